@@ -2,12 +2,12 @@
 
 from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Integer, LargeBinary, Table, Text
 
-from seedrank.store.tables.base import Moment, metadata, optional, racer_reference, reference, required
+from seedrank.store.tables.base import Moment, keys, metadata, optional, racer_reference, reference, required
 
 racers = Table(
     "racers",
     metadata,
-    Column("id", Text, primary_key=True),
+    *keys("id"),
     *required(Text, "name"),
     *optional(Text, "discriminator", "url"),
     # These two follow from the corrections in force.
@@ -18,7 +18,7 @@ racers = Table(
 races = Table(
     "races",
     metadata,
-    Column("name", Text, primary_key=True),
+    *keys("name"),
     Column("category", Text),
     reference("imported_into", "leagues.name"),
     *required(Moment, "started_at"),
@@ -45,7 +45,7 @@ entries = Table(
 seeds = Table(
     "seeds",
     metadata,
-    Column("name", Text, primary_key=True),
+    *keys("name"),
     *optional(Text, "version", "settings_preset", "skill_preset", "progression_preset", "last_error"),
     Column("page", LargeBinary, comment="Compressed with zlib. Kept so that a better parser needs no second request."),
     Column("failures", Integer, nullable=False, server_default="0"),
@@ -56,9 +56,8 @@ seed_settings = Table(
     "seed_settings",
     metadata,
     reference("seed", "seeds.name", primary_key=True),
-    Column("section", Text, primary_key=True),
-    Column("label", Text, primary_key=True),
+    *keys("section", "label"),
     *required(Text, "value"),
 )
 
-versions = Table("versions", metadata, Column("version", Text, primary_key=True), *required(Integer, "position"))
+versions = Table("versions", metadata, *keys("version"), *required(Integer, "position"))

@@ -16,6 +16,10 @@ metadata = MetaData(
 Moment = DateTime(timezone=True)
 
 
+def keys(*names: str) -> list[Column[Any]]:
+    return [Column(name, Text, primary_key=True) for name in names]
+
+
 def required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 

@@ -1,8 +1,17 @@
 """How well models describe past races and forecast later ones."""
 
-from sqlalchemy import ARRAY, REAL, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import ARRAY, REAL, Double, Index, Integer, Table, Text
 
-from seedrank.store.tables.base import Moment, league_key, metadata, optional, racer_reference, reference, required
+from seedrank.store.tables.base import (
+    Moment,
+    keys,
+    league_key,
+    metadata,
+    optional,
+    racer_reference,
+    reference,
+    required,
+)
 
 # A statistic of the whole league, a race or a racer. A histogram has one array element per bin, any other just one.
 checks = Table(
@@ -21,8 +30,7 @@ model_comparisons = Table(
     "model_comparisons",
     metadata,
     league_key(),
-    Column("model", Text, primary_key=True),
-    Column("outcome", Text, primary_key=True),
+    *keys("model", "outcome"),
     *required(Moment, "compared_at"),
     *required(Integer, "observations", "high_pareto_k"),
     *required(Double, "elpd", "elpd_se", "elpd_difference", "difference_se", "effective_parameters"),

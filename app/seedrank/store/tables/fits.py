@@ -15,7 +15,16 @@ from sqlalchemy import (
     Text,
 )
 
-from seedrank.store.tables.base import Moment, league_key, metadata, optional, racer_reference, reference, required
+from seedrank.store.tables.base import (
+    Moment,
+    keys,
+    league_key,
+    metadata,
+    optional,
+    racer_reference,
+    reference,
+    required,
+)
 
 fits = Table(
     "fits",
@@ -113,21 +122,19 @@ race_difficulties = Table(
     "race_difficulties",
     metadata,
     league_key(),
-    Column("race", Text, primary_key=True),
+    *keys("race"),
     *required(Text, "seed", "version"),
     *required(Integer, "component"),
     *required(Double, *_DIFFICULTY),
 )
 
-seed_draws = Table(
-    "seed_draws", metadata, league_key(), Column("seed", Text, primary_key=True), *required(LargeBinary, "content")
-)
+seed_draws = Table("seed_draws", metadata, league_key(), *keys("seed"), *required(LargeBinary, "content"))
 
 version_difficulties = Table(
     "version_difficulties",
     metadata,
     league_key(),
-    Column("version", Text, primary_key=True),
+    *keys("version"),
     *required(Integer, "race_count"),
     *required(Double, *_DIFFICULTY),
 )
@@ -136,7 +143,7 @@ entry_fits = Table(
     "entry_fits",
     metadata,
     league_key(),
-    Column("race", Text, primary_key=True),
+    *keys("race"),
     racer_reference(primary_key=True, index=True),
     *required(REAL, "expected_seconds", "skill_effect"),
     *optional(REAL, "percentile", "p_forfeit"),

@@ -2,18 +2,13 @@
 
 from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
 
-from seedrank.store.tables.base import Moment, league_key, metadata, optional, reference, required
-
-
-def _keys(*names: str) -> list[Column[str]]:
-    return [Column(name, Text, primary_key=True) for name in names]
-
+from seedrank.store.tables.base import Moment, keys, league_key, metadata, optional, reference, required
 
 backtest_fits = Table(
     "backtest_fits",
     metadata,
     league_key(),
-    *_keys("model"),
+    *keys("model"),
     Column("races_fitted", Integer, primary_key=True),
     *required(Integer, "races_forecast"),
     *required(Boolean, "warm_started"),
@@ -26,7 +21,7 @@ backtest_scores = Table(
     "backtest_scores",
     metadata,
     league_key(),
-    *_keys("forecaster", "metric"),
+    *keys("forecaster", "metric"),
     *required(Double, "value"),
     *required(Integer, "count"),
 )
@@ -35,7 +30,7 @@ backtest_differences = Table(
     "backtest_differences",
     metadata,
     league_key(),
-    *_keys("forecaster", "against", "metric"),
+    *keys("forecaster", "against", "metric"),
     *required(Double, "difference"),
     *optional(Double, "low", "high"),
 )
@@ -44,7 +39,7 @@ backtest_calibration = Table(
     "backtest_calibration",
     metadata,
     league_key(),
-    *_keys("forecaster", "kind"),
+    *keys("forecaster", "kind"),
     Column("low", Double, primary_key=True),
     *optional(Double, "high"),
     *required(Integer, "count"),
@@ -56,7 +51,7 @@ scorecard = Table(
     metadata,
     league_key(),
     reference("race", "races.name", primary_key=True),
-    *_keys("metric"),
+    *keys("metric"),
     reference("fit_id", "fits.id", Integer, nullable=False),
     Column("digest", Text, nullable=False, comment="Of the race as it was scored."),
     *required(Integer, "count"),

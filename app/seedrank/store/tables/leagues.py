@@ -3,12 +3,21 @@
 from sqlalchemy import Boolean, Column, Identity, Integer, Table, Text, func
 from sqlalchemy.dialects.postgresql import JSONB
 
-from seedrank.store.tables.base import Moment, league_key, metadata, optional, racer_reference, reference, required
+from seedrank.store.tables.base import (
+    Moment,
+    keys,
+    league_key,
+    metadata,
+    optional,
+    racer_reference,
+    reference,
+    required,
+)
 
 leagues = Table(
     "leagues",
     metadata,
-    Column("name", Text, primary_key=True),
+    *keys("name"),
     *required(JSONB, "definition"),
     *required(Text, "rule", "model"),
     *optional(Text, "category", "history_from", "counted_digest"),

@@ -2,12 +2,12 @@
 
 from sqlalchemy import Boolean, Column, Identity, Integer, Table, Text, func
 
-from seedrank.store.tables.base import Moment, metadata, optional, required
+from seedrank.store.tables.base import Moment, keys, metadata, optional, required
 
 crawls = Table(
     "crawls",
     metadata,
-    Column("category", Text, primary_key=True),
+    *keys("category"),
     Column("newest_ended_at", Moment, comment="With the next column, the span of the listing that has no gap."),
     *optional(Moment, "oldest_ended_at", "last_sync_at", "last_full_at", "last_attempt_at", "paused_until"),
     Column("reached_end", Boolean, nullable=False, server_default="false"),
@@ -20,7 +20,7 @@ crawls = Table(
 unreadable_races = Table(
     "unreadable_races",
     metadata,
-    Column("race", Text, primary_key=True),
+    *keys("race"),
     *required(Text, "category", "error"),
     Column("first_seen_at", Moment, nullable=False, server_default=func.now()),
 )
@@ -39,11 +39,10 @@ job_runs = Table(
 alarms = Table(
     "alarms",
     metadata,
-    Column("kind", Text, primary_key=True),
-    Column("subject", Text, primary_key=True),
+    *keys("kind", "subject"),
     *required(Text, "message"),
     Column("raised_at", Moment, nullable=False, server_default=func.now()),
     Column("announced", Boolean, nullable=False, server_default="false"),
 )
 
-logins = Table("logins", metadata, Column("role", Text, primary_key=True), *required(Text, "password"))
+logins = Table("logins", metadata, *keys("role"), *required(Text, "password"))
