@@ -11,7 +11,6 @@ from seedrank.cli.output import print_json, print_table, say
 from seedrank.records import Row
 
 if TYPE_CHECKING:
-    from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.stored import RaceChoice
 
 event = command_group("Run a tournament: standings, pods, pairings and title odds.")
@@ -60,9 +59,11 @@ def pods(
     as_json: JsonOption = False,
 ) -> None:
     """Who plays next: round-robin pods of four, then a top-four bracket."""
+    from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.event import event_pods
 
-    answer = event_pods(job_context(ctx), _sources(ctx), rounds)
+    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
+    answer = event_pods(job_context(ctx), sources, rounds)
     print_json(answer) if as_json else _print_pods(answer)
 
 
@@ -80,9 +81,11 @@ def pairings(
     as_json: JsonOption = False,
 ) -> None:
     """The games that would teach the most about who is stronger."""
+    from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.event import event_pairings
 
-    rows = event_pairings(job_context(ctx), _sources(ctx))
+    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
+    rows = event_pairings(job_context(ctx), sources)
     cells = [[row["name"], row["opponent_name"], text.chance(row["p_win"]), f"{row['bits']:.3f}"] for row in rows]
     headings = ["Racer", "Opponent", "Racer wins", "Bits learned"]
     print_json(rows) if as_json else print_table(headings, cells, left=headings[:2])
@@ -104,9 +107,11 @@ def odds(
     as_json: JsonOption = False,
 ) -> None:
     """Each entrant's chance of the title, from the league's current fit."""
+    from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.event import event_odds
 
-    rows = event_odds(job_context(ctx), _sources(ctx), rounds, simulations)
+    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
+    rows = event_odds(job_context(ctx), sources, rounds, simulations)
     # What no simulation showed may still be possible.
     cells = [
         [row["seeding"], row["name"], *(text.chance(row[name] or 1e-9) for name in ("p_bracket", "p_title"))]
@@ -119,16 +124,6 @@ def _choice(races: list[str] | None, since: str | None, until: str | None) -> "R
     from seedrank.jobs.analyses.stored import RaceChoice
 
     return RaceChoice(races or (), moment(since), moment(until, end_of_day=True))
-
-
-def _sources(ctx: typer.Context) -> "EventSources":
-    """From the options that `pods`, `pairings` and `odds` share."""
-    from seedrank.jobs.analyses.entrants import EventSources
-
-    given = ctx.params
-    entrants, results = (Path(given[name]) if given[name] else None for name in ("entrants", "results"))
-    races = _choice(given["races"], given["since"], given["until"])
-    return EventSources(given["names"] or (), entrants, results, races, given["league"], given["allow_new"])
 
 
 def _print_standings(rows: list[Row]) -> None:
