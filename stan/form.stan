@@ -20,6 +20,7 @@ transformed data {
   }
   vector[racer_count] racer_seasoning = racer_stage[ : , 1];
   vector[period_count] experience_weight = period_weight .* experience;
+  vector[racer_count] noise_share = noise_information / sum(noise_information);
 }
 parameters {
   vector[24] z_scalar;
@@ -35,6 +36,10 @@ parameters {
 }
 transformed parameters {
   vector[24] scalars = scalar_centre + scalar_spread .* z_scalar;
+  // The data fix a distribution's width and lopsidedness far better than its tail, so scale and skew follow the tail.
+  scalars[5] += scale_shift(exp(scalars[10]));
+  scalars[11] = skew_jacobian(scalars[11], exp(scalars[10]));
+  scalars[13] = skew_jacobian(scalars[13], exp(scalars[12]));
   real talent_spread = exp(scalars[1]);
   real talent_skew = scalars[2];
   real learning_spread = exp(scalars[3]);
@@ -81,7 +86,8 @@ transformed parameters {
 
   real log_prior; // of what the model block cannot see: steps of the drift, and seeds around their baselines
   {
-    real log_sharpness = 2 * log(noise_guess / noise);
+    real steady_log_noise = log(noise) - scale_shift(noise_tail);
+    real log_sharpness = 2 * (log(noise_guess) - steady_log_noise);
     real talent_lean = lean_of(talent_skew);
     vector[period_count] step_pull = drift * (drift_pull - drift_response * trends);
     vector[period_count] step_precision = 1 + times(square(drift), drift_information);
@@ -120,8 +126,12 @@ transformed parameters {
 
     vector[racer_count] edge = csr_matrix_times_vector(racer_count, period_count, period_share, periods, first_period,
                                                        period_skill) - field_skill;
-    vector[racer_count] expected_noise = log(noise) + noise_by_skill * edge + times(noise_by_experience, racer_seasoning);
-    vector[racer_count] noise_pull = noise_information .* (log_noise_guess - expected_noise);
+    vector[racer_count] expected_noise = steady_log_noise + noise_by_skill * edge
+                                         + times(noise_by_experience, racer_seasoning);
+    // The guesses share an error of some 5%. Where racers differ by less than that, it would rule them, so it is dropped.
+    vector[racer_count] noise_gap = log_noise_guess - expected_noise;
+    real shared_gap = dot_product(noise_share, noise_gap) / (1 + square(noise_spread / 0.05));
+    vector[racer_count] noise_pull = noise_information .* (noise_gap - shared_gap);
     vector[racer_count] noise_precision = rep_vector(inv_square(noise_spread), racer_count) + noise_information;
     racer_noise = conditional_jacobian(z_noise, noise_pull, noise_precision);
     vector[racer_count] expected_odds = forfeit_log_odds - forfeit_by_weakness * edge
@@ -131,7 +141,7 @@ transformed parameters {
     racer_forfeit = conditional_jacobian(z_forfeit, forfeit_pull, forfeit_precision);
 
     vector[era_count] spread_change = spread_root * z_seed_spread;
-    vector[era_count] log_spread = spread_centre + spread_change;
+    vector[era_count] log_spread = spread_centre + spread_change + scale_shift(seed_tail);
     vector[baseline_count] log_stretch = baseline_stretch * spread_change;
     vector[baseline_count] baseline = baseline_centre + baseline_response * z_trend
                                       + exp(log_stretch) .* (baseline_root * z_baseline);
@@ -149,7 +159,8 @@ transformed parameters {
     vector[seed_count] evidence = seed_weight .* exp(log_sharpness - times(2 * noise_by_seed, hardness_guess));
     vector[seed_count] seen_luck = seed_log_seconds + finishers - expected
                                    + separation_by_seed * (hardness_guess .* (finishers - field_skill));
-    vector[seed_count] luck_precision = evidence + luck_weight .* square(inverse_width);
+    vector[seed_count] luck_precision = evidence
+                                        + times(exp(2 * scale_shift(seed_tail)), luck_weight) .* square(inverse_width);
     vector[seed_count] luck = conditional_jacobian(z_seed, evidence .* seen_luck, luck_precision);
     seed_difficulty = expected + luck;
     log_prior = skew_t_log_density(luck .* inverse_width, seed_tail, seed_skew) - sum(log_width)
@@ -181,10 +192,10 @@ model {
                                    + times(noise_by_experience, seasoning);
   vector[period_count] inverse_noise = exp(-log_noise);
   vector[seed_count] calm = exp(-noise_by_seed * hardness);
-  vector[seed_count] par = seed_difficulty - field_skill;
-  vector[seed_count] separation = exp(separation_by_seed * hardness);
-  vector[finish_count] lead = separation[finish_seed] .* edge[finish_period] - par[finish_seed];
-  vector[finish_count] residual = (log_seconds + lead) .* inverse_noise[finish_period] .* calm[finish_seed];
+  vector[seed_count] calm_par = calm .* (field_skill - seed_difficulty);
+  vector[seed_count] calm_separation = exp((separation_by_seed - noise_by_seed) * hardness);
+  vector[finish_count] calm_expected = fma(calm_separation[finish_seed], edge[finish_period], calm_par[finish_seed]);
+  vector[finish_count] residual = fma(calm[finish_seed], log_seconds, calm_expected) .* inverse_noise[finish_period];
   target += skew_t_log_density(residual, noise_tail, noise_skew) - dot_product(period_finishes, log_noise)
             - noise_by_seed * dot_product(seed_finishes, hardness);
 
