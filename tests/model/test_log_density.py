@@ -57,3 +57,9 @@ def test_inverse_gamma_times_have_the_stated_mean_and_dispersion():
     assert times.logpdf(np.log(seconds)) == pytest.approx(plain.logpdf(seconds) + np.log(seconds))
     assert times.cdf(np.log(seconds)) == pytest.approx(plain.cdf(seconds), abs=2e-4)
     assert np.exp(times.median) == pytest.approx(plain.median(), rel=1e-4)
+
+
+def test_the_dispersion_of_a_chain_gone_astray_still_gives_a_distribution():
+    """Such a try must reach its gates and fail them, so that the next one can start."""
+    times = inverse_gamma_times(np.log(np.full((3, 1), 4000.0)), np.array([[0.03], [1e-18], [1e-29]]))
+    assert np.exp(times.median[1:]) == pytest.approx(4000)

@@ -85,7 +85,8 @@ class LogGamma(Noise):
     sign: int
 
     def logpdf(self, z: Floats) -> Floats:
-        shape = self.shape.astype(float)
+        # By then it is normal, and beyond it the terms below would cancel to noise.
+        shape = np.minimum(self.shape.astype(float), 1e8)
         w = np.minimum(self.sign * z / np.sqrt(shape), 50)
         return np.asarray((shape - 0.5) * np.log(shape) - gammaln(shape) + shape * (w - np.exp(w)))
 
