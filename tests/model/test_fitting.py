@@ -10,7 +10,7 @@ from seedrank.errors import FitError, TooLittleDataError
 from seedrank.jobs.sampling import summarise
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
-from seedrank.model import fitting, gates
+from seedrank.model import fitting, gates, pacing
 from seedrank.model.fitting import FitOptions
 from seedrank.model.models import MODELS
 from seedrank.model.packing import pack, unpack
@@ -22,7 +22,7 @@ from tests.conftest import COMMUNITY
 from tests.factories import START, counted_race, fitted, simulated_races
 
 pytestmark = pytest.mark.slow
-HIERARCHICAL = MODELS["hierarchical"]
+HIERARCHICAL, FORM = MODELS["hierarchical"], MODELS["form"]
 POOLED = [model for model in MODELS.values() if model.program != "ladder"]
 DEMO = simulate(START)
 
@@ -86,20 +86,45 @@ def test_a_useless_warm_state_falls_back_to_a_cold_fit():
 
 
 def test_a_fit_that_falls_short_draws_more_or_takes_smaller_steps():
-    short = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 60, 0.8, False)), simulated_races(20))
+    short = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 60, 0.8)), simulated_races(20))
     assert short.diagnostics.draws > 240 and not short.diagnostics.failures
-    reckless = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 500, 0.1, False)), simulated_races(20))
+    reckless = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 500, 0.1)), simulated_races(20))
     assert not reckless.diagnostics.failures
 
 
 def test_the_short_paths_of_large_fits_give_the_same_posterior(monkeypatch):
     usual = shared_fit("hierarchical")
-    monkeypatch.setattr(fitting, "_LARGE_FIT", 0)
-    monkeypatch.setattr(fitting, "_PATH_LENGTH", 1.5)
+    monkeypatch.setattr(pacing, "_CHEAP_TREE_DEPTH", 0)
+    monkeypatch.setattr(pacing, "_SHORTEST_PATH", 1.5)
     short = fitted(HIERARCHICAL, RACES)
     assert not (short.warm_started or short.diagnostics.failures)
     assert short.diagnostics.mean_leapfrogs < usual.diagnostics.mean_leapfrogs
     assert_same_posterior(short, usual)
+
+
+def test_raw_values_far_wider_than_unit_scale_pass_the_gates_without_a_cautious_try(monkeypatch):
+    """As in a very large league, whose data rule out what the coordinates expected."""
+
+    def build(panel, priors):
+        inputs = FORM.build(panel, priors)
+        return replace(inputs, data={**inputs.data, "scalar_spread": inputs.data["scalar_spread"] / 5})
+
+    monkeypatch.setattr(fitting, "_CAUTIOUS_ACCEPTANCES", ())
+    monkeypatch.setattr(pacing, "_CHEAP_TREE_DEPTH", 0)
+    monkeypatch.setattr(pacing, "_SHORTEST_PATH", 3)
+    posterior = fitted(replace(FORM, build=build), RACES)
+    assert not posterior.diagnostics.failures
+    assert posterior.diagnostics.draws < 6000
+    assert_same_posterior(posterior, shared_fit("form"))
+
+
+def test_with_one_finish_the_shapes_of_form_keep_their_priors():
+    """Scale and skew follow the tail in the sampler's coordinates, which a wrong Jacobian would show here."""
+    posterior = fitted(replace(FORM, tuning=Tuning(100, 4000, 0.9)), [counted_race(0, {"a": 4000})])
+    for kind in ("noise", "seed"):
+        log_tail, skew = np.log(posterior.draws[f"{kind}_tail"]), posterior.draws[f"{kind}_skew"]
+        assert (log_tail.mean(), log_tail.std()) == pytest.approx((np.log(5), 0.6), abs=0.035)
+        assert (skew.mean(), skew.std()) == pytest.approx((0, 0.8), abs=0.035)
 
 
 def test_gates_that_cannot_be_met_give_reasons_and_no_rows(monkeypatch):
@@ -111,7 +136,7 @@ def test_gates_that_cannot_be_met_give_reasons_and_no_rows(monkeypatch):
 
 def test_the_deadline_holds():
     with pytest.raises(FitError, match="did not finish"):
-        fitted(replace(HIERARCHICAL, tuning=Tuning(60, 10**6, 0.8, False)), simulated_races(20), deadline_seconds=0.2)
+        fitted(replace(HIERARCHICAL, tuning=Tuning(60, 10**6, 0.8)), simulated_races(20), deadline_seconds=0.2)
 
 
 def test_without_a_finish_there_is_a_plain_reason():

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from seedrank.errors import FitError, TooLittleDataError
+from seedrank.model import pacing
 from seedrank.model.draws import SCALAR, Draws
 from seedrank.model.gates import MAX_RHAT, MIN_ESS, Diagnostics, diagnose
 from seedrank.model.panel import Panel
@@ -22,8 +23,7 @@ _CAUTIOUS_ACCEPTANCES = (0.95, 0.99, 0.998)
 _CAUTIOUS_WARMUP = 400
 _MOST_DRAWS_PER_CHAIN = 6000
 _DRAWS_OF_A_TRY = 200
-_LARGE_FIT = 20_000  # sampled values
-_PATH_LENGTH, _WARMUP_TREE_DEPTH = 2.4, 5
+_PILOT_DRAWS, _PILOT_TREE_DEPTH = 50, 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def fit(model: Model, races: Sequence[CountedRace], warm: Draws | None, options:
         raise TooLittleDataError(f"There is nothing to fit yet: {cause}.")
     fitter = _Fitter(model, panel, model.build(panel, options.priors), options)
     tuning = model.tuning
-    cold = Run(tuning.warmup, tuning.draws, tuning.target_acceptance, tuning.adapt_metric, step_size=0.1)
+    cold = Run(tuning.warmup, tuning.draws, tuning.target_acceptance, adapt_metric=False, step_size=0.1)
     cautious = replace(cold, warmup=max(tuning.warmup, _CAUTIOUS_WARMUP), adapt_metric=True)
     runs = [cold, *(replace(cautious, target_acceptance=acceptance) for acceptance in _CAUTIOUS_ACCEPTANCES)]
     if warm and fits_model(warm, model):
@@ -77,10 +77,14 @@ class _Fitter:
         self.latest: Posterior | None = None
 
     def passes(self, run: Run) -> bool:
-        first = self._with_short_paths(run) if self._is_large and not run.adapt_metric else run
+        # A cautious try leaves the metric and the paths to Stan. A warm one has its metric and step size already.
+        is_cautious, is_warm = run.adapt_metric, not run.target_acceptance
+        planned = run if is_cautious or is_warm else self._after_a_pilot(run)
+        is_paced = not is_cautious and pacing.is_worth_pacing(planned.step_size)
+        first = pacing.with_short_paths(planned) if is_paced else planned
         chains = self._sample(first)
         while True:
-            self.latest = self._posterior(chains, run)
+            self.latest = self._posterior(chains, run, chains.step_size if is_cautious else planned.step_size)
             diagnostics = self.latest.diagnostics
             more = _further_draws(diagnostics, chains.draws_per_chain)
             if not more:
@@ -88,28 +92,26 @@ class _Fitter:
             # It is only returned if time runs out, and all its draws would double the memory needed.
             draws, published = (each.thinned(_DRAWS_OF_A_TRY) for each in (self.latest.draws, self.latest.published))
             self.latest = replace(self.latest, draws=draws, published=published)
-            chains = chains.followed_by(self._sample(self._going_on(chains, replace(first, draws=more))))
+            further = self._going_on(chains, replace(first, draws=more))
+            chains = chains.followed_by(self._sample(self._rescaled(further, chains) if is_paced else further))
 
-    @property
-    def _is_large(self) -> bool:
-        return sum(len(self.keys.get(axis, ())) for axis in self.model.sampled.values()) > _LARGE_FIT
-
-    def _with_short_paths(self, run: Run) -> Run:
-        """NUTS doubles its path until it turns back, which with small steps is often nearly a whole wasted orbit.
-
-        Raw values have unit scale, so the length that is needed is known once the step size is.
-        """
-        if run.target_acceptance:
-            run = self._going_on(self._sample(replace(run, draws=1, max_tree_depth=_WARMUP_TREE_DEPTH)), run)
-        assert run.step_size
-        depth = math.ceil(math.log2(_PATH_LENGTH / run.step_size + 1))
-        return replace(run, max_tree_depth=min(depth, run.max_tree_depth))
+    def _after_a_pilot(self, run: Run) -> Run:
+        """A few draws, pooled over the chains and then dropped, show which raw values are far from unit scale."""
+        pilot = self._sample(replace(run, draws=_PILOT_DRAWS, max_tree_depth=_PILOT_TREE_DEPTH))
+        planned = self._going_on(pilot, run)
+        if not pacing.is_worth_pacing(pilot.step_size):
+            return planned
+        step_size = pacing.corrected_step_size(pilot, pilot.step_size, self.model.tuning.target_acceptance)
+        return replace(self._rescaled(planned, pilot), step_size=step_size)
 
     def _going_on(self, chains: Chains, run: Run) -> Run:
         """`run`, from where the chains stopped and with no further adaptation."""
         inits = as_inits(self.model, {name: chains[name][:, -1] for name in self.model.sampled})
-        inv_metric = chains.inv_metric if chains.inv_metric.ndim else None
-        return Run(0, run.draws, None, False, inits, inv_metric, chains.step_size, run.max_tree_depth)
+        return Run(0, run.draws, None, False, inits, chains.inv_metric, chains.step_size, run.max_tree_depth)
+
+    def _rescaled(self, run: Run, chains: Chains) -> Run:
+        variances = {name: pacing.variances(chains[name]) for name in self.model.sampled}
+        return replace(run, inv_metric=pacing.inverse_metric(variances))
 
     def _sample(self, run: Run) -> Chains:
         remaining = self.deadline - time.monotonic()
@@ -123,7 +125,7 @@ class _Fitter:
         absent = dict.fromkeys([*self.model.sampled, *self.model.parameters], empty)
         return replace(chains, variables={**absent, **chains.variables})
 
-    def _posterior(self, chains: Chains, run: Run) -> Posterior:
+    def _posterior(self, chains: Chains, run: Run, planned_step: float) -> Posterior:
         model, length = self.model, chains.draws_per_chain
         values = {name: chains[name].reshape(CHAINS * length, -1) for name in model.parameters}
         constants = self.inputs.constants
@@ -133,7 +135,8 @@ class _Fitter:
         derived = {name: value.reshape(CHAINS, length, -1) for name, value in published.values.items()}
         derived |= {name: chains[name] for name, axis in model.parameters.items() if axis == SCALAR}
         diagnostics = diagnose(chains, {name: chains[name] for name in model.sampled}, derived)
-        warm = warm_state(model, chains, self.keys, run.target_acceptance or model.tuning.target_acceptance)
+        acceptance = run.target_acceptance or model.tuning.target_acceptance
+        warm = warm_state(model, chains, self.keys, pacing.corrected_step_size(chains, planned_step, acceptance))
         return Posterior(model, self.panel, draws, published, diagnostics, warm, not run.target_acceptance)
 
 

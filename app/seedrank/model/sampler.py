@@ -14,6 +14,7 @@ import numpy as np
 
 from seedrank.errors import FitError
 from seedrank.model.arrays import Floats
+from seedrank.model.chain_files import read_chains
 from seedrank.runtime.cores import usable_cores
 
 CHAINS = 4
@@ -31,7 +32,7 @@ class Run:
     # Each chain's starting values, or the radius around zero to draw them from.
     inits: Sequence[Mapping[str, Any]] | float = 1.0
     inv_metric: Floats | None = None
-    step_size: float | None = None
+    step_size: float = 1.0
     max_tree_depth: int = MAX_TREE_DEPTH
 
 
@@ -40,7 +41,7 @@ class Chains:
     """Every variable, the sampler's own included, as chains x draws x columns."""
 
     variables: dict[str, Floats]
-    inv_metric: Floats
+    inv_metric: Floats | None
     step_size: float
     cpu_seconds: float
     wall_seconds: float = 0
@@ -89,13 +90,13 @@ def sample(executable: Path, data: Mapping[str, Any], run: Run, rng_seed: int, t
                 **adaptation,
             )
             wall_seconds = time.monotonic() - started
-            variables = _read_chains(fit, run.draws)
+            variables = read_chains([Path(file) for file in fit.csv_files], _spans(fit), run.draws)
         except (RuntimeError, ValueError) as error:
             raise FitError(f"Stan failed: {_last_words(Path(folder))} Check the free disk space and memory.") from error
         adapted = run.target_acceptance and run.adapt_metric
         inv_metric = np.mean(fit.inv_metric, axis=0) if adapted else run.inv_metric
     step_size = float(np.median(variables["stepsize__"][:, -1]))
-    return Chains(variables, np.asarray(inv_metric), step_size, _children_cpu_seconds() - before, wall_seconds)
+    return Chains(variables, inv_metric, step_size, _children_cpu_seconds() - before, wall_seconds)
 
 
 def log_density(executable: Path, data: Mapping[str, Any], point: Mapping[str, Any]) -> tuple[float, dict[str, Floats]]:
@@ -122,18 +123,9 @@ def _last_words(folder: Path) -> str:
     return " ".join(lines[-1].split())[:200].rstrip(".") + "." if lines else "it gave no reason."
 
 
-def _read_chains(fit: Any, draws: int) -> dict[str, Floats]:
-    """A chain at a time and at single precision; cmdstanpy's reader would need four times the memory."""
+def _spans(fit: Any) -> dict[str, slice]:
     declared = {**fit.metadata.method_vars, **fit.metadata.stan_vars}
-    spans = {name: slice(variable.start_idx, variable.end_idx) for name, variable in declared.items()}
-    variables = {name: np.empty((CHAINS, draws, span.stop - span.start), np.float32) for name, span in spans.items()}
-    for chain, file in enumerate(fit.csv_files):
-        with Path(file).open() as lines:
-            next(line for line in lines if not line.startswith("#"))
-            columns = np.loadtxt(lines, delimiter=",", dtype=np.float32, ndmin=2)
-        for name, span in spans.items():
-            variables[name][chain] = columns[:, span]
-    return dict(variables)
+    return {name: slice(variable.start_idx, variable.end_idx) for name, variable in declared.items()}
 
 
 def _load(executable: Path) -> Any:

@@ -89,12 +89,11 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Tuning:
-    """A cold fit's first try, per chain. Raw values that are near standard normal need no metric adaptation."""
+    """A cold fit's first try, per chain. Warm-up finds the step size alone, so raw values must be near unit scale."""
 
     warmup: int
     draws: int
     target_acceptance: float
-    adapt_metric: bool
 
 
 @dataclass(frozen=True)

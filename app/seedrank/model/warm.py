@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
+from seedrank.model import pacing
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import SCALAR, Axis, Draws
 from seedrank.model.sampler import CHAINS, Chains, Run
@@ -15,11 +15,10 @@ _SETTLING_ITERATIONS = 20
 _STEP_SIZE = "step_size"
 
 
-def warm_state(model: Model, chains: Chains, keys: Mapping[Axis, tuple[str, ...]], acceptance: float) -> Draws:
+def warm_state(model: Model, chains: Chains, keys: Mapping[Axis, tuple[str, ...]], step_size: float) -> Draws:
     """Per sampled value, a row for each chain's last state and then a row of posterior variances."""
-    values = {name: np.vstack([chains[name][:, -1], chains[name].var(axis=(0, 1))]) for name in model.sampled}
-    step_size = np.array([[_corrected_step_size(chains, acceptance)]])
-    return Draws(values, dict(model.sampled), keys).adding(SCALAR, step_size=step_size)
+    values = {name: np.vstack([chains[name][:, -1], pacing.variances(chains[name])]) for name in model.sampled}
+    return Draws(values, dict(model.sampled), keys).adding(SCALAR, step_size=np.array([[step_size]]))
 
 
 def fits_model(state: Draws, model: Model) -> bool:
@@ -36,7 +35,7 @@ def warm_run(model: Model, state: Draws, keys: Mapping[Axis, tuple[str, ...]], d
             new = np.zeros((CHAINS + 1, places.new_count))
             new[-1] = np.median(state[name][-1]) if state[name].size else 1
             carried[name] = places.pick(carried[name], new)
-    inv_metric = np.concatenate([value[-1] for value in carried.values()])
+    inv_metric = pacing.inverse_metric({name: value[-1] for name, value in carried.items()})
     inits = as_inits(model, {name: value[:CHAINS] for name, value in carried.items()})
     return Run(_SETTLING_ITERATIONS, draws, None, False, inits, inv_metric, float(state[_STEP_SIZE][0, 0]))
 
@@ -50,12 +49,3 @@ def as_inits(model: Model, states: Mapping[str, Floats]) -> list[dict[str, Any]]
         }
         for chain in range(CHAINS)
     ]
-
-
-def _corrected_step_size(chains: Chains, target: float) -> float:
-    """Warm fits do not adapt, so each nudges the next one's step towards the target acceptance.
-
-    In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
-    """
-    seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
-    return chains.step_size * float(np.clip(np.sqrt(ndtri(target / 2) / ndtri(seen / 2)), 0.5, 1.1))

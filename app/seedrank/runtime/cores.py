@@ -1,8 +1,14 @@
-"""How many cores this process may use."""
+"""How many cores this process may use, and using them."""
 
 import math
 import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -11,3 +17,9 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     limit = cgroup / "cpu.max"
     quota, period = limit.read_text().split() if limit.exists() else ("max", "")
     return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
+
+
+def on_every_core(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """`map` in threads, for work that is mostly in numpy and so leaves the interpreter free."""
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        return list(threads.map(function, items))

@@ -124,7 +124,7 @@ HIERARCHICAL = Model(
         "z_kappa": RACER,
     },
     parameters=_PARAMETERS,
-    tuning=Tuning(warmup=60, draws=750, target_acceptance=0.8, adapt_metric=False),
+    tuning=Tuning(warmup=60, draws=750, target_acceptance=0.8),
     skills=lambda draws, at, rng: draws["rel_skills"],
     difficulties=_difficulties,
     outcomes=_outcomes,

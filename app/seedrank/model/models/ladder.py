@@ -46,7 +46,7 @@ class _Rung:
             build=self.build,
             sampled={"z_psi": SCALAR, "z_skill": RACER, "z_seed": SEED, **raw_habits},
             parameters=self.parameters,
-            tuning=Tuning(warmup=100, draws=750, target_acceptance=0.8, adapt_metric=False),
+            tuning=Tuning(warmup=100, draws=750, target_acceptance=0.8),
             skills=lambda draws, at, rng: draws["rel_skills"],
             difficulties=self.difficulties,
             outcomes=self.outcomes,

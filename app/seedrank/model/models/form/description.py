@@ -105,7 +105,7 @@ FORM = Model(
         "z_seed": SEED,
     },
     parameters=_PARAMETERS,
-    tuning=Tuning(warmup=60, draws=600, target_acceptance=0.8, adapt_metric=False),
+    tuning=Tuning(warmup=40, draws=600, target_acceptance=0.82),
     skills=outcomes.skills,
     difficulties=outcomes.difficulties,
     outcomes=outcomes.outcomes,
