@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import partial
+from operator import call
 
 from seedrank.evaluation.checks import checks
 from seedrank.model.draws import Draws
@@ -13,6 +15,7 @@ from seedrank.model.packing import Packed, pack
 from seedrank.model.posterior import Posterior
 from seedrank.model.summaries import parameters, racers, races
 from seedrank.records import CountedRace, Row
+from seedrank.runtime.cores import on_every_core
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,19 @@ def summarise(posterior: Posterior, options: FitOptions) -> Findings:
     kept = posterior.draws.thinned(KEPT_DRAWS)
     skill = posterior.published.only(["skill"]).thinned(KEPT_DRAWS)
     for_forecasts = pack(kept, split_seeds=True)
+    slowest_first = {
+        "checks": partial(checks, posterior.model, posterior.draws, panel, options.priors),
+        "parameters": partial(parameters.parameter_rows, posterior),
+        "entry_fits": partial(races.entry_rows, posterior),
+        "pairs": partial(racers.pair_rows, posterior, kept),
+        "profiles": partial(racers.profile_rows, posterior, kept, eligibility),
+        "skill_curves": partial(racers.curve_rows, posterior, kept, eligibility),
+        "race_difficulties": partial(races.race_rows, posterior),
+        "version_difficulties": partial(races.version_rows, posterior),
+        "skills": partial(racers.skill_rows, posterior, eligibility),
+    }
     tables = {
-        "skills": racers.skill_rows(posterior, eligibility),
-        "profiles": racers.profile_rows(posterior, kept, eligibility),
-        "skill_curves": racers.curve_rows(posterior, kept, eligibility),
-        "pairs": racers.pair_rows(posterior, kept),
-        "race_difficulties": races.race_rows(posterior),
-        "version_difficulties": races.version_rows(posterior),
-        "entry_fits": races.entry_rows(posterior),
-        "parameters": parameters.parameter_rows(posterior),
-        "checks": checks(posterior.model, posterior.draws, panel, options.priors),
+        **dict(zip(slowest_first, on_every_core(call, slowest_first.values()), strict=True)),
         "seed_draws": [{"seed": seed, "content": content} for seed, content in for_forecasts.seeds.items()],
         "draws": [
             *_draw_rows("forecast", for_forecasts),

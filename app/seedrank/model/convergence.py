@@ -9,8 +9,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from seedrank.model.arrays import Floats
+from seedrank.runtime.cores import on_every_core
 
-_VALUES_PER_BLOCK = 400_000
+_VALUES_PER_BLOCK = 200_000
+_POSITION_BITS = 2**28 - 1
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,15 @@ def convergence(draws: Floats) -> Convergence:
     half = length // 2
     result = np.full((3, columns), np.nan)
     step = max(1, _VALUES_PER_BLOCK // (chains * length))
-    for start in range(0, columns, step):
+
+    def measure_block(start: int) -> None:
         block = np.moveaxis(draws[:, :, start : start + step], 2, 0)
         split = np.concatenate([block[:, :, :half], block[:, :, -half:]], axis=1).astype(np.float32)
         varies = np.ptp(split, axis=(1, 2)) > 0
         if varies.any():
             result[:, start + np.flatnonzero(varies)] = _measure(np.ascontiguousarray(split[varies]))
+
+    on_every_core(measure_block, range(0, columns, step))
     return Convergence(*result)
 
 
@@ -52,11 +57,16 @@ def _normal_scores(split: Floats) -> tuple[Floats, Floats]:
     """Each value's normal score, and each column's values in order."""
     flat = split.reshape(len(split), -1)
     total = flat.shape[1]
-    order = np.argsort(flat, axis=1)
+    # Widening leaves a value's low bits empty. With its position in them, a sort is an argsort at twice the speed.
+    tagged = flat.astype(np.float64)
+    bits = tagged.view(np.int64)
+    bits |= np.arange(total)
+    tagged.sort(axis=1)
+    order = bits & _POSITION_BITS
     order += (np.arange(len(flat)) * total)[:, None]
     scores = np.empty(flat.size, dtype=np.float32)
     scores[order] = ndtri((np.arange(1, total + 1) - 0.375) / (total + 0.25))
-    return scores.reshape(split.shape), flat.ravel()[order]
+    return scores.reshape(split.shape), tagged.astype(np.float32)
 
 
 def _rhat(split: Floats) -> Floats:

@@ -5,6 +5,7 @@ Sampler chains outlive a killed parent and leave their files behind; here the wh
 
 import contextlib
 import fcntl
+import gc
 import os
 import pickle
 import shutil
@@ -22,14 +23,20 @@ from seedrank.runtime.stopping import wait_then_kill_group
 
 T = TypeVar("T")
 _PREFIX = "seedrank-fit-"
+_FOR_SPEED = {
+    # BLAS threads would only compete with the chains.
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each large temporary back to the kernel, and take a page fault per page of the next one.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
 
 
 def run_isolated(work: Callable[[], T], timeout_seconds: float) -> T:
     """Calls picklable `work` in a child, and returns its result or raises its SeedrankError."""
     with _scratch_folder() as folder, (folder / "stderr").open("w+") as errors:
         (folder / "work").write_bytes(pickle.dumps(work))
-        # BLAS threads would only compete with the chains.
-        environment = os.environ | {"TMPDIR": str(folder), "OPENBLAS_NUM_THREADS": "1"}
+        environment = os.environ | _FOR_SPEED | {"TMPDIR": str(folder)}
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         with subprocess.Popen(
             command, env=environment, start_new_session=True, stdin=subprocess.PIPE, stdout=errors, stderr=errors
@@ -77,6 +84,8 @@ def _die_with_parent(folder: Path) -> None:
 
 
 def _child_main(folder: Path) -> None:
+    # Imports and rows make many objects and little garbage.
+    gc.set_threshold(100_000)
     threading.Thread(target=_die_with_parent, args=(folder,), daemon=True).start()
     try:
         result = pickle.loads((folder / "work").read_bytes())()
@@ -84,6 +93,8 @@ def _child_main(folder: Path) -> None:
         result = error
     with (folder / "result").open("wb") as file:
         pickle.dump(result, file, protocol=5)
+    # The parent removes whatever exit hooks would, and is waiting.
+    os._exit(0)
 
 
 if __name__ == "__main__":

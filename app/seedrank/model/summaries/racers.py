@@ -95,7 +95,7 @@ def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
     odds = _on_a_new_seed(posterior, kept, chosen)
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
-    ahead = np.array([np.count_nonzero(own > skill, axis=1) for own in skill])
+    ahead = np.array([np.bitwise_count(np.packbits(own > skill, axis=1)).sum(axis=1, dtype=int) for own in skill])
     wins = _wins(panel, chosen)
     return as_rows(
         racer_id=[panel.racers[racer] for racer in chosen],
