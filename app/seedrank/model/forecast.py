@@ -1,6 +1,5 @@
 """Forecasts of one race: quadrature over a shared log-time grid, averaged over draws."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +9,15 @@ from scipy.special import ndtr
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import Draws
 from seedrank.model.seam import Lineup, Model, Outcomes
+from seedrank.runtime.cores import on_every_core
 
 KEPT_DRAWS = 1000
 _NODE_SHARES = ndtr(np.linspace(-3.8, 3.8, 71))
 _VALUES_PER_BLOCK = 150_000
 _BISECTIONS = 10
+# Fixed, so that the sums do not depend on the number of cores.
+_SHARES = 8
+_TINY = 1e-30
 
 
 def forecast(model: Model, draws: Draws, lineup: Lineup) -> "Forecast":
@@ -44,25 +47,16 @@ class Forecast:
     @cached_property
     def p_beats(self) -> Floats:
         """[i, j] is the chance that i finishes, and j forfeits or is slower."""
-        starters = self.outcomes.times.location.shape[1]
-        total = np.zeros((starters, starters))
-        for mass, behind in self._cells():
-            total += np.tensordot(mass.astype(np.float32), behind.astype(np.float32), axes=([0, 2], [0, 2]))
         # A pair's three outcomes must add up to 1, whatever single precision lost.
-        decided = 1 - self.p_both_forfeit
+        total, decided = self._integrals[0], 1 - self.p_both_forfeit
         total = np.divide(total * decided, total + total.T, out=np.zeros_like(total), where=total > 0)
         np.fill_diagonal(total, 0)
         return total
 
     @cached_property
     def p_win(self) -> Floats:
-        """The exact chance that the winner comes in within a cell is shared out among the starters."""
-        total = np.zeros(self.outcomes.times.location.shape[1])
-        for mass, behind in self._cells():
-            decided = (behind + mass / 2).prod(axis=1) - (behind - mass / 2).prod(axis=1)
-            hazard = mass / np.maximum(behind, 1e-300)
-            total += np.einsum("dsc,dc->s", hazard, decided / np.maximum(hazard.sum(axis=1), 1e-300))
-        return np.maximum(total, 0) / len(self.outcomes.times.location)
+        total = np.maximum(self._integrals[1], 0)
+        return np.asarray(total * (1 - self.p_no_finisher) / max(total.sum(), 1e-300))
 
     def p_under(self, seconds: float) -> Floats:
         """The chance of finishing within a time."""
@@ -106,16 +100,38 @@ class Forecast:
         centre = times.location.mean(axis=1, keepdims=True)
         return np.asarray(centre + np.quantile(times.sample(np.random.default_rng(0)) - centre, _NODE_SHARES))
 
-    def _cells(self) -> Iterator[tuple[Floats, Floats]]:
-        """Blocks of draws x starters x cells: the chances of finishing in a cell, and of not by its middle."""
-        p_finish = self.outcomes.p_finish
-        draws, starters = p_finish.shape
+    @cached_property
+    def _integrals(self) -> tuple[Floats, Floats]:
+        """The chances of beating each other starter, and of winning, summed over draws."""
+        (draws, starters), grid = self.outcomes.p_finish.shape, self._grid
         step = max(1, _VALUES_PER_BLOCK // (starters * len(_NODE_SHARES)))
-        for start in range(0, draws, step):
-            rows = slice(start, start + step)
-            inner = self.outcomes.times.cdf_on_grid(self._grid, rows)
-            done = np.empty((len(inner), starters, inner.shape[2] + 2))
-            done[:, :, 0], done[:, :, 1:-1], done[:, :, -1] = 0, inner, 1
-            done *= p_finish[rows, :, None]
-            mass = np.diff(done, axis=2)
-            yield mass, 1 - done[:, :, 1:] + mass / 2
+
+        def integrate(blocks: range) -> tuple[Floats, Floats]:
+            beats, wins = np.zeros((starters, starters)), np.zeros(starters)
+            for start in blocks:
+                block_beats, block_wins = _integrate(self._still_out(grid, slice(start, start + step)))
+                beats += block_beats
+                wins += block_wins
+            return beats, wins
+
+        blocks = range(0, draws, step)
+        beats, wins = zip(*on_every_core(integrate, [blocks[n::_SHARES] for n in range(_SHARES)]), strict=True)
+        return np.sum(beats, axis=0), np.sum(wins, axis=0)
+
+    def _still_out(self, grid: Floats, rows: slice) -> Floats:
+        """Starters x draws x nodes: the chance of no finish yet, from the start to the end of time."""
+        p_finish = self.outcomes.p_finish[rows].T[:, :, None].astype(np.float32)
+        done = np.empty((*p_finish.shape[:2], grid.shape[1] + 2), dtype=np.float32)
+        done[:, :, 0], done[:, :, -1] = 0, 1
+        done[:, :, 1:-1] = self.outcomes.times.cdf_on_grid(grid, rows).transpose(1, 0, 2)
+        return np.asarray(1 - p_finish * done)
+
+
+def _integrate(still_out: Floats) -> tuple[Floats, Floats]:
+    """Cell by cell. The exact chance that the winner comes in within a cell is shared out among the starters."""
+    before, after = still_out[:, :, :-1], still_out[:, :, 1:]
+    mass, behind = (each.reshape(len(still_out), -1) for each in (before - after, (before + after) / 2))
+    decided = -np.diff(still_out.prod(axis=0, dtype=float)).ravel()
+    hazard = mass / np.maximum(behind, _TINY)
+    shares = decided / np.maximum(hazard.sum(axis=0), _TINY)
+    return mass @ behind.T, np.einsum("sc,c->s", hazard, shares)

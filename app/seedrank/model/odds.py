@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedrank.model.arrays import Floats
+from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.forecast import Forecast
+from seedrank.runtime.cores import on_every_core
 
 QUANTILES = {"seconds_q05": 0.05, "seconds_q50": 0.5, "seconds_q95": 0.95}
-_SIMULATED_TIMES = 2_500_000
+# 10,000 races of 150 starters: the chance of a place is then as exact as 1,000 draws allow.
+_SIMULATED_TIMES = 1_500_000
 _MOST_ROUNDS = 50
-_RAKINGS = 300
+_RAKINGS, _RAKED = 300, 1e-7
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def odds_of(forecast: Forecast, under_seconds: float | None = None) -> Odds:
         "p_forfeit": unknown if forecast.p_forfeit is None else forecast.p_forfeit,
         "p_under": forecast.p_under(under_seconds) if under_seconds else unknown,
         "line_seconds": forecast.line_seconds,
-        **{name: forecast.seconds_at(share) for name, share in QUANTILES.items()},
+        **dict(zip(QUANTILES, on_every_core(forecast.seconds_at, QUANTILES.values()), strict=True)),
     }
     return Odds(forecast.p_no_finisher, forecast.p_beats, places(forecast), columns)
 
@@ -40,19 +42,24 @@ def places(forecast: Forecast) -> Floats:
 
     The counts are then scaled to the exact chances that each racer finishes, and that each place is filled.
     """
-    p_finish, rng = forecast.outcomes.p_finish.astype(float), np.random.default_rng(0)
+    p_finish = forecast.outcomes.p_finish.astype(float)
     starters = p_finish.shape[1]
-    counts = np.zeros(starters**2)
-    for _ in range(min(_MOST_ROUNDS, -(-_SIMULATED_TIMES // p_finish.size))):
+
+    def places_taken(rng: Rng) -> Ints:
         finishes = rng.random(p_finish.shape) < p_finish
         order = np.argsort(np.where(finishes, forecast.outcomes.times.sample(rng), np.inf), axis=1)
         filled = np.arange(starters) < finishes.sum(axis=1, keepdims=True)
-        counts += np.bincount((order * starters + np.arange(starters))[filled], minlength=starters**2)
+        return np.asarray((order * starters + np.arange(starters))[filled])
+
+    rounds = np.random.default_rng(0).spawn(min(_MOST_ROUNDS, -(-_SIMULATED_TIMES // p_finish.size)))
+    counts = np.bincount(np.concatenate(on_every_core(places_taken, rounds)), minlength=starters**2)
     later = counts.reshape(starters, starters)[:, 1:] + 1e-6
     by_racer, by_place = np.maximum(p_finish.mean(axis=0) - forecast.p_win, 0), _p_place_is_filled(p_finish)[1:]
     for _ in range(_RAKINGS):
         later *= by_place / np.maximum(later.sum(axis=0), 1e-300)
         later *= (by_racer / np.maximum(later.sum(axis=1), 1e-300))[:, None]
+        if (abs(later.sum(axis=0) - by_place) < _RAKED).all():
+            break
     return np.column_stack([forecast.p_win, later])
 
 
