@@ -53,3 +53,16 @@ def test_a_newer_schema_stops_every_command_with_one_line(empty):
     empty.rows("UPDATE store.alembic_version SET version_num = '9999'")
     for command in (["status"], ["sync"], ["db", "upgrade"]):
         assert "newer schema" in empty.call(*command).message
+
+
+@pytest.mark.slow
+def test_what_each_view_shows_survives_an_upgrade_from_the_first_release(fitted):
+    def shown():
+        views = sorted({column["view"] for column in fitted.rows(COLUMNS)} - {"freshness"})
+        return {view: fitted.rows(f"SELECT v::text FROM dashboard.{view} v ORDER BY 1") for view in views}
+
+    with fitted.context.database.transaction() as connection:
+        schema.migrate(connection, "0006", down=True)
+    before = shown()
+    assert fitted.run("db", "upgrade").startswith("Upgraded")
+    assert before["match_cards"] and shown() == before
