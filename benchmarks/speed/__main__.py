@@ -14,13 +14,14 @@ PARTS = {
     "checks": checks.share_of_a_cold_refit,
     "real-size": refits.at_real_size,
     "ten-times": refits.at_ten_times,
+    "first-run": refits.first_run,
     "loading": loading.sync_and_import,
 }
 
 parser = argparse.ArgumentParser(description="Measures seedrank beside its peers. All parts take some hours.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
 parser.add_argument("--repeats", type=int, default=5)
-parser.add_argument("--slow-repeats", type=int, default=5, help="of the peers that take minutes a run")
+parser.add_argument("--slow-repeats", type=int, default=5, help="of whatever takes minutes a run")
 arguments = parser.parse_args()
 for part in arguments.parts or PARTS:
     PARTS[part](arguments)

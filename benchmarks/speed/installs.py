@@ -17,8 +17,8 @@ from seedrank.settings import load_settings
 
 
 class Install:
-    def __init__(self, home):
-        self.home, self.server = home, EmbeddedPostgres(home, load_settings().cache)
+    def __init__(self, home, cache):
+        self.home, self.server = home, EmbeddedPostgres(home, cache)
         ours = {name: value for name, value in os.environ.items() if not name.startswith("SEEDRANK_")}
         self.environment = ours | {
             "SEEDRANK_HOME": str(home),
@@ -63,11 +63,14 @@ class Install:
 
 
 @contextmanager
-def scratch_install():
-    install = Install(Path(tempfile.mkdtemp(prefix="seedrank-benchmark-")))
+def scratch_install(empty_cache=None):
+    """With its database made, unless it is to start from an empty cache."""
+    install = Install(Path(tempfile.mkdtemp(prefix="seedrank-benchmark-")), empty_cache or load_settings().cache)
     try:
-        install.run("db", "upgrade")
+        if not empty_cache:
+            install.run("db", "upgrade")
         yield install
     finally:
+        EmbeddedPostgres(install.home, install.server.cache, "demo").stop()
         install.server.stop()
         shutil.rmtree(install.home)
