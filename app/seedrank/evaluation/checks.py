@@ -1,7 +1,8 @@
 """Predictive checks: statistics of the real results, beside their spread over results simulated from a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import sub
 
 import numpy as np
 
@@ -21,13 +22,13 @@ _LEAGUE_BINS, _GROUP_BINS = 24, 10
 def checks(model: Model, draws: Draws, panel: Panel, priors: Priors) -> list[Row]:
     """Rows of `kind` prior and retrodictive. Each holds lists: one value, or one per bin of a histogram."""
     rng = np.random.default_rng(0)
-    prior = _Replicates(model, model.complete(model.prior(panel, priors, REPLICATES, rng), panel, rng), panel)
+    prior = _Replicates(
+        model, model.complete(model.prior(panel, priors, REPLICATES, rng), panel, rng), panel
+    ).of_league()
     draws = draws.thinned(REPLICATES)
     fitted = _Replicates(model, draws, panel)
     retrodictive = [*fitted.of_league(), *fitted.of_races(), *fitted.of_racers(), *_population(model, draws, panel)]
-    return [row | {"kind": "prior"} for row in prior.of_league()] + [
-        row | {"kind": "retrodictive"} for row in retrodictive
-    ]
+    return [row | {"kind": "prior"} for row in prior] + [row | {"kind": "retrodictive"} for row in retrodictive]
 
 
 class _Replicates:
@@ -45,7 +46,8 @@ class _Replicates:
         # A vague prior can give times that no float holds.
         simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(panel.seconds[panel.finished])
         self.seconds = np.exp(np.vstack([real, simulated], dtype=np.float32))
-        self.residual_skewness = [_skewness(each - np.hstack(medians)) for each in (real.astype(np.float32), simulated)]
+        expected = np.hstack(medians)
+        self.residual_skewness = [_skewness(real - row for row in expected), _skewness(map(sub, simulated, expected))]
         self.forfeits: Flags | None = np.vstack([~panel.finished, np.hstack(forfeits)]) if forfeits else None
 
     def of_league(self) -> list[Row]:
@@ -53,7 +55,7 @@ class _Replicates:
         rows = [
             *_against_first("finish_times", _histograms(self.seconds, edges), edges),
             *_against_first("median_seconds", quantiles(self.seconds.T, [0.5]).T[:, :, None]),
-            *_against_first("time_skewness", _skewness(self.seconds.astype(float))),
+            *_against_first("time_skewness", _skewness(self.seconds)),
             *_rows("residual_skewness", *self.residual_skewness),
         ]
         if self.forfeits is not None:
@@ -132,9 +134,11 @@ def _histograms(values: Floats, edges: Floats, group: Ints | None = None) -> Flo
     """Draws x groups that occur x bins. The bins are even."""
     bins, width = len(edges) - 1, edges[1] - edges[0]
     number = np.zeros(values.shape[1], dtype=np.intp) if group is None else np.unique(group, return_inverse=True)[1]
-    cells = np.clip((values - edges[0]) / width, 0, bins - 1).astype(np.int32) + (number * bins).astype(np.int32)
-    counts = [np.bincount(row, minlength=(number.max() + 1) * bins).astype(np.float32) for row in cells]
-    return np.reshape(counts, (len(values), -1, bins))
+    counts = np.empty((len(values), (number.max() + 1) * bins), dtype=np.float32)
+    for draw, row in enumerate(values):
+        cells = np.clip((row - edges[0]) / width, 0, bins - 1).astype(np.intp) + number * bins
+        counts[draw] = np.bincount(cells, minlength=counts.shape[1])
+    return counts.reshape(len(values), -1, bins)
 
 
 def _totals(values: Floats | Flags, group: Ints) -> tuple[Ints, Floats]:
@@ -143,8 +147,12 @@ def _totals(values: Floats | Flags, group: Ints) -> tuple[Ints, Floats]:
     return present, np.array([np.bincount(number, row) for row in values])
 
 
-def _skewness(values: Floats) -> Floats:
-    """Draws x 1 x 1; zero where the values are all equal."""
-    centred = values - values.mean(axis=1, keepdims=True)
-    squares = centred * centred
-    return np.asarray(((squares * centred).mean(axis=1) / (squares.mean(axis=1) ** 1.5 + 1e-20))[:, None, None])
+def _skewness(draws: Iterable[Floats]) -> Floats:
+    """Draws x 1 x 1; zero where a draw's values are all equal."""
+
+    def of_draw(values: Floats) -> float:
+        centred = values - values.mean(dtype=np.float64)
+        squares = centred * centred
+        return float(squares @ centred / len(values) / (squares.mean() ** 1.5 + 1e-20))
+
+    return np.array([of_draw(values) for values in draws])[:, None, None]

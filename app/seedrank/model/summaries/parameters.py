@@ -1,5 +1,7 @@
 """What is published about each of a model's own parameters."""
 
+from itertools import chain
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -14,27 +16,32 @@ from seedrank.model.sampler import CHAINS
 from seedrank.records import Row
 
 HEAVY_TAIL_SHAPE = 0.25
+_COLUMNS_PER_BLOCK = 1000
 
 
 def parameter_rows(posterior: Posterior) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for name, axis in posterior.model.parameters.items():
         draws = posterior.draws[name]
-        count, columns = draws.shape
-        ordered = draws.T.copy(order="C")
-        ordered.sort(axis=1)
-        rows += as_rows(
-            name=[name] * columns,
-            axis=[axis] * columns,
-            **_identities(posterior, axis),
-            mean=draws.mean(axis=0, dtype=float),
-            sd=draws.std(axis=0, dtype=float),
-            **{f"q{percent:02}": ordered[:, count * percent // 100] for percent in (5, 50, 95)},
-            **vars(convergence(draws.reshape(CHAINS, count // CHAINS, columns))),
-            left_tail_shape=tail_shape(-ordered[:, ::-1]),
-            right_tail_shape=tail_shape(ordered),
-        )
+        columns = draws.shape[1]
+        identities = as_rows(name=[name] * columns, axis=[axis] * columns, **_identities(posterior, axis))
+        blocks = (draws[:, start : start + _COLUMNS_PER_BLOCK] for start in range(0, columns, _COLUMNS_PER_BLOCK))
+        rows += map(or_, identities, chain.from_iterable(map(_statistics, blocks)))
     return rows
+
+
+def _statistics(draws: Floats) -> list[Row]:
+    count, columns = draws.shape
+    ordered = draws.T.copy(order="C")
+    ordered.sort(axis=1)
+    return as_rows(
+        mean=ordered.mean(axis=1, dtype=float),
+        sd=ordered.std(axis=1, dtype=float),
+        **{f"q{percent:02}": ordered[:, count * percent // 100] for percent in (5, 50, 95)},
+        **vars(convergence(draws.reshape(CHAINS, count // CHAINS, columns))),
+        left_tail_shape=tail_shape(-ordered[:, ::-1]),
+        right_tail_shape=tail_shape(ordered),
+    )
 
 
 def heavy_tail_count(rows: list[Row]) -> int:
