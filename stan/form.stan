@@ -128,7 +128,7 @@ transformed parameters {
                                                        period_skill) - field_skill;
     vector[racer_count] expected_noise = steady_log_noise + noise_by_skill * edge
                                          + times(noise_by_experience, racer_seasoning);
-    // The guesses share an error of some 5%. Where racers differ by less than that, it would rule them, so it is dropped.
+    // The guesses share an error of some 5%. It is taken out where racers differ by less, or it would rule them all.
     vector[racer_count] noise_gap = log_noise_guess - expected_noise;
     real shared_gap = dot_product(noise_share, noise_gap) / (1 + square(noise_spread / 0.05));
     vector[racer_count] noise_pull = noise_information .* (noise_gap - shared_gap);

@@ -42,7 +42,9 @@ def test_small_blocks_move_faster_in_a_large_fit_alone():
     assert (pacing.inverse_metric({"few": np.ones(3), "more": np.ones(40)}) == 1).all()
 
 
-@pytest.mark.parametrize(("seen", "expected"), [(0.8, 0.1), (0.7, 0.081), (0.99, 0.125), (0, 0.05)])
-def test_the_step_size_moves_towards_the_target_acceptance(seen, expected):
-    chains = Chains({"accept_stat__": np.full((4, 10, 1), seen)}, None, 0.1, 0)
+@pytest.mark.parametrize(
+    ("seen", "diverged", "expected"), [(0.8, 0, 0.1), (0.7, 0, 0.081), (0.99, 0, 0.125), (0.99, 1, 0.1), (0, 1, 0.05)]
+)
+def test_the_step_size_moves_towards_the_target_acceptance(seen, diverged, expected):
+    chains = Chains({"accept_stat__": np.array([seen]), "divergent__": np.array([0, diverged])}, None, 0.1, 0)
     assert pacing.corrected_step_size(chains, 0.1, 0.8) == pytest.approx(expected, abs=0.001)

@@ -57,6 +57,13 @@ def test_a_constant_fails_the_gates_only_if_it_was_sampled():
     assert diagnose(chains, {"x": noise, "y": constant}, {}).failures
 
 
+@pytest.mark.parametrize("wild", [np.inf, -np.inf, np.nan])
+def test_a_draw_that_is_not_finite_has_no_diagnostics(wild):
+    draws = RNG.normal(size=(4, 500, 2))
+    draws[1, 7, 0] = wild
+    assert np.isnan(convergence(draws).rhat).tolist() == [True, False]
+
+
 def test_quantiles_agree_with_numpy():
     draws = RNG.normal(size=(101, 3, 2))
     assert quantiles(draws, [0, 0.055, 1]) == pytest.approx(np.quantile(draws, [0, 0.055, 1], axis=0))

@@ -17,7 +17,7 @@ _POSITION_BITS = 2**28 - 1
 
 @dataclass(frozen=True)
 class Convergence:
-    """One value per column; NaN where the column is constant."""
+    """One value per column; NaN where the column is constant or not finite."""
 
     rhat: Floats
     ess_bulk: Floats
@@ -34,7 +34,8 @@ def convergence(draws: Floats) -> Convergence:
     def measure_block(start: int) -> None:
         block = np.moveaxis(draws[:, :, start : start + step], 2, 0)
         split = np.concatenate([block[:, :, :half], block[:, :, -half:]], axis=1).astype(np.float32)
-        varies = np.ptp(split, axis=(1, 2)) > 0
+        width = np.ptp(split, axis=(1, 2))
+        varies = (width > 0) & np.isfinite(width)
         if varies.any():
             result[:, start + np.flatnonzero(varies)] = _measure(np.ascontiguousarray(split[varies]))
 
@@ -64,7 +65,7 @@ def _normal_scores(split: Floats) -> tuple[Floats, Floats]:
     tagged.sort(axis=1)
     order = bits & _POSITION_BITS
     order += (np.arange(len(flat)) * total)[:, None]
-    scores = np.empty(flat.size, dtype=np.float32)
+    scores = np.zeros(flat.size, dtype=np.float32)
     scores[order] = ndtri((np.arange(1, total + 1) - 0.375) / (total + 0.25))
     return scores.reshape(split.shape), tagged.astype(np.float32)
 

@@ -58,10 +58,11 @@ def variances(draws: Floats) -> Floats:
 
 
 def corrected_step_size(chains: Chains, planned: float, target: float) -> float:
-    """The step that would have met the target acceptance, within reach of the one that was planned.
+    """The step that would have met the target acceptance, near the planned one and no longer if that diverged.
 
     In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
     """
     seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
     ideal = chains.step_size * np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
-    return float(np.clip(ideal, 0.5 * planned, 1.25 * planned))
+    most = 1 if chains["divergent__"].any() else 1.25
+    return float(np.clip(ideal, 0.5 * planned, most * planned))
