@@ -101,7 +101,8 @@ class _Fitter:
         planned = self._going_on(pilot, run)
         if not pacing.is_worth_pacing(pilot.step_size):
             return planned
-        step_size = pacing.corrected_step_size(pilot, pilot.step_size, self.model.tuning.target_acceptance)
+        # Its step was found while the chains were still on their way in, and so errs far on the short side.
+        step_size = pacing.corrected_step_size(pilot, pilot.step_size, self.model.tuning.target_acceptance, 1.6)
         return replace(self._rescaled(planned, pilot), step_size=step_size)
 
     def _going_on(self, chains: Chains, run: Run) -> Run:

@@ -57,12 +57,12 @@ def variances(draws: Floats) -> Floats:
     return np.asarray(np.exp(log_variance * np.maximum(1 - chance**2 / np.maximum(log_variance**2, 1e-12), 0)))
 
 
-def corrected_step_size(chains: Chains, planned: float, target: float) -> float:
+def corrected_step_size(chains: Chains, planned: float, target: float, most_growth: float = 1.25) -> float:
     """The step that would have met the target acceptance, near the planned one and no longer if that diverged.
 
     In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
     """
     seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
     ideal = chains.step_size * np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
-    most = 1 if chains["divergent__"].any() else 1.25
+    most = 1 if chains["divergent__"].any() else most_growth
     return float(np.clip(ideal, 0.5 * planned, most * planned))
