@@ -62,6 +62,11 @@ class Install:
             return cursor.fetchall() if cursor.description else []
 
 
+def figures(cost):
+    """Of a command that `Install.run` ran."""
+    return {"wall_seconds": cost.wall_seconds, "cpu_seconds": cost.cpu_seconds, "peak_gigabytes": cost.peak_gigabytes}
+
+
 @contextmanager
 def scratch_install(empty_cache=None):
     """With its database made, unless it is to start from an empty cache."""

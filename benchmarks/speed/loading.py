@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from benchmarks.datasets import real_size
 from benchmarks.measuring import report
-from benchmarks.speed.installs import scratch_install
+from benchmarks.speed.installs import figures, scratch_install
 from seedrank.demo.community import Community
 from seedrank.demo.server import SimulatedSites, demo_community, serving
 from seedrank.records import Race, Racer
@@ -52,5 +52,4 @@ def sync_and_import(options):
             )
             costs["import"] = install.load(races)
         for name, cost in costs.items():
-            figures = {"wall_seconds": cost.wall_seconds, "cpu_seconds": cost.cpu_seconds}
-            report(f"{len(races)} races, {name}", **figures, peak_gigabytes=cost.peak_gigabytes)
+            report(f"{len(races)} races, {name}", **figures(cost))

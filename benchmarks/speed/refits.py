@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.datasets import real_size, timed_races
 from benchmarks.measuring import report
 from benchmarks.speed import reads
-from benchmarks.speed.installs import scratch_install
+from benchmarks.speed.installs import figures, scratch_install
 from benchmarks.speed.samplers import plain, with_a_new_race
 
 LATEST_FIT = """SELECT sampler_wall_seconds, sampler_cpu_seconds, warm_started, min_ess_bulk, draws
@@ -51,10 +51,6 @@ def warm_refits(install, subject, races, repeats):
 def judge(install, subject):
     for command in (["check"], ["report", "--out", "site"], ["compare"], ["backtest"]):
         report(f"{subject}, {command[0]}", **figures(install.run(*command)))
-
-
-def figures(cost):
-    return {"wall_seconds": cost.wall_seconds, "cpu_seconds": cost.cpu_seconds, "peak_gigabytes": cost.peak_gigabytes}
 
 
 def on_192_races(options):
