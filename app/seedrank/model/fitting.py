@@ -24,6 +24,8 @@ _CAUTIOUS_WARMUP = 400
 _MOST_DRAWS_PER_CHAIN = 6000
 _DRAWS_OF_A_TRY = 200
 _PILOT_DRAWS, _PILOT_TREE_DEPTH = 50, 5
+# A pilot's step is found while the chains are still on their way in, and so errs far on the short side.
+_PILOT_STEP_GROWTH = 1.6
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,8 @@ class _Fitter:
         planned = self._going_on(pilot, run)
         if not pacing.is_worth_pacing(pilot.step_size):
             return planned
-        # Its step was found while the chains were still on their way in, and so errs far on the short side.
-        step_size = pacing.corrected_step_size(pilot, pilot.step_size, self.model.tuning.target_acceptance, 1.6)
+        target = self.model.tuning.target_acceptance
+        step_size = pacing.corrected_step_size(pilot, pilot.step_size, target, _PILOT_STEP_GROWTH)
         return replace(self._rescaled(planned, pilot), step_size=step_size)
 
     def _going_on(self, chains: Chains, run: Run) -> Run:

@@ -1,7 +1,5 @@
 """What is published about each of a model's own parameters."""
 
-from itertools import chain
-from operator import or_
 from typing import Any
 
 import numpy as np
@@ -26,7 +24,8 @@ def parameter_rows(posterior: Posterior) -> list[Row]:
         columns = draws.shape[1]
         identities = as_rows(name=[name] * columns, axis=[axis] * columns, **_identities(posterior, axis))
         blocks = (draws[:, start : start + _COLUMNS_PER_BLOCK] for start in range(0, columns, _COLUMNS_PER_BLOCK))
-        rows += map(or_, identities, chain.from_iterable(map(_statistics, blocks)))
+        statistics = [row for block in blocks for row in _statistics(block)]
+        rows += [identity | row for identity, row in zip(identities, statistics, strict=True)]
     return rows
 
 
