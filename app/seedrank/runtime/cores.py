@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
+_WORKER = "seedrank-core"
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -21,5 +23,8 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 def on_every_core(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """`map` in threads, for work that is mostly in numpy and so leaves the interpreter free."""
-    with ThreadPoolExecutor(usable_cores()) as threads:
+    if threading.current_thread().name.startswith(_WORKER):
+        # The cores are taken already, and a pool in each worker would square the threads.
+        return list(map(function, items))
+    with ThreadPoolExecutor(usable_cores(), _WORKER) as threads:
         return list(threads.map(function, items))
