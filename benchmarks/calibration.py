@@ -15,10 +15,10 @@ import numpy as np
 from scipy.stats import chisquare
 
 from seedrank import progress
-from seedrank.model.fitting import FitOptions, fit
+from seedrank.model.dataset import Dataset
+from seedrank.model.interface import Lineup
 from seedrank.model.models import model_named
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Lineup
+from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import CountedRace, Entry, Priors
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
@@ -67,7 +67,7 @@ def schedule():
         settings = {"Doors": "Beam" if number % 4 == 3 else "Ammo"}
         name, started_at = f"race-{number}", start + timedelta(days=24 * number)
         races.append(CountedRace(name, started_at, name, entries, str(1 + number // 9), settings))
-    return Panel.of(races)
+    return Dataset.of(races)
 
 
 def simulate(model, design, rng):
@@ -84,7 +84,7 @@ def simulate(model, design, rng):
             for race in design.races
         ]
         # A prior may depend on results, as anchors do. Keeping leagues by their results alone leaves ranks uniform.
-        refitted = model.prior(Panel.of(races), PRIORS, 1, np.random.default_rng(rng_seed))
+        refitted = model.prior(Dataset.of(races), PRIORS, 1, np.random.default_rng(rng_seed))
         if finished.any() and all(np.array_equal(truth[name], refitted[name]) for name in model.parameters):
             return truth, races
 
@@ -97,7 +97,7 @@ def calibrate(model, leagues, rng_seed=0):
         for league in range(leagues):
             truth, races = simulate(model, design, rng)
             posterior = fit(model, races, None, FitOptions(program, PRIORS, rng_seed=league))
-            true, drawn = (_quantities(model, d, posterior.panel) for d in (truth, posterior.draws.thinned(DRAWS)))
+            true, drawn = (_quantities(model, d, posterior.dataset) for d in (truth, posterior.draws.thinned(DRAWS)))
             rows.append({name: _rank(true[name], drawn[name], rng) for name in true if np.ptp(drawn[name])})
             gate_failures += bool(posterior.diagnostics.failures)
             cpu_seconds += posterior.cpu_seconds
@@ -119,17 +119,17 @@ def _entry(racer, finished, seconds):
     return Entry(racer, "done", seconds) if finished else Entry(racer, "dnf")
 
 
-def _outcomes(model, draws, panel):
+def _outcomes(model, draws, dataset):
     rng = np.random.default_rng(0)
-    return model.outcomes(model.complete(draws, panel, rng), Lineup.of_entries(panel), rng)
+    return model.outcomes(model.complete(draws, dataset, rng), Lineup.of_entries(dataset), rng)
 
 
-def _quantities(model, draws, panel):
+def _quantities(model, draws, dataset):
     """The first and last of each parameter, and the log likelihood, which sees errors that no one parameter shows."""
-    outcomes = _outcomes(model, draws, panel)
-    log_likelihood = outcomes.times.logpdf(np.log(panel.seconds))[:, panel.finished].sum(axis=1)
+    outcomes = _outcomes(model, draws, dataset)
+    log_likelihood = outcomes.times.logpdf(np.log(dataset.seconds))[:, dataset.finished].sum(axis=1)
     if outcomes.p_forfeit is not None:
-        chance = np.where(panel.finished, outcomes.p_finish, outcomes.p_forfeit)
+        chance = np.where(dataset.finished, outcomes.p_finish, outcomes.p_forfeit)
         log_likelihood += np.log(np.maximum(chance, 1e-30)).sum(axis=1)
     quantities = {"log likelihood": log_likelihood}
     for name in model.parameters:

@@ -14,13 +14,13 @@ from seedrank.evaluation.backtest import backtest, blocks
 from seedrank.evaluation.backtest_rows import score_rows
 from seedrank.evaluation.baselines import SITE_RATING
 from seedrank.evaluation.race_scores import METRICS, score_race
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
-from seedrank.model.fitting import FitOptions, fit
-from seedrank.model.forecast import KEPT_DRAWS
+from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models.form import FORM, form_without
 from seedrank.model.models.hierarchical import HIERARCHICAL
-from seedrank.model.panel import Panel
-from seedrank.model.sampler import CHAINS, Run, sample
+from seedrank.model.sampling.fitting import FitOptions, fit
+from seedrank.model.sampling.sampler import CHAINS, Run, sample
 from seedrank.records import Priors
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
@@ -119,7 +119,7 @@ def every_race(names):
 
 def short_draws(model, races):
     """Ungated, and repeated so that what a forecast draws afresh is averaged as well as in a real one."""
-    inputs = model.build(Panel.of(races), Priors())
+    inputs = model.build(Dataset.of(races), Priors())
     chains = sample(with_options(model)[1].executable, inputs.data, SHORT_RUN, rng_seed=1)
     count, constants = CHAINS * SHORT_RUN.draws, inputs.constants
     drawn = {name: value.reshape(count, -1) for name, value in chains.variables.items() if name in model.parameters}

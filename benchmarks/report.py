@@ -8,8 +8,11 @@ from pathlib import Path
 
 from benchmarks.datasets import real_size
 from benchmarks.measuring import measured, report
-from seedrank.jobs import administering, importing, refit, reporting
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits import refit
+from seedrank.jobs.ingest import importing
+from seedrank.jobs.reads import reporting
+from seedrank.jobs.service import administering
 from seedrank.settings import load_settings
 
 LEAGUE = "big"

@@ -6,7 +6,7 @@ import trueskillthroughtime as library
 from scipy.special import log_ndtr
 
 from seedrank.evaluation.baselines import Baseline, places
-from seedrank.model.panel import entrants
+from seedrank.model.dataset import entrants
 
 # The library's defaults, but for a chance of ties, which forfeits need.
 DRAW_CHANCE = 0.1

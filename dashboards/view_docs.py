@@ -4,8 +4,8 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from seedrank.jobs.administering import stop
 from seedrank.jobs.context import Context
+from seedrank.jobs.service.administering import stop
 from seedrank.settings import load_settings
 from seedrank.store.bulk import query
 

@@ -18,8 +18,8 @@ from hypothesis import settings as hypothesis_settings
 from seedrank.cli.main import main
 from seedrank.demo.community import simulate
 from seedrank.demo.server import serving
-from seedrank.jobs import pipeline
 from seedrank.jobs.context import Context
+from seedrank.jobs.service import pipeline
 from seedrank.runtime import programs, stopping
 from seedrank.runtime.postgres import EmbeddedPostgres
 from seedrank.settings import load_settings

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.datasets import SHARED
-from seedrank.model.fitting import FitOptions, fit
+from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import HEADLINE, CountedRace, Entry, Race, Seed
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings

@@ -4,8 +4,8 @@ from benchmarks.datasets import timed_races
 from benchmarks.measuring import measured, report
 from benchmarks.speed.installs import scratch_install
 from seedrank.evaluation.checks import checks
-from seedrank.model.fitting import FitOptions, fit
 from seedrank.model.models import MODELS
+from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import Priors
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
@@ -21,7 +21,7 @@ def share_of_a_cold_refit(options):
             whole = install.run("refit", "--cold", "--model", model.name)
             posterior = fit(model, races, None, FitOptions(executable(model.program, load_settings())))
             with measured() as cost, Database(install.server.url).transaction() as connection:
-                rows = checks(model, posterior.draws, posterior.panel, Priors())
+                rows = checks(model, posterior.draws, posterior.dataset, Priors())
                 stored = [row | {"racer_id": row["racer_id"] and f"import/bench/{row['racer_id']}"} for row in rows]
                 save_checks(connection, "bench", model.name, stored)
             added = cost.wall_seconds / (whole.wall_seconds - cost.wall_seconds)

@@ -14,10 +14,10 @@ from arviz_stats.base import array_stats
 from benchmarks.datasets import real_size, timed_races
 from benchmarks.measuring import measured, report
 from seedrank.leagues.league import DEFAULT_MODEL
-from seedrank.model.fitting import FitOptions, fit
+from seedrank.model.dataset import Dataset
 from seedrank.model.models import MODELS
-from seedrank.model.panel import Panel
-from seedrank.model.sampler import CHAINS, Run, sample
+from seedrank.model.sampling.fitting import FitOptions, fit
+from seedrank.model.sampling.sampler import CHAINS, Run, sample
 from seedrank.records import Entry, Priors
 from seedrank.runtime.cores import usable_cores
 from seedrank.runtime.programs import compiled, executable
@@ -35,8 +35,8 @@ def smallest_ess(variables):
 
 
 def peer_data(races):
-    panel = Panel.of(races)
-    return dict(MODEL.build(panel, PRIORS).data) | {"entry_seconds": np.nan_to_num(panel.seconds)}
+    dataset = Dataset.of(races)
+    return dict(MODEL.build(dataset, PRIORS).data) | {"entry_seconds": np.nan_to_num(dataset.seconds)}
 
 
 def plain(races, rng_seed):

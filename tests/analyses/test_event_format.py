@@ -4,8 +4,8 @@ import pytest
 from seedrank.analyses.event.odds import title_odds
 from seedrank.analyses.event.pairings import Beliefs, pairings
 from seedrank.analyses.event.pods import Recorded, run
-from seedrank.model.forecast import Forecast
-from seedrank.model.seam import Outcomes
+from seedrank.model.forecasting.forecast import Forecast
+from seedrank.model.interface import Outcomes
 from seedrank.model.times import LogGamma, LogTimes
 from tests.analyses.test_standings import column, games
 

@@ -11,10 +11,10 @@ from seedrank.evaluation import baselines
 from seedrank.evaluation.backtest import backtest, blocks
 from seedrank.evaluation.backtest_rows import difference_rows
 from seedrank.evaluation.race_scores import RaceScore, score_order, score_race
-from seedrank.model.fitting import FitOptions
+from seedrank.model.interface import Outcomes
 from seedrank.model.models.form import FORM
 from seedrank.model.models.form.noise import SkewT
-from seedrank.model.seam import Outcomes
+from seedrank.model.sampling.fitting import FitOptions
 from seedrank.model.times import LogTimes
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.datasets import SHARED, TIMED
-from seedrank.jobs import pipeline
+from seedrank.jobs.service import pipeline
 from tests.conftest import point_at
 from tests.factories import needs_shared
 from tests.sites import replaying

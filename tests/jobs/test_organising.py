@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from seedrank.clock import now
-from seedrank.jobs import rooms
+from seedrank.jobs.reads import rooms
 
 pytestmark = pytest.mark.slow
 SELECTED = "SELECT race, racer_id, seconds, counted FROM dashboard.league_results ORDER BY 1, 2"

@@ -8,12 +8,12 @@ import pytest
 
 from seedrank.clock import now
 from seedrank.errors import FitError
-from seedrank.jobs import refit
-from seedrank.jobs.sampling import summarise
+from seedrank.jobs.fits import refit
+from seedrank.jobs.fits.sampling import summarise
 from seedrank.jobs.selecting import stored_leagues
-from seedrank.model.fitting import FitOptions
+from seedrank.model.dataset import Dataset
 from seedrank.model.models import MODELS
-from seedrank.model.panel import Panel
+from seedrank.model.sampling.fitting import FitOptions
 from seedrank.store import fits
 from tests.model.drifting import DRIFTING, synthetic_posterior
 
@@ -24,8 +24,8 @@ BOARD = "SELECT * FROM dashboard.leaderboard ORDER BY skill_rank"
 def synthetic_findings(install):
     with install.context.database.snapshot() as connection:
         known = stored_leagues(connection)
-        panel = Panel.of(refit.counted_races(connection, known["main"], known))
-    return summarise(synthetic_posterior(panel), FitOptions(None))
+        dataset = Dataset.of(refit.races_to_fit(connection, known["main"], known))
+    return summarise(synthetic_posterior(dataset), FitOptions(None))
 
 
 def publish(context, findings):
@@ -182,7 +182,7 @@ def test_checks_of_a_true_model_mostly_fall_inside_their_bands(fitted):
 
 def test_a_first_run_publishes_from_the_latest_races_and_says_so(empty, sites, monkeypatch):
     Path("seedrank.toml").write_text('[leagues.main]\nmodel = "inverse-gamma"')
-    monkeypatch.setattr("seedrank.jobs.pipeline._WORTH_AN_EARLY_FIT_SECONDS", 0.01)
+    monkeypatch.setattr("seedrank.jobs.service.pipeline._WORTH_AN_EARLY_FIT_SECONDS", 0.01)
     monkeypatch.setenv("SEEDRANK_REQUESTS_PER_SECOND", "500")
     seen = []
     progress = "SELECT backfilling, last_fit_at IS NOT NULL AS fitted FROM dashboard.freshness"

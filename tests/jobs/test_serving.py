@@ -8,8 +8,8 @@ import pytest
 
 from seedrank.demo.server import serving as serving_http
 from seedrank.errors import FitError
-from seedrank.jobs import refit
-from seedrank.jobs.serving import Service
+from seedrank.jobs.fits import refit
+from seedrank.jobs.service.serving import Service
 from seedrank.runtime.postgres import EmbeddedPostgres
 from seedrank.settings import load_settings
 from tests.conftest import Install, open_folder

@@ -5,7 +5,7 @@ import pytest
 
 from seedrank.demo.community import simulate
 from seedrank.demo.server import serving
-from seedrank.jobs.sync import seed_retry_wait, sync_holding_lock
+from seedrank.jobs.ingest.sync import seed_retry_wait, sync_holding_lock
 from tests.conftest import NOWHERE, point_at
 from tests.factories import START
 from tests.sites import Sites, send

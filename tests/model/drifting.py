@@ -7,9 +7,9 @@ from scipy import stats
 from scipy.special import expit, ndtri
 
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
-from seedrank.model.gates import Diagnostics
+from seedrank.model.interface import Model, Outcomes, dataset_keys
 from seedrank.model.posterior import Posterior, published_scale
-from seedrank.model.seam import Model, Outcomes, panel_keys
+from seedrank.model.sampling.gates import Diagnostics
 from seedrank.model.times import LogTimes, Noise
 from seedrank.records import Eligibility
 from tests.factories import START
@@ -46,17 +46,17 @@ def outcomes(draws, lineup, rng):
     return Outcomes(expit(3 * (location - 9)), times)
 
 
-def synthetic_draws(panel, priors, count, rng):
+def synthetic_draws(dataset, priors, count, rng):
     """The nth racer to appear starts 0.01 * n ahead of the first, and every other one gains 0.2 a year."""
-    number = np.arange(len(panel.racers))
+    number = np.arange(len(dataset.racers))
     values = {
         "level": rng.normal(0.01 * number, 0.03, (count, len(number))),
         "gain": rng.normal(0.2 * (number % 2), 0.01, (count, len(number))),
-        "hardness": rng.normal(8.4, 0.05, (count, len(panel.seeds))),
-        "usual": rng.normal(8.4, 0.02, (count, len(panel.versions))),
+        "hardness": rng.normal(8.4, 0.05, (count, len(dataset.seeds))),
+        "usual": rng.normal(8.4, 0.02, (count, len(dataset.versions))),
         "freedom": rng.uniform(3, 6, (count, 1)),
     }
-    return Draws(values, PARAMETERS, panel_keys(panel))
+    return Draws(values, PARAMETERS, dataset_keys(dataset))
 
 
 DRIFTING = Model(
@@ -70,17 +70,17 @@ DRIFTING = Model(
     skills=skills,
     difficulties=lambda draws: (draws["hardness"], draws["usual"]),
     outcomes=outcomes,
-    complete=lambda draws, panel, rng: draws,
+    complete=lambda draws, dataset, rng: draws,
     prior=synthetic_draws,
 )
 
 
-def synthetic_posterior(panel, count=2000):
+def synthetic_posterior(dataset, count=2000):
     rng = np.random.default_rng(0)
-    draws = synthetic_draws(panel, None, count, rng)
-    published = published_scale(DRIFTING, draws, panel, Eligibility(), rng)
+    draws = synthetic_draws(dataset, None, count, rng)
+    published = published_scale(DRIFTING, draws, dataset, Eligibility(), rng)
     return Posterior(
-        DRIFTING, panel, draws, published, Diagnostics(count, 1, count, count, 0, 1, 0, 1), draws.thinned(5), False, 0
+        DRIFTING, dataset, draws, published, Diagnostics(count, 1, count, count, 0, 1, 0, 1), draws.thinned(5), False, 0
     )
 
 

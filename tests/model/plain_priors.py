@@ -22,19 +22,19 @@ def forfeit_habits(p):
     return norm.logpdf(p["kappas"], 0, 5 / 2.32).sum() + halfnorm.logpdf(p["betas"], 0, 5 / 2.57).sum()
 
 
-def unpooled(p, panel):
+def unpooled(p, dataset):
     return baseline_and_noise(p) + norm.logpdf([*p["rel_skills"], *p["rel_difficulties"]], 0, RELATIVE_SD).sum()
 
 
-def hierarchical(p, panel):
-    version = panel.seed_version
+def hierarchical(p, dataset):
+    version = dataset.seed_version
     seeds = norm.logpdf(p["rel_difficulties"], p["mu_rel_difficulties"][version], p["tau_rel_difficulties"][version])
     racers = norm.logpdf(p["rel_skills"], p["mu_rel_skills"], p["tau_rel_skills"])
     return (
         baseline_and_noise(p)
         + forfeit_habits(p)
-        + np.delete(seeds, panel.seed_finishes.argmax()).sum()
-        + np.delete(racers, panel.racer_finishes.argmax()).sum()
+        + np.delete(seeds, dataset.seed_finishes.argmax()).sum()
+        + np.delete(racers, dataset.racer_finishes.argmax()).sum()
         + norm.logpdf([*p["mu_rel_skills"], *p["mu_rel_difficulties"]], 0, RELATIVE_SD).sum()
         + halfnorm.logpdf([*p["tau_rel_skills"], *p["tau_rel_difficulties"]], 0, SPREAD_SD).sum()
     )
@@ -123,19 +123,19 @@ def form_seeds(p, baselines):
     )
 
 
-def form(p, panel):
+def form(p, dataset):
     return (
         sum(norm.logpdf(np.log(p[name] / median), 0, sd) for name, (median, sd) in FORM_POSITIVE.items())
         + sum(norm.logpdf(p[name], mean, sd) for name, (mean, sd) in FORM_NORMAL.items())
-        + form_racers(p, Careers.of(panel))
-        + form_seeds(p, Baselines.of(panel))
+        + form_racers(p, Careers.of(dataset))
+        + form_seeds(p, Baselines.of(dataset))
     )
 
 
 LOG_PRIORS = {
     "gamma": unpooled,
     "inverse-gamma": unpooled,
-    "forfeits": lambda p, panel: unpooled(p, panel) + forfeit_habits(p),
+    "forfeits": lambda p, dataset: unpooled(p, dataset) + forfeit_habits(p),
     "hierarchical": hierarchical,
     "form": form,
 }

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from seedrank.model import chain_files
+from seedrank.model.sampling import chain_files
 
 
 @pytest.mark.parametrize("bytes_per_block", [2, 100, 2**22])

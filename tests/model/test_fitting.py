@@ -7,16 +7,16 @@ from scipy.stats import spearmanr
 
 from seedrank.demo.community import simulate
 from seedrank.errors import FitError, TooLittleDataError
-from seedrank.jobs.sampling import summarise
+from seedrank.jobs.fits.sampling import summarise
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
-from seedrank.model import fitting, gates, pacing
-from seedrank.model.fitting import FitOptions
+from seedrank.model.interface import Tuning
 from seedrank.model.models import MODELS
 from seedrank.model.packing import pack, unpack
 from seedrank.model.posterior import reference_racers
 from seedrank.model.rows import quantiles
-from seedrank.model.seam import Tuning
+from seedrank.model.sampling import fitting, gates, tuning
+from seedrank.model.sampling.fitting import FitOptions
 from seedrank.records import Eligibility
 from tests.conftest import COMMUNITY
 from tests.factories import START, counted_race, fitted, simulated_races
@@ -43,8 +43,8 @@ def shared_fit(name):
 def test_the_demos_true_skills_are_recovered_with_calibrated_intervals(name):
     covered, errors = [], []
     for community, posterior in ((COMMUNITY, shared_fit(name)), (DEMO, fitted(MODELS[name], counted(DEMO)))):
-        truth = np.array([community.skills[racer] for racer in posterior.panel.racers])
-        truth -= truth[reference_racers(posterior.panel, Eligibility())].mean()
+        truth = np.array([community.skills[racer] for racer in posterior.dataset.racers])
+        truth -= truth[reference_racers(posterior.dataset, Eligibility())].mean()
         skill = posterior.published["skill"]
         low, high = quantiles(skill, [0.05, 0.95])
         covered += list((low < truth) & (truth < high))
@@ -94,8 +94,8 @@ def test_a_fit_that_falls_short_draws_more_or_takes_smaller_steps():
 
 def test_the_short_paths_of_large_fits_give_the_same_posterior(monkeypatch):
     usual = shared_fit("hierarchical")
-    monkeypatch.setattr(pacing, "_CHEAP_TREE_DEPTH", 0)
-    monkeypatch.setattr(pacing, "_SHORTEST_PATH", 1.5)
+    monkeypatch.setattr(tuning, "_CHEAP_TREE_DEPTH", 0)
+    monkeypatch.setattr(tuning, "_SHORTEST_PATH", 1.5)
     short = fitted(HIERARCHICAL, RACES)
     assert not (short.warm_started or short.diagnostics.failures)
     assert short.diagnostics.mean_leapfrogs < usual.diagnostics.mean_leapfrogs
@@ -105,13 +105,13 @@ def test_the_short_paths_of_large_fits_give_the_same_posterior(monkeypatch):
 def test_raw_values_far_wider_than_unit_scale_pass_the_gates_without_a_cautious_try(monkeypatch):
     """As in a very large league, whose data rule out what the coordinates expected."""
 
-    def build(panel, priors):
-        inputs = FORM.build(panel, priors)
+    def build(dataset, priors):
+        inputs = FORM.build(dataset, priors)
         return replace(inputs, data={**inputs.data, "scalar_spread": inputs.data["scalar_spread"] / 5})
 
     monkeypatch.setattr(fitting, "_CAUTIOUS_ACCEPTANCES", ())
-    monkeypatch.setattr(pacing, "_CHEAP_TREE_DEPTH", 0)
-    monkeypatch.setattr(pacing, "_SHORTEST_PATH", 3)
+    monkeypatch.setattr(tuning, "_CHEAP_TREE_DEPTH", 0)
+    monkeypatch.setattr(tuning, "_SHORTEST_PATH", 3)
     posterior = fitted(replace(FORM, build=build), RACES)
     assert not posterior.diagnostics.failures
     assert posterior.diagnostics.draws < 6000

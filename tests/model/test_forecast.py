@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from seedrank.model.forecast import forecast
-from seedrank.model.live import Progress, live_odds
-from seedrank.model.odds import odds_of
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Lineup
+from seedrank.model.dataset import Dataset
+from seedrank.model.forecasting.forecast import forecast
+from seedrank.model.forecasting.live import Progress, live_odds
+from seedrank.model.forecasting.odds import odds_of
+from seedrank.model.interface import Lineup
 from tests.factories import counted_race
 from tests.model.drifting import DRIFTING, simulate_times, synthetic_draws
 
-PANEL = Panel.of([counted_race(100, {f"r{n}": 4000 for n in range(150)})])
+PANEL = Dataset.of([counted_race(100, {f"r{n}": 4000 for n in range(150)})])
 DRAWS = synthetic_draws(PANEL, None, 1000, np.random.default_rng(0))
 NAN = np.nan
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import kstest
 
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD
-from seedrank.model.forecast import KEPT_DRAWS, forecast
+from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
+from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM, form_without
 from seedrank.model.models.form.baselines import SETTING, Baselines
 from seedrank.model.models.form.noise import SkewT
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Lineup
 from seedrank.records import Priors
 from tests.factories import counted_race, fitted, simulated_races
 
@@ -37,14 +37,14 @@ def posterior():
 
 
 def log_times(posterior, version="2", **lineup):
-    lineup = Lineup.of_race(["r2"], version, posterior.panel.as_of, **lineup)
+    lineup = Lineup.of_race(["r2"], version, posterior.dataset.as_of, **lineup)
     return FORM.outcomes(posterior.draws, lineup, np.random.default_rng(0)).times.location[:, 0]
 
 
 @pytest.mark.slow
 def test_the_skill_curve_follows_a_racer_who_improves(posterior):
-    panel = posterior.panel
-    first, last = (FORM.skills(posterior.draws, at, np.random.default_rng(0)) for at in panel.race_at[[0, -1]])
+    dataset = posterior.dataset
+    first, last = (FORM.skills(posterior.draws, at, np.random.default_rng(0)) for at in dataset.race_at[[0, -1]])
     lead = [(skill[:, 0] - skill[:, 1:].mean(axis=1)).mean() for skill in (first, last)]
     assert not posterior.diagnostics.failures
     assert lead == pytest.approx([-0.25, 0.11], abs=0.06)
@@ -80,7 +80,7 @@ def test_stored_draws_of_a_few_racers_forecast_as_the_whole_fit_does(posterior, 
     kept = posterior.draws.thinned(KEPT_DRAWS)
     packed = pack(kept, split_seeds=True)
     few = unpack(Packed(packed.shared, {racer: packed.racers[racer] for racer in racers if racer in packed.racers}, {}))
-    lineup = Lineup.of_race(racers, "2", posterior.panel.as_of + 40 * DAY)
+    lineup = Lineup.of_race(racers, "2", posterior.dataset.as_of + 40 * DAY)
     assert b"climber" not in packed.shared
     assert "climber".encode("utf-32-le") not in packed.shared
     assert forecast(FORM, few, lineup).p_beats == pytest.approx(forecast(FORM, kept, lineup).p_beats, abs=1e-4)
@@ -88,7 +88,7 @@ def test_stored_draws_of_a_few_racers_forecast_as_the_whole_fit_does(posterior, 
 
 @pytest.mark.slow
 def test_stored_draws_give_each_past_entry_its_own_period(posterior):
-    kept, lineup = posterior.draws.thinned(50), Lineup.of_entries(posterior.panel)
+    kept, lineup = posterior.draws.thinned(50), Lineup.of_entries(posterior.dataset)
     whole, stored = (
         FORM.outcomes(draws, lineup, np.random.default_rng(seed)).times.location
         for seed, draws in enumerate([kept, unpack(pack(kept, split_seeds=True))])
@@ -128,16 +128,16 @@ AWKWARD = {
 @pytest.mark.parametrize("races", AWKWARD.values(), ids=AWKWARD)
 def test_an_awkward_league_passes_the_gates_with_a_wide_forecast(races):
     posterior = fitted(FORM, races)
-    odds = forecast(FORM, posterior.draws, Lineup.of_race(["r0", "stranger"], "1", posterior.panel.as_of + DAY))
+    odds = forecast(FORM, posterior.draws, Lineup.of_race(["r0", "stranger"], "1", posterior.dataset.as_of + DAY))
     assert not posterior.diagnostics.failures
     assert 0.15 < odds.p_beats[0, 1] < 0.85
     assert (odds.seconds_at(0.95) / odds.seconds_at(0.05) > 1.4).all()
 
 
 def test_priors_set_the_scales():
-    panel, rng = Panel.of(simulated_races(races=6)), np.random.default_rng(0)
-    usual = FORM.prior(panel, Priors((1800, 5400)), 4000, rng)
-    wide = FORM.prior(panel, Priors((18000, 54000), skill_factor=4, difficulty_factor=8), 4000, rng)
+    dataset, rng = Dataset.of(simulated_races(races=6)), np.random.default_rng(0)
+    usual = FORM.prior(dataset, Priors((1800, 5400)), 4000, rng)
+    wide = FORM.prior(dataset, Priors((18000, 54000), skill_factor=4, difficulty_factor=8), 4000, rng)
     ratios = [np.median(wide[name]) / np.median(usual[name]) for name in ("talent_spread", "seed_spread")]
     assert ratios == pytest.approx([2, 3], rel=0.06)
     assert np.exp(np.quantile(wide["era_difficulty"][:, 0], [0.01, 0.99])) == pytest.approx([18000, 54000], rel=0.06)
@@ -145,7 +145,7 @@ def test_priors_set_the_scales():
 
 def test_a_part_that_is_switched_off_has_no_effect():
     model = form_without("learning", "learning_spread", "learning_by_talent", "drift")
-    draws = model.prior(Panel.of(simulated_races()), Priors(), 20, np.random.default_rng(0))
+    draws = model.prior(Dataset.of(simulated_races()), Priors(), 20, np.random.default_rng(0))
     own = [column for column, key in enumerate(draws.keys[PERIOD]) if key.endswith(":r3")]
     assert len(own) > 3
     assert np.ptp(draws["period_skill"][:, own], axis=1).max() < 0.002
@@ -154,7 +154,7 @@ def test_a_part_that_is_switched_off_has_no_effect():
 def test_an_option_that_most_seeds_lack_is_a_setting():
     races = simulated_races(races=10)
     described = [replace(r, settings={"Map": "Tame"} | ({"Extra": "On"} if n < 3 else {})) for n, r in enumerate(races)]
-    assert Baselines.of(Panel.of(described)).settings == ("Extra: On",)
+    assert Baselines.of(Dataset.of(described)).settings == ("Extra: On",)
 
 
 def test_skew_t_samples_follow_its_density_with_a_median_near_zero():

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from seedrank.model.draws import RACER
-from seedrank.model.forecast import KEPT_DRAWS, forecast
+from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
+from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
-from seedrank.model.seam import Lineup
 from seedrank.model.summaries.racers import skill_rows
 from seedrank.records import Eligibility, Entry
 from tests.factories import counted_race, fitted, simulated_races
@@ -53,7 +53,7 @@ def skills(posterior, *racers):
 
 
 def odds(posterior, racers, later=0):
-    lineup = Lineup.of_race(racers, "2", posterior.panel.as_of + later)
+    lineup = Lineup.of_race(racers, "2", posterior.dataset.as_of + later)
     return forecast(FORM, posterior.draws.thinned(KEPT_DRAWS), lineup)
 
 
@@ -108,7 +108,7 @@ def test_one_fast_win_is_provisional_and_shrunk(after):
 
 
 def test_an_idle_leader_keeps_their_history_while_their_interval_widens(after):
-    leader, as_of = after.panel.racers.index("leader"), after.panel.as_of
+    leader, as_of = after.dataset.racers.index("leader"), after.dataset.as_of
     now, one_year, five_years = (
         FORM.skills(after.draws, as_of + years * YEAR, np.random.default_rng(0))[:, leader] for years in (0, 1, 5)
     )
@@ -124,7 +124,7 @@ def test_an_idle_leader_keeps_their_history_while_their_interval_widens(after):
 
 def test_an_eighteen_hour_finish_moves_no_rating(before):
     race = counted_race(59.5, {"r11": 18 * 3600, "r5": 3500, "r6": 3330, "r2": 4070}, "2")
-    racers = before.panel.racers
+    racers = before.dataset.racers
     assert skills(fitted(FORM, [*HISTORY, race], before.warm), *racers) == pytest.approx(
         skills(before, *racers), abs=SAMPLING_ERROR
     )

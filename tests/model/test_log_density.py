@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 from scipy.stats import invgamma
 
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
+from seedrank.model.interface import Lineup, dataset_keys
 from seedrank.model.models import MODELS
 from seedrank.model.models.anchored import inverse_gamma_times
-from seedrank.model.panel import Panel
-from seedrank.model.sampler import log_density
-from seedrank.model.seam import Lineup, panel_keys
+from seedrank.model.sampling.sampler import log_density
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
 from tests.factories import counted_race, simulated_races
 from tests.model.plain_priors import LOG_PRIORS, PRIORS
 
-PANEL = Panel.of(
+PANEL = Dataset.of(
     [
         *simulated_races(races=14, racers=7, field=4),
         counted_race(200, {"r1": None, "quitter": None}, "2"),
@@ -36,7 +36,7 @@ def plain_log_density(model, draws):
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_the_program_has_the_density_of_outcomes_and_plain_priors(model):
     inputs, rng = model.build(PANEL, PRIORS), np.random.default_rng(3)
-    keys, constants = panel_keys(PANEL) | dict(inputs.constants.keys), inputs.constants
+    keys, constants = dataset_keys(PANEL) | dict(inputs.constants.keys), inputs.constants
     in_stan, in_python = [], []
     for _ in range(4):
         point = {n: rng.normal(size=None if axis == SCALAR else len(keys[axis])) for n, axis in model.sampled.items()}

@@ -5,15 +5,15 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy import signal, stats
 
-from seedrank.model.convergence import convergence
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Draws, period_key
-from seedrank.model.gates import Diagnostics, diagnose
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.model.panel import Panel
 from seedrank.model.rows import quantiles
-from seedrank.model.sampler import Chains
-from seedrank.model.standings import most_probably_best_order, standings
+from seedrank.model.sampling.convergence import convergence
+from seedrank.model.sampling.gates import Diagnostics, diagnose
+from seedrank.model.sampling.sampler import Chains
 from seedrank.model.summaries.parameters import tail_shape
+from seedrank.model.summaries.standings import most_probably_best_order, standings
 from tests.factories import counted_race
 
 RNG = np.random.default_rng(0)
@@ -118,4 +118,4 @@ def test_one_racers_piece_and_the_shared_one_are_enough_and_the_shared_one_names
 
 @pytest.mark.parametrize(("versions", "current"), [("1" * 20 + "2", "1"), ("1" * 20 + "2" * 5, "2"), ("22111", "1")])
 def test_forecasts_are_for_the_commonest_recent_version(versions, current):
-    assert Panel.of([counted_race(day, {"a": 60}, v) for day, v in enumerate(versions)]).current_version == current
+    assert Dataset.of([counted_race(day, {"a": 60}, v) for day, v in enumerate(versions)]).current_version == current

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from seedrank import text
-from seedrank.jobs import reporting
-from seedrank.jobs.serving import Service
+from seedrank.jobs.reads import reporting
+from seedrank.jobs.service.serving import Service
 from seedrank.report import addresses
 from tests.processes import QUICK_MODEL, eventually
 from tests.report.reading import NAMES, ODD_LEAGUE, ODD_RACES, everything_in, parsed

@@ -19,7 +19,7 @@ def backtest(
     as_json: JsonOption = False,
 ) -> None:
     """Forecast later races from earlier ones alone, and score that beside other ratings."""
-    from seedrank.jobs import backtesting
+    from seedrank.jobs.fits import backtesting
 
     found = backtesting.backtest(job_context(ctx), league, model or [], updates)
     if as_json:

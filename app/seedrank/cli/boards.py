@@ -8,8 +8,8 @@ from seedrank.cli.output import print_table, say
 from seedrank.records import Row
 
 if TYPE_CHECKING:
-    from seedrank.jobs.reading import Leaderboard
-    from seedrank.jobs.seeding import Seeding
+    from seedrank.jobs.reads.entrant_order import EntrantOrder
+    from seedrank.jobs.reads.reading import Leaderboard
 
 
 def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
@@ -51,8 +51,8 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
         say(f"Waiting for the next fit: {text.counted(waiting, 'race')}.")
 
 
-def print_seeding(seeding: "Seeding") -> None:
-    fit = seeding.fit
+def print_entrant_order(order: "EntrantOrder") -> None:
+    fit = order.fit
     say(f"{fit['league']}: fit {fit['id']} ({fit['model']}), published {fit['ended_at']:%Y-%m-%d %H:%M} UTC.", "")
     rows = [
         [
@@ -61,7 +61,7 @@ def print_seeding(seeding: "Seeding") -> None:
             *(text.NONE if row[name] is None else text.time_saved(row[name], 1) for name in ("skill_q05", "skill")),
             "" if row["standing"] == "established" else f"{row['standing']}. {row['note']}".removesuffix(". "),
         ]
-        for row in seeding.rows
+        for row in order.rows
     ]
     print_table(["Seed", "Racer", "At least", "Skill", ""], rows, left=["Racer", ""])
     say(

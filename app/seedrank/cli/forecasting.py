@@ -37,14 +37,14 @@ def predict(
     if room:
         if names or version or race or finished or forfeited or elapsed:
             raise InputError("--room gives the field, seed and clock, so leave out names and those options.")
-        from seedrank.jobs.rooms import follow_room
+        from seedrank.jobs.reads.rooms import follow_room
 
         for forecast in follow_room(job_context(ctx), room, league, under_seconds, time.sleep if watch else None):
             print_json(forecast, one_line=watch) if as_json else _print_forecast(forecast)
         return
     if watch:
         raise InputError("--watch needs --room.")
-    from seedrank.jobs import predicting
+    from seedrank.jobs.reads import predicting
 
     question = predicting.Question(
         names=names or [],

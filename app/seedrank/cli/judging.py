@@ -17,7 +17,7 @@ def check(
     ctx: typer.Context, league: LeagueOption = None, model: ModelOption = None, as_json: JsonOption = False
 ) -> None:
     """Show how well a model describes the races, and which results fit worst."""
-    from seedrank.jobs import judging
+    from seedrank.jobs.fits import judging
 
     found = judging.check(job_context(ctx), league, model)
     if as_json:
@@ -86,7 +86,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Fit several models, and set their estimates and predictive accuracy side by side."""
-    from seedrank.jobs import judging
+    from seedrank.jobs.fits import judging
 
     found = judging.compare(job_context(ctx), league, [*(names or []), *(model or [])])
     if as_json:

@@ -22,7 +22,7 @@ app.add_typer(database, name="db")
 @app.command()
 def serve(ctx: typer.Context) -> None:
     """Keep syncing and refitting until stopped."""
-    from seedrank.jobs.serving import Service
+    from seedrank.jobs.service.serving import Service
     from seedrank.progress import use_structured_lines
 
     use_structured_lines()
@@ -51,7 +51,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show the age of the data and fits, and recent failures. Exits with 1 on an alarm."""
-    from seedrank.jobs import health
+    from seedrank.jobs.service import health
 
     report = health.status(job_context(ctx), league)
     print_json(report) if as_json else _print_status(report)
@@ -102,7 +102,7 @@ def setup(
     database: Annotated[bool, typer.Option(help="Also create or upgrade the database.")] = True,
 ) -> None:
     """Install and compile everything now, rather than on first use."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     context = job_context(ctx)
     administering.setup(context, database=database)
@@ -115,7 +115,7 @@ def url(
     dashboard: Annotated[bool, typer.Option("--dashboard", "--read-only", help="Of the read-only role.")] = False,
 ) -> None:
     """Print the database's URL, for psql and dashboards."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     say(administering.database_url(job_context(ctx), dashboard=dashboard))
 
@@ -123,7 +123,7 @@ def url(
 @database.command()
 def stop(ctx: typer.Context) -> None:
     """Stop the embedded Postgres. The next command starts it again."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     say("Stopped." if administering.stop(job_context(ctx)) else "It was not running.")
 
@@ -131,7 +131,7 @@ def stop(ctx: typer.Context) -> None:
 @database.command()
 def upgrade(ctx: typer.Context) -> None:
     """Apply migrations now. Every other command does so too."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     changed, revision = administering.upgrade(job_context(ctx))
     say(f"{'Upgraded to' if changed else 'Already at'} revision {revision}.")
@@ -140,7 +140,7 @@ def upgrade(ctx: typer.Context) -> None:
 @database.command()
 def backup(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -> None:
     """Write everything stored to FILE."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     administering.backup(job_context(ctx), file, overwrite=overwrite)
     say(f"Wrote {file} ({file.stat().st_size / 2**20:.1f} MiB).")
@@ -149,7 +149,7 @@ def backup(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -
 @database.command()
 def restore(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -> None:
     """Load a backup into an empty database."""
-    from seedrank.jobs import administering
+    from seedrank.jobs.service import administering
 
     administering.restore(job_context(ctx), file, overwrite=overwrite)
     say(f"Restored {file}.")

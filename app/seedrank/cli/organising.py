@@ -38,7 +38,7 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """List a category's goals, and write a seedrank.toml for it."""
-    from seedrank.jobs import initialising
+    from seedrank.jobs.ingest import initialising
 
     started = initialising.init(job_context(ctx), category, goal, overwrite=overwrite)
     if as_json:
@@ -58,7 +58,7 @@ def exclude(
     league: EveryLeagueOption = None,
 ) -> None:
     """Leave out a race, a racer, or with both options one entry."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     _confirm(correcting.exclude(job_context(ctx), race, racer, reason, league), _NEXT_FIT)
 
@@ -66,7 +66,7 @@ def exclude(
 @correct.command()
 def include(ctx: typer.Context, race: RaceOption, reason: ReasonOption, league: LeagueOption = None) -> None:
     """Count a race that the league's rule leaves out."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     _confirm(correcting.include(job_context(ctx), race, reason, league), _NEXT_FIT)
 
@@ -80,7 +80,7 @@ def merge(
     league: SearchOption = None,
 ) -> None:
     """Treat two accounts as one racer."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     _confirm(correcting.merge(job_context(ctx), racer, into, reason, league), _NEXT_FIT)
 
@@ -94,7 +94,7 @@ def seed(
     league: SearchOption = None,
 ) -> None:
     """Set a race's seed, where its room links none or several."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     _confirm(
         correcting.set_seed(job_context(ctx), race, seed, reason, league), "`seedrank run` reads its page and refits."
@@ -109,7 +109,7 @@ def hide(
     league: SearchOption = None,
 ) -> None:
     """Make a racer look like a deleted account everywhere, without moving anyone's skill."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     _confirm(correcting.hide(job_context(ctx), racer, reason, league), "They are hidden now. Write any report again.")
 
@@ -117,7 +117,7 @@ def hide(
 @correct.command()
 def undo(ctx: typer.Context, number: Annotated[int, typer.Argument(help="From `correct list`.")]) -> None:
     """Take a correction back."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     kind = correcting.undo(job_context(ctx), number)
     say(f"Correction {number} is undone. {'They are shown again.' if kind == 'hide' else _NEXT_FIT}")
@@ -126,7 +126,7 @@ def undo(ctx: typer.Context, number: Annotated[int, typer.Argument(help="From `c
 @correct.command("list")
 def list_(ctx: typer.Context, as_json: JsonOption = False) -> None:
     """Show every correction, undone ones included."""
-    from seedrank.jobs import correcting
+    from seedrank.jobs.ingest import correcting
 
     rows = correcting.listed(job_context(ctx))
     if as_json:

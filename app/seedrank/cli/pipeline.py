@@ -22,7 +22,8 @@ def demo(ctx: typer.Context) -> None:
     import shutil
     import sys
 
-    from seedrank.jobs import administering, pipeline, reading, reporting
+    from seedrank.jobs.reads import reading, reporting
+    from seedrank.jobs.service import administering, pipeline
 
     context = job_context(ctx, demo=True)
     pipeline.run(context, full=True)
@@ -50,7 +51,8 @@ def run(
     ctx: typer.Context, league: LeagueOption = None, since: SinceOption = None, as_json: JsonOption = False
 ) -> None:
     """Sync, refit if anything changed, and show the leaderboard."""
-    from seedrank.jobs import pipeline, reading
+    from seedrank.jobs.reads import reading
+    from seedrank.jobs.service import pipeline
     from seedrank.progress import log
 
     context = job_context(ctx)
@@ -69,7 +71,7 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Fetch new and changed races and their seeds."""
-    from seedrank.jobs.sync import in_words, sync
+    from seedrank.jobs.ingest.sync import in_words, sync
 
     tallies = sync(job_context(ctx), league, full=full, since=moment(since))
     if as_json:
@@ -96,7 +98,7 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Load a results file. Each race that it names is replaced whole."""
-    from seedrank.jobs.importing import import_results
+    from seedrank.jobs.ingest.importing import import_results
 
     done = import_results(job_context(ctx), file, league, new or [])
     if as_json:
@@ -128,7 +130,7 @@ def refit(
     as_json: JsonOption = False,
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
-    from seedrank.jobs.refit import refit
+    from seedrank.jobs.fits.refit import refit
 
     result = refit(job_context(ctx), league, model=model, force=force, cold=cold)
     print_json(asdict(result)) if as_json else say(result.message)

@@ -7,7 +7,7 @@ import typer
 
 from seedrank import text
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
-from seedrank.cli.boards import print_leaderboard, print_race, print_racer, print_seeding
+from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_race, print_racer
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
 from seedrank.errors import InputError
 from seedrank.records import Row
@@ -26,17 +26,17 @@ def leaderboard(
 ) -> None:
     """Show the current ranking, ranked racers first; or seed a list of entrants."""
     if racers:
-        from seedrank.jobs.seeding import seed_entrants
+        from seedrank.jobs.reads.entrant_order import order_entrants
 
-        seeding = seed_entrants(job_context(ctx), racers, league, moment(as_of, end_of_day=True), fit)
-        print_rows(seeding.rows, as_csv=as_csv) if as_json or as_csv else print_seeding(seeding)
-        for row in seeding.rows:
+        order = order_entrants(job_context(ctx), racers, league, moment(as_of, end_of_day=True), fit)
+        print_rows(order.rows, as_csv=as_csv) if as_json or as_csv else print_entrant_order(order)
+        for row in order.rows:
             if not row["racer_id"]:
                 warn(f"{row['name']!r} was seeded as unknown. {row['note']}")
         return
     if as_of or fit:
         raise InputError("--as-of and --fit go with --racers FILE. Past leaderboards are in dashboard.skill_history.")
-    from seedrank.jobs import reading
+    from seedrank.jobs.reads import reading
 
     board = reading.leaderboard(job_context(ctx), league)
     print_rows(board.rows[:top], as_csv=as_csv) if as_json or as_csv else print_leaderboard(board, top)
@@ -51,7 +51,7 @@ def racer(
     as_json: JsonOption = False,
 ) -> None:
     """Explain a racer's rating, and which of their races count."""
-    from seedrank.jobs import reading
+    from seedrank.jobs.reads import reading
 
     found = reading.racer(job_context(ctx), name, league)
     print_json(found) if as_json else print_racer(found, last)
@@ -65,7 +65,7 @@ def race(
     as_json: JsonOption = False,
 ) -> None:
     """Show a race, whether it counts, and why."""
-    from seedrank.jobs import reading
+    from seedrank.jobs.reads import reading
 
     found = reading.race(job_context(ctx), name, league)
     print_json(found) if as_json else print_race(found)
@@ -74,7 +74,7 @@ def race(
 @app.command()
 def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
     """List the leagues, and preview what an edited configuration would select."""
-    from seedrank.jobs import reading
+    from seedrank.jobs.reads import reading
 
     rows = reading.leagues(job_context(ctx), league)
     if as_json:
@@ -107,7 +107,7 @@ def sql(
     as_csv: CsvOption = False,
 ) -> None:
     """Run a read-only query."""
-    from seedrank.jobs import reading
+    from seedrank.jobs.reads import reading
 
     columns, rows = reading.sql(job_context(ctx), query)
     if as_json:

@@ -19,7 +19,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write a static website of the ratings, for any web host or to open from disk."""
-    from seedrank.jobs import reporting
+    from seedrank.jobs.reads import reporting
 
     written = reporting.report(job_context(ctx), out, league)
     if as_json:

@@ -8,11 +8,11 @@ from seedrank.errors import InputError, TooLittleDataError
 from seedrank.evaluation import backtest_rows
 from seedrank.evaluation.baselines import Baseline, baseline_scores, installed_baselines
 from seedrank.evaluation.race_scores import RaceScore, score_race
-from seedrank.model.fitting import FitOptions, fit
-from seedrank.model.forecast import KEPT_DRAWS
-from seedrank.model.panel import Panel
+from seedrank.model.dataset import Dataset
+from seedrank.model.forecasting.forecast import KEPT_DRAWS
+from seedrank.model.interface import Model
 from seedrank.model.posterior import Posterior
-from seedrank.model.seam import Model
+from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import CountedRace, Row
 
 DEFAULT_UPDATES = 6
@@ -44,7 +44,7 @@ def blocks(races: Sequence[CountedRace], updates: int | None = DEFAULT_UPDATES) 
     """
     if updates is not None and updates < 1:
         raise InputError("A backtest needs at least one update.")
-    ordered = Panel.of(races).races
+    ordered = Dataset.of(races).races
     finishes = (n for n, race in enumerate(ordered) if any(entry.seconds for entry in race.entries))
     first = max(int(len(ordered) * _TRAINING_SHARE), next(finishes, len(ordered)) + 1)
     if first >= len(ordered):
@@ -64,7 +64,7 @@ def backtest(
 
     A fit that fails its gates is scored all the same, and says so in `fits`.
     """
-    later, ordered = blocks(races, updates), Panel.of(races).races
+    later, ordered = blocks(races, updates), Dataset.of(races).races
     scores: dict[str, list[RaceScore]] = {model.name: [] for model, _ in models}
     baselines, left_out = installed_baselines()
     scores |= {each.name: list(baseline_scores(each, ordered, later)) for each in (*baselines, *further_baselines)}

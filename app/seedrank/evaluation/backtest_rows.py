@@ -9,7 +9,7 @@ from scipy.stats import bootstrap
 
 from seedrank.evaluation.race_scores import METRICS, RaceScore, finish_seconds
 from seedrank.model.arrays import Floats
-from seedrank.model.panel import entrants
+from seedrank.model.dataset import entrants
 from seedrank.records import CountedRace, Row
 
 Scores = Mapping[str, Sequence[RaceScore]]

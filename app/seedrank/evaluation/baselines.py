@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from seedrank.evaluation.race_scores import RaceScore, beats, finish_seconds, score_order
 from seedrank.model.arrays import Floats
-from seedrank.model.panel import entrants
+from seedrank.model.dataset import entrants
 from seedrank.records import CountedRace
 
 SITE_RATING = "racetime.gg"

@@ -7,10 +7,10 @@ from operator import sub
 import numpy as np
 
 from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
-from seedrank.model.panel import Panel
+from seedrank.model.interface import NEW_SEED, Lineup, Model
 from seedrank.model.rows import as_rows, quantiles
-from seedrank.model.seam import NEW_SEED, Lineup, Model
 from seedrank.model.summaries.races import fitted_entries
 from seedrank.records import Priors, Row
 
@@ -19,36 +19,36 @@ _BANDS = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 _LEAGUE_BINS, _GROUP_BINS = 24, 10
 
 
-def checks(model: Model, draws: Draws, panel: Panel, priors: Priors) -> list[Row]:
+def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list[Row]:
     """Rows of `kind` prior and retrodictive. Each holds lists: one value, or one per bin of a histogram."""
     rng = np.random.default_rng(0)
     prior = _Replicates(
-        model, model.complete(model.prior(panel, priors, REPLICATES, rng), panel, rng), panel
+        model, model.complete(model.prior(dataset, priors, REPLICATES, rng), dataset, rng), dataset
     ).of_league()
     draws = draws.thinned(REPLICATES)
-    fitted = _Replicates(model, draws, panel)
-    retrodictive = [*fitted.of_league(), *fitted.of_races(), *fitted.of_racers(), *_population(model, draws, panel)]
+    fitted = _Replicates(model, draws, dataset)
+    retrodictive = [*fitted.of_league(), *fitted.of_races(), *fitted.of_racers(), *_population(model, draws, dataset)]
     return [row | {"kind": "prior"} for row in prior] + [row | {"kind": "retrodictive"} for row in retrodictive]
 
 
 class _Replicates:
     """A new time for each real finish, and a new finish or forfeit for each entry. Row 0 is what happened."""
 
-    def __init__(self, model: Model, draws: Draws, panel: Panel) -> None:
-        rng, self.panel = np.random.default_rng(0), panel
+    def __init__(self, model: Model, draws: Draws, dataset: Dataset) -> None:
+        rng, self.dataset = np.random.default_rng(0), dataset
         log_seconds, medians, forfeits = [], [], []
-        for entries, outcomes in fitted_entries(model, draws, panel):
-            finished = panel.finished[entries]
+        for entries, outcomes in fitted_entries(model, draws, dataset):
+            finished = dataset.finished[entries]
             log_seconds.append(outcomes.times.sample(rng)[:, finished].astype(np.float32))
             medians.append(outcomes.times.median[:, finished].astype(np.float32))
             if outcomes.p_forfeit is not None:
                 forfeits.append(rng.random(outcomes.p_forfeit.shape) < outcomes.p_forfeit)
         # A vague prior can give times that no float holds.
-        simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(panel.seconds[panel.finished])
+        simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(dataset.seconds[dataset.finished])
         self.seconds = np.exp(np.vstack([real, simulated], dtype=np.float32))
         expected = np.hstack(medians)
         self.residual_skewness = [_skewness(real - row for row in expected), _skewness(map(sub, simulated, expected))]
-        self.forfeits: Flags | None = np.vstack([~panel.finished, np.hstack(forfeits)]) if forfeits else None
+        self.forfeits: Flags | None = np.vstack([~dataset.finished, np.hstack(forfeits)]) if forfeits else None
 
     def of_league(self) -> list[Row]:
         edges = _time_edges(self.seconds[0], _LEAGUE_BINS)
@@ -59,23 +59,23 @@ class _Replicates:
             *_rows("residual_skewness", *self.residual_skewness),
         ]
         if self.forfeits is not None:
-            per_race = _totals(self.forfeits, self.panel.race)[1]
+            per_race = _totals(self.forfeits, self.dataset.race)[1]
             edges = np.arange(min(per_race[0].max(), 10) + 3.0)
             rows += _against_first("forfeits_per_race", _histograms(per_race, edges), edges)
             rows += _against_first("forfeit_share", self.forfeits.mean(axis=1)[:, None, None])
         return rows
 
     def of_races(self) -> list[Row]:
-        panel, names = self.panel, [race.name for race in self.panel.races]
-        rows = self._of_groups("race", names, panel.race[panel.finished])
+        dataset, names = self.dataset, [race.name for race in self.dataset.races]
+        rows = self._of_groups("race", names, dataset.race[dataset.finished])
         if self.forfeits is not None:
-            rows += _against_first("forfeits", _totals(self.forfeits, panel.race)[1][:, :, None], race=names)
+            rows += _against_first("forfeits", _totals(self.forfeits, dataset.race)[1][:, :, None], race=names)
         return rows
 
     def of_racers(self) -> list[Row]:
-        panel = self.panel
-        names = [racer if named else None for racer, named in zip(panel.racers, panel.named, strict=True)]
-        return [row for row in self._of_groups("racer_id", names, panel.racer[panel.finished]) if row["racer_id"]]
+        dataset = self.dataset
+        names = [racer if named else None for racer, named in zip(dataset.racers, dataset.named, strict=True)]
+        return [row for row in self._of_groups("racer_id", names, dataset.racer[dataset.finished]) if row["racer_id"]]
 
     def _of_groups(self, column: str, names: Sequence[str | None], group: Ints) -> list[Row]:
         edges, scaled = _time_edges(self.seconds[0], _GROUP_BINS), self.seconds / float(np.median(self.seconds[0]))
@@ -90,11 +90,11 @@ class _Replicates:
         ]
 
 
-def _population(model: Model, draws: Draws, panel: Panel) -> list[Row]:
+def _population(model: Model, draws: Draws, dataset: Dataset) -> list[Row]:
     """Each racer's fitted skill at their debut, beside that of a newcomer whom the model invents for the same start."""
-    debuts, rng = np.unique(panel.racer, return_index=True)[1], np.random.default_rng(0)
-    one_seed = Lineup.of_race(panel.racers, panel.current_version, 0, seed=NEW_SEED, seed_quantile=0.5)
-    real = replace(one_seed, at=panel.race_at[panel.race[debuts]])
+    debuts, rng = np.unique(dataset.racer, return_index=True)[1], np.random.default_rng(0)
+    one_seed = Lineup.of_race(dataset.racers, dataset.current_version, 0, seed=NEW_SEED, seed_quantile=0.5)
+    real = replace(one_seed, at=dataset.race_at[dataset.race[debuts]])
     invented = replace(real, racers=[f"newcomer/{n}" for n in range(len(debuts))])
     times = [model.outcomes(draws, lineup, rng).times.median for lineup in (real, invented)]
     skills = [each.mean(axis=1, keepdims=True) - each for each in times]

@@ -10,7 +10,7 @@ from arviz_stats.base import array_stats
 from seedrank.model.arrays import Floats
 from seedrank.model.posterior import Posterior
 from seedrank.model.rows import as_rows, quantiles
-from seedrank.model.sampler import CHAINS
+from seedrank.model.sampling.sampler import CHAINS
 from seedrank.model.summaries.races import fitted_entries, log_likelihoods
 from seedrank.records import Row
 
@@ -29,11 +29,11 @@ class Pointwise:
 
 def leave_one_out(posterior: Posterior) -> dict[str, Pointwise]:
     """By outcome: `finish_time` over finishes, and where it is modelled `forfeit` over entries."""
-    panel, draws = posterior.panel, posterior.draws.thinned(_LOO_DRAWS)
+    dataset, draws = posterior.dataset, posterior.draws.thinned(_LOO_DRAWS)
     blocks: dict[str, list[Floats]] = {}
-    for entries, outcomes in fitted_entries(posterior.model, draws, panel):
-        of_time, of_forfeit = log_likelihoods(outcomes, panel, entries)
-        if (finished := panel.finished[entries]).any():
+    for entries, outcomes in fitted_entries(posterior.model, draws, dataset):
+        of_time, of_forfeit = log_likelihoods(outcomes, dataset, entries)
+        if (finished := dataset.finished[entries]).any():
             blocks.setdefault("finish_time", []).append(_loo(of_time[:, finished]))
         if outcomes.p_forfeit is not None:
             blocks.setdefault("forfeit", []).append(_loo(of_forfeit))
@@ -80,8 +80,8 @@ def estimate_rows(posterior: Posterior) -> list[Row]:
     draws = np.hstack([np.exp(posterior.published["average"]), posterior.published["skill"]])
     low, high = quantiles(draws, [0.05, 0.95])
     return as_rows(
-        np.append(True, posterior.panel.named),
-        racer_id=[None, *posterior.panel.racers],
+        np.append(True, posterior.dataset.named),
+        racer_id=[None, *posterior.dataset.racers],
         model=[posterior.model.name] * draws.shape[1],
         mean=draws.mean(axis=0, dtype=float),
         q05=low,

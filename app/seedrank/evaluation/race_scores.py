@@ -7,10 +7,10 @@ import numpy as np
 import scoringrules
 
 from seedrank.model.arrays import Flags, Floats
+from seedrank.model.dataset import entrants
 from seedrank.model.draws import Draws
-from seedrank.model.forecast import Forecast, forecast
-from seedrank.model.panel import entrants
-from seedrank.model.seam import Lineup, Model
+from seedrank.model.forecasting.forecast import Forecast, forecast
+from seedrank.model.interface import Lineup, Model
 from seedrank.records import CountedRace
 
 METRICS = {

@@ -9,7 +9,7 @@ from seedrank.evaluation.baselines import pair_weights
 from seedrank.evaluation.race_scores import beats, score_order, score_race
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import Draws
-from seedrank.model.seam import Model
+from seedrank.model.interface import Model
 from seedrank.records import NEWCOMER_SITE_SCORE, CountedRace, Race, Row
 
 _SITE_METRICS = ("pair_log_loss", "pair_wrong_order")

@@ -16,7 +16,7 @@ _LOGGED = "This was recorded as a failed run."
 
 
 @dataclass
-class Run:
+class JobRun:
     status: str = "ok"
     detail: str = ""
 
@@ -38,8 +38,8 @@ def was_logged(error: BaseException) -> bool:
 
 
 @contextmanager
-def recorded(context: Context, job: str, subject: str, backend_pid: int) -> Iterator[Run]:
-    run, started = Run(), time.monotonic()
+def recorded(context: Context, job: str, subject: str, backend_pid: int) -> Iterator[JobRun]:
+    run, started = JobRun(), time.monotonic()
     with context.database.transaction() as connection:
         run_id = job_runs.start_run(connection, job, subject, backend_pid)
     try:

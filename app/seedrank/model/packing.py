@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.model.arrays import Floats
+from seedrank.model.dataset import is_anonymous
 from seedrank.model.draws import PERIOD, RACER, SEED, Axis, Draws, period_key, period_owner
-from seedrank.model.panel import is_anonymous
 
 _STORED = np.dtype("<f4")
 

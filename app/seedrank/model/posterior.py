@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.model.arrays import Flags, Floats, Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
-from seedrank.model.gates import Diagnostics
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Model
+from seedrank.model.interface import Model
+from seedrank.model.sampling.gates import Diagnostics
 from seedrank.records import Eligibility
 
 _ROUNDING = 1e-5
@@ -19,7 +19,7 @@ class Posterior:
     """`draws` and `published` hold the chains one after another."""
 
     model: Model
-    panel: Panel
+    dataset: Dataset
     draws: Draws
     published: Draws
     diagnostics: Diagnostics
@@ -30,25 +30,25 @@ class Posterior:
     wall_seconds: float = 0
 
 
-def established(panel: Panel, eligibility: Eligibility) -> Flags:
+def established(dataset: Dataset, eligibility: Eligibility) -> Flags:
     """Per racer: not provisional."""
-    return panel.named & (panel.racer_finishes >= eligibility.min_finishes)
+    return dataset.named & (dataset.racer_finishes >= eligibility.min_finishes)
 
 
-def reference_racers(panel: Panel, eligibility: Eligibility) -> Flags:
+def reference_racers(dataset: Dataset, eligibility: Eligibility) -> Flags:
     """Those whose mean skill is zero: established racers, or failing that everyone."""
-    settled, present = established(panel, eligibility), panel.named & (panel.racer_races > 0)
-    return next(group for group in (settled & present, present, settled, panel.named, ~panel.named) if group.any())
+    settled, present = established(dataset, eligibility), dataset.named & (dataset.racer_races > 0)
+    return next(group for group in (settled & present, present, settled, dataset.named, ~dataset.named) if group.any())
 
 
-def published_scale(model: Model, draws: Draws, panel: Panel, eligibility: Eligibility, rng: Rng) -> Draws:
+def published_scale(model: Model, draws: Draws, dataset: Dataset, eligibility: Eligibility, rng: Rng) -> Draws:
     """Skills and difficulties as users see them, the same for every model.
 
     Zero skill is the mean of established racers, and zero difficulty the mean of the league's seeds.
     `average` is the median log seconds of the one on the other.
     """
-    skill = model.skills(draws, panel.as_of, rng)
-    zero = skill[:, reference_racers(panel, eligibility)].mean(axis=1, keepdims=True)
+    skill = model.skills(draws, dataset.as_of, rng)
+    zero = skill[:, reference_racers(dataset, eligibility)].mean(axis=1, keepdims=True)
     seeds, versions = model.difficulties(draws)
     average = seeds.mean(axis=1, keepdims=True)
     values = {

@@ -89,7 +89,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Starter:
+class RoomEntrant:
     """An entrant of a room. `status` is None until they have a result."""
 
     racer: Racer | None
@@ -109,7 +109,7 @@ class Room:
     custom_goal: bool
     started_at: datetime | None
     seeds: tuple[str, ...]
-    starters: Sequence[Starter]
+    starters: Sequence[RoomEntrant]
     race: Race | None
 
 
@@ -226,7 +226,7 @@ def _room(room: _Room) -> Room:
     )
 
 
-def _starter(entrant: _Entrant) -> Starter:
+def _starter(entrant: _Entrant) -> RoomEntrant:
     user, status, seconds = entrant.user, entrant.status.value, None
     if status == "done":
         if not entrant.finish_time or entrant.finish_time < timedelta(0):
@@ -234,9 +234,9 @@ def _starter(entrant: _Entrant) -> Starter:
         seconds = entrant.finish_time.total_seconds()
     path = user.url if user and user.url and user.url.startswith("/user/") else None
     racer = Racer(user.id, user.name, user.discriminator, path) if user else None
-    return Starter(racer, cast(Status, status) if status in _RESULTS else None, seconds)
+    return RoomEntrant(racer, cast(Status, status) if status in _RESULTS else None, seconds)
 
 
-def _entry(starter: Starter, entrant: _Entrant) -> Entry:
+def _entry(starter: RoomEntrant, entrant: _Entrant) -> Entry:
     racer_id, place = starter.racer.id if starter.racer else None, entrant.place if starter.seconds else None
     return Entry(racer_id, cast(Status, starter.status), starter.seconds, place, entrant.score, entrant.score_change)

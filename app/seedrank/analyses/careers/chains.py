@@ -12,8 +12,8 @@ from seedrank.analyses.careers.gibbs import Mixture, Sampler
 from seedrank.analyses.careers.histories import Histories, Variant
 from seedrank.errors import InputError
 from seedrank.model.arrays import Floats
-from seedrank.model.convergence import convergence
-from seedrank.model.gates import MAX_RHAT, MIN_ESS
+from seedrank.model.sampling.convergence import convergence
+from seedrank.model.sampling.gates import MAX_RHAT, MIN_ESS
 from seedrank.records import Row
 from seedrank.runtime.isolation import run_isolated
 

@@ -9,7 +9,7 @@ import numpy as np
 from seedrank.analyses.event.pods import POD_SIZE, Recorded, check_rounds, run
 from seedrank.errors import InputError
 from seedrank.model.arrays import Floats, Rng
-from seedrank.model.seam import Outcomes
+from seedrank.model.interface import Outcomes
 from seedrank.progress import task
 from seedrank.records import Row
 from seedrank.sources.contests import NO_FINISH, Contest

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from seedrank.analyses.event.strengths import ELO_PER_LOGIT, by_size, count_wins, maximise
 from seedrank.model.arrays import Floats
-from seedrank.model.seam import Outcomes
+from seedrank.model.interface import Outcomes
 from seedrank.records import Row
 from seedrank.sources.contests import Contest
 

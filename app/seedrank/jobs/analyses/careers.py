@@ -10,7 +10,7 @@ from seedrank.analyses.careers.paces import Period, histories_of_races
 from seedrank.analyses.careers.study import study
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.analyses.stored import counted_races, namer, save
+from seedrank.jobs.analyses.stored import namer, save, season_races
 from seedrank.jobs.context import Context
 from seedrank.records import Row
 from seedrank.sources.layouts import Spellings
@@ -45,7 +45,7 @@ def of_leagues(context: Context, names: Sequence[str], plan: Plan) -> Row:
     """The answer is stored under the first league."""
     with context.reading(names[0] if names else None) as (connection, first):
         leagues = [first, *(context.league(connection, name) for name in names[1:])]
-        races = {league.name: counted_races(connection, league) for league in leagues}
+        races = {league.name: season_races(connection, league) for league in leagues}
         shown = shown_names(connection)
     answer: Row = {"league": first.name} | plan.carry_out(histories_of_races(races, plan.period), shown)
     clusters = [

@@ -13,11 +13,11 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.analyses.stored import RaceChoice, stored_contests
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits.ranking import as_draws
 from seedrank.jobs.lookup import directory, require_fit
-from seedrank.jobs.ranking import as_draws
 from seedrank.leagues.league import League
+from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models import model_named
-from seedrank.model.seam import Lineup, Outcomes
 from seedrank.records import Row
 from seedrank.sources.contests import Contest, among, read_contests, read_rated_entrants
 from seedrank.sources.layouts import Spellings

@@ -31,7 +31,7 @@ class RaceChoice:
         return (self.since or moment) <= moment <= (self.until or moment)
 
 
-def counted_races(connection: Connection, league: League) -> list[CountedRace]:
+def season_races(connection: Connection, league: League) -> list[CountedRace]:
     """Those of its season, in start order. A hidden racer's entries look like a deleted account's."""
     shown = analyses.shown_names(connection)
     return [
@@ -43,7 +43,7 @@ def counted_races(connection: Connection, league: League) -> list[CountedRace]:
 
 def stored_contests(connection: Connection, league: League, choice: RaceChoice) -> list[Contest]:
     """In start order. A race that is asked for by name is taken even if the league leaves it out."""
-    chosen: dict[str, CountedRace | Race] = {race.name: race for race in counted_races(connection, league)}
+    chosen: dict[str, CountedRace | Race] = {race.name: race for race in season_races(connection, league)}
     if choice.names:
         named = races.load_races(connection, races.named(find_race(connection, league, name) for name in choice.names))
         chosen = {race.name: chosen.get(race.name, race) for race in named}

@@ -1,10 +1,10 @@
 """Every model, by name."""
 
 from seedrank.errors import InputError
+from seedrank.model.interface import Model
 from seedrank.model.models.form import FORM
 from seedrank.model.models.hierarchical import HIERARCHICAL
 from seedrank.model.models.ladder import FORFEITS, GAMMA, INVERSE_GAMMA
-from seedrank.model.seam import Model
 
 MODELS = {model.name: model for model in [GAMMA, INVERSE_GAMMA, FORFEITS, HIERARCHICAL, FORM]}
 

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.special import expit
 
 from seedrank.model.arrays import Floats, Ints, Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, VERSION, Draws, Places
-from seedrank.model.forfeit_sketch import forfeit_maps
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Lineup
-from seedrank.model.sketch import Sketch
+from seedrank.model.interface import Lineup
+from seedrank.model.reparameterisation.approximation import Sketch
+from seedrank.model.reparameterisation.forfeit_maps import forfeit_maps
 from seedrank.model.times import LogGamma, LogTimes
 from seedrank.records import Priors
 
@@ -40,11 +40,11 @@ class Scales:
     tau_skill_sd: float
 
     @classmethod
-    def of(cls, panel: Panel, priors: Priors) -> "Scales":
+    def of(cls, dataset: Dataset, priors: Priors) -> "Scales":
         if priors.typical_finish_seconds:
             low, high = priors.typical_finish_seconds
         else:
-            median = float(np.nanmedian(panel.seconds))
+            median = float(np.nanmedian(dataset.seconds))
             low, high = median / math.sqrt(3), median * math.sqrt(3)
         # A difference from an anchor spreads sqrt(2) times as far as one value.
         difficulty, skill = (math.sqrt(2) * math.log(f) for f in (priors.difficulty_factor, priors.skill_factor))
@@ -58,51 +58,51 @@ class Scales:
         )
 
 
-def anchors(panel: Panel) -> tuple[int, int]:
+def anchors(dataset: Dataset) -> tuple[int, int]:
     """The seed with most finishers and the racer with most finishes; ties go to the earliest."""
-    return int(panel.seed_finishes.argmax()), int(panel.racer_finishes.argmax())
+    return int(dataset.seed_finishes.argmax()), int(dataset.racer_finishes.argmax())
 
 
-def entries_data(panel: Panel, scales: Scales, rough: Sketch) -> dict[str, Any]:
+def entries_data(dataset: Dataset, scales: Scales, rough: Sketch) -> dict[str, Any]:
     """The data of stan/data/entries.stan."""
-    anchor_seed, anchor_racer = anchors(panel)
-    finishes = np.flatnonzero(panel.finished)
-    finishes = finishes[np.argsort(panel.seed[finishes], kind="stable")]
-    log_seconds = np.log(panel.seconds[finishes])
+    anchor_seed, anchor_racer = anchors(dataset)
+    finishes = np.flatnonzero(dataset.finished)
+    finishes = finishes[np.argsort(dataset.seed[finishes], kind="stable")]
+    log_seconds = np.log(dataset.seconds[finishes])
     eta = rough.level[anchor_seed] - rough.skill[anchor_racer]
-    contrast = rough.level[panel.seed] - rough.skill[panel.racer] - eta
+    contrast = rough.level[dataset.seed] - rough.skill[dataset.racer] - eta
     return {
         **vars(scales),
-        **forfeit_maps(panel, contrast, KAPPA_SD, BETA_SD),
+        **forfeit_maps(dataset, contrast, KAPPA_SD, BETA_SD),
         "psi_sd": PSI_SD,
         "kappa_sd": KAPPA_SD,
         "beta_sd": BETA_SD,
-        "racer_count": len(panel.racers),
-        "seed_count": len(panel.seeds),
-        "entry_count": len(panel.racer),
-        "entry_racer": panel.racer + 1,
-        "entry_seed": panel.seed + 1,
-        "forfeited": 1 - panel.finished,
+        "racer_count": len(dataset.racers),
+        "seed_count": len(dataset.seeds),
+        "entry_count": len(dataset.racer),
+        "entry_racer": dataset.racer + 1,
+        "entry_seed": dataset.seed + 1,
+        "forfeited": 1 - dataset.finished,
         "finish_count": len(finishes),
-        "finish_racer": panel.racer[finishes] + 1,
-        "first_finish": np.concatenate([[0], panel.seed_finishes.cumsum()]) + 1,
+        "finish_racer": dataset.racer[finishes] + 1,
+        "first_finish": np.concatenate([[0], dataset.seed_finishes.cumsum()]) + 1,
         "log_seconds": log_seconds,
-        "seed_finishes": panel.seed_finishes,
-        "racer_finishes": panel.racer_finishes,
+        "seed_finishes": dataset.seed_finishes,
+        "racer_finishes": dataset.racer_finishes,
         "anchor_seed": anchor_seed + 1,
         "anchor_racer": anchor_racer + 1,
         "log_psi_centre": math.log(rough.noise_variance),
         "log_psi_spread": math.sqrt(2 / rough.degrees_of_freedom),
         "eta_guess": eta + rough.noise_variance / 2,
-        "seed_log_seconds": np.bincount(panel.seed[finishes], log_seconds, len(panel.seeds)),
+        "seed_log_seconds": np.bincount(dataset.seed[finishes], log_seconds, len(dataset.seeds)),
         "skill_guess": rough.own_skill,
         "skill_evidence": rough.skill_evidence,
         "kappa_origin": rough.skill,
     }
 
 
-def with_current_version(draws: Draws, panel: Panel) -> Draws:
-    return draws.adding(SCALAR, current_version=np.array([[float(panel.versions.index(panel.current_version))]]))
+def with_current_version(draws: Draws, dataset: Dataset) -> Draws:
+    return draws.adding(SCALAR, current_version=np.array([[float(dataset.versions.index(dataset.current_version))]]))
 
 
 def new_seed_versions(draws: Draws, lineup: Lineup, seeds: Places) -> Ints:
@@ -136,9 +136,9 @@ def gamma_times(log_mean: Floats, psi: Floats) -> LogTimes:
     return LogTimes(log_mean, np.sqrt(psi), LogGamma(1 / psi, 1))
 
 
-def shared_prior(panel: Panel, scales: Scales, difficulties: Floats, skills: Floats, rng: Rng) -> dict[str, Floats]:
+def shared_prior(dataset: Dataset, scales: Scales, difficulties: Floats, skills: Floats, rng: Rng) -> dict[str, Floats]:
     """Puts the anchors of the given draws at zero, and adds draws of the parameters that all these models share."""
-    anchor_seed, anchor_racer = anchors(panel)
+    anchor_seed, anchor_racer = anchors(dataset)
     difficulties[:, anchor_seed] = skills[:, anchor_racer] = 0
     return {
         "rel_difficulties": difficulties,

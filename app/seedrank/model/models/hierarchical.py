@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from seedrank.model.arrays import Floats, Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
+from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, Tuning, dataset_keys
 from seedrank.model.models import anchored
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Inputs, Lineup, Model, Outcomes, Tuning, panel_keys
-from seedrank.model.sketch import TAU_UNIT, population_outline, sketch
+from seedrank.model.reparameterisation.approximation import TAU_UNIT, population_outline, sketch
 from seedrank.records import Priors
 
 _PARAMETERS = {
@@ -25,15 +25,15 @@ _PARAMETERS = {
 }
 
 
-def _build(panel: Panel, priors: Priors) -> Inputs:
-    scales, rough = anchored.Scales.of(panel, priors), sketch(panel)
-    anchor_seed, anchor_racer = anchored.anchors(panel)
+def _build(dataset: Dataset, priors: Priors) -> Inputs:
+    scales, rough = anchored.Scales.of(dataset, priors), sketch(dataset)
+    anchor_seed, anchor_racer = anchored.anchors(dataset)
     noise, level = rough.noise_variance, rough.own_level + rough.noise_variance / 2
 
-    seen = (panel.seed_finishes > 0) & (np.arange(len(panel.seeds)) != anchor_seed)
-    version, versions = panel.seed_version[seen], len(panel.versions)
+    seen = (dataset.seed_finishes > 0) & (np.arange(len(dataset.seeds)) != anchor_seed)
+    version, versions = dataset.seed_version[seen], len(dataset.versions)
     evidence = np.bincount(version, minlength=versions)
-    inverse_field = 1 / panel.seed_finishes[seen]
+    inverse_field = 1 / dataset.seed_finishes[seen]
     tau_maps = [
         population_outline(
             level[seen][version == number],
@@ -44,7 +44,7 @@ def _build(panel: Panel, priors: Priors) -> Inputs:
         )
         for number in range(versions)
     ]
-    timed = (panel.racer_finishes > 0) & (np.arange(len(panel.racers)) != anchor_racer)
+    timed = (dataset.racer_finishes > 0) & (np.arange(len(dataset.racers)) != anchor_racer)
     tau_skill_map = population_outline(
         rough.own_skill[timed],
         noise / rough.skill_evidence[timed],
@@ -53,10 +53,10 @@ def _build(panel: Panel, priors: Priors) -> Inputs:
         scales.tau_skill_sd,
     )
     return Inputs(
-        anchored.entries_data(panel, scales, rough)
+        anchored.entries_data(dataset, scales, rough)
         | {
             "version_count": versions,
-            "seed_version": panel.seed_version + 1,
+            "seed_version": dataset.seed_version + 1,
             "tau_unit": TAU_UNIT,
             "tau_difficulty_map": np.transpose(tau_maps),
             "tau_skill_map": tau_skill_map,
@@ -86,25 +86,25 @@ def _outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
     return Outcomes(anchored.forfeit_chance(contrast, kappa, beta), times)
 
 
-def _complete(draws: Draws, panel: Panel, rng: Rng) -> Draws:
+def _complete(draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
     # The forfeit prior alone would have a newcomer give up twice as often as real ones do.
-    return anchored.with_lookalikes(anchored.with_current_version(draws, panel), anchored.FORFEIT_HABITS, rng)
+    return anchored.with_lookalikes(anchored.with_current_version(draws, dataset), anchored.FORFEIT_HABITS, rng)
 
 
-def _prior(panel: Panel, priors: Priors, count: int, rng: Rng) -> Draws:
-    scales, versions = anchored.Scales.of(panel, priors), (count, len(panel.versions))
+def _prior(dataset: Dataset, priors: Priors, count: int, rng: Rng) -> Draws:
+    scales, versions = anchored.Scales.of(dataset, priors), (count, len(dataset.versions))
     mu_skill = rng.normal(0, scales.skill_sd, (count, 1))
     tau_skill = np.abs(rng.normal(0, scales.tau_skill_sd, (count, 1)))
     mu, tau = rng.normal(0, scales.difficulty_sd, versions), np.abs(rng.normal(0, scales.tau_difficulty_sd, versions))
-    difficulties = rng.normal(mu[:, panel.seed_version], tau[:, panel.seed_version])
-    skills = rng.normal(mu_skill, tau_skill, (count, len(panel.racers)))
-    values = anchored.shared_prior(panel, scales, difficulties, skills, rng) | {
+    difficulties = rng.normal(mu[:, dataset.seed_version], tau[:, dataset.seed_version])
+    skills = rng.normal(mu_skill, tau_skill, (count, len(dataset.racers)))
+    values = anchored.shared_prior(dataset, scales, difficulties, skills, rng) | {
         "mu_rel_skills": mu_skill,
         "tau_rel_skills": tau_skill,
         "mu_rel_difficulties": mu,
         "tau_rel_difficulties": tau,
     }
-    return Draws(values, _PARAMETERS, panel_keys(panel))
+    return Draws(values, _PARAMETERS, dataset_keys(dataset))
 
 
 HIERARCHICAL = Model(

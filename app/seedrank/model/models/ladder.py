@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.model.arrays import Floats, Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Axis, Draws
+from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, Tuning, dataset_keys
 from seedrank.model.models import anchored
-from seedrank.model.panel import Panel
+from seedrank.model.reparameterisation.approximation import sketch
 from seedrank.model.rows import quantiles
-from seedrank.model.seam import Inputs, Lineup, Model, Outcomes, Tuning, panel_keys
-from seedrank.model.sketch import sketch
 from seedrank.model.times import LogTimes
 from seedrank.records import Priors
 
@@ -54,11 +54,11 @@ class _Rung:
             prior=self.prior,
         )
 
-    def build(self, panel: Panel, priors: Priors) -> Inputs:
-        rough = sketch(panel)
+    def build(self, dataset: Dataset, priors: Priors) -> Inputs:
+        rough = sketch(dataset)
         switches = {"inverse": int(self.inverse), "models_forfeits": int(self.forfeits)}
-        guesses = {"anchor_guess": rough.level[anchored.anchors(panel)[0]], "mean_level_guess": rough.level.mean()}
-        return Inputs(anchored.entries_data(panel, anchored.Scales.of(panel, priors), rough) | switches | guesses)
+        guesses = {"anchor_guess": rough.level[anchored.anchors(dataset)[0]], "mean_level_guess": rough.level.mean()}
+        return Inputs(anchored.entries_data(dataset, anchored.Scales.of(dataset, priors), rough) | switches | guesses)
 
     def times(self, draws: Draws, contrast: Floats | float) -> LogTimes:
         family = anchored.inverse_gamma_times if self.inverse else anchored.gamma_times
@@ -68,14 +68,14 @@ class _Rung:
         anchor_median = self.times(draws, 0).median.astype(np.float32)
         return anchor_median + draws["rel_difficulties"], anchor_median + draws["version_mean"]
 
-    def complete(self, draws: Draws, panel: Panel, rng: Rng) -> Draws:
+    def complete(self, draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
         seeds = draws["rel_difficulties"]
-        own = [seeds[:, panel.seed_version == version] for version in range(len(panel.versions))]
+        own = [seeds[:, dataset.seed_version == version] for version in range(len(dataset.versions))]
         spreads = [
             quantiles((each if each.shape[1] >= _FEWEST_SEEDS else seeds).T, list(_SEED_SHARES)).T for each in own
         ]
         draws = draws.adding(VERSION, version_mean=np.column_stack([each.mean(axis=1) for each in own]))
-        draws = anchored.with_current_version(draws, panel).adding(SCALAR, seed_quantiles=np.hstack(spreads))
+        draws = anchored.with_current_version(draws, dataset).adding(SCALAR, seed_quantiles=np.hstack(spreads))
         return anchored.with_lookalikes(draws, ("rel_skills", *self.habits), rng)
 
     def outcomes(self, draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
@@ -87,12 +87,12 @@ class _Rung:
         p_forfeit = anchored.forfeit_chance(difficulty - skill, *habits) if habits else None
         return Outcomes(p_forfeit, self.times(draws, difficulty - skill))
 
-    def prior(self, panel: Panel, priors: Priors, count: int, rng: Rng) -> Draws:
-        scales = anchored.Scales.of(panel, priors)
-        difficulties = rng.normal(0, scales.difficulty_sd, (count, len(panel.seeds)))
-        skills = rng.normal(0, scales.skill_sd, (count, len(panel.racers)))
-        values = anchored.shared_prior(panel, scales, difficulties, skills, rng)
-        return Draws({name: values[name] for name in self.parameters}, self.parameters, panel_keys(panel))
+    def prior(self, dataset: Dataset, priors: Priors, count: int, rng: Rng) -> Draws:
+        scales = anchored.Scales.of(dataset, priors)
+        difficulties = rng.normal(0, scales.difficulty_sd, (count, len(dataset.seeds)))
+        skills = rng.normal(0, scales.skill_sd, (count, len(dataset.racers)))
+        values = anchored.shared_prior(dataset, scales, difficulties, skills, rng)
+        return Draws({name: values[name] for name in self.parameters}, self.parameters, dataset_keys(dataset))
 
 
 GAMMA = _Rung(inverse=False, forfeits=False).model("gamma", "Gamma times and fixed skills; forfeits are ignored")

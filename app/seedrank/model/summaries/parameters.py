@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from seedrank.model.arrays import Floats
-from seedrank.model.convergence import convergence
+from seedrank.model.dataset import is_anonymous
 from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, period_owner
-from seedrank.model.panel import is_anonymous
 from seedrank.model.posterior import Posterior
 from seedrank.model.rows import as_rows
-from seedrank.model.sampler import CHAINS
+from seedrank.model.sampling.convergence import convergence
+from seedrank.model.sampling.sampler import CHAINS
 from seedrank.records import Row
 
 HEAVY_TAIL_SHAPE = 0.25
@@ -68,7 +68,7 @@ def _identities(posterior: Posterior, axis: Axis) -> dict[str, Any]:
         return {"racer_id": [None if is_anonymous(owner) else owner for owner in owners], "key": numbers, "label": None}
     if axis == SCALAR:
         return {"racer_id": None, "key": None, "label": None}
-    first_race = {race.seed: race.name for race in reversed(posterior.panel.races)} if axis == SEED else {}
+    first_race = {race.seed: race.name for race in reversed(posterior.dataset.races)} if axis == SEED else {}
     return {
         "racer_id": None,
         "key": [key or None for key in keys],

@@ -7,12 +7,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from seedrank.model.arrays import Floats, Ints
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
-from seedrank.model.forecast import Forecast, forecast
-from seedrank.model.panel import Panel
+from seedrank.model.forecasting.forecast import Forecast, forecast
+from seedrank.model.interface import SEED_QUANTILES, Lineup
 from seedrank.model.posterior import Posterior, established, reference_racers
 from seedrank.model.rows import as_rows, mean_and_interval
-from seedrank.model.seam import SEED_QUANTILES, Lineup
 from seedrank.records import Eligibility, Row
 
 MOST_PAIRED = 300
@@ -22,44 +22,44 @@ _RECENT_RACES = 5
 _CURVE_POINTS, _CURVE_DRAWS = 25, 400
 
 
-def components(panel: Panel) -> tuple[Ints, Ints]:
+def components(dataset: Dataset) -> tuple[Ints, Ints]:
     """For racers and for seeds, the group that shared finishes link them to, numbered from the largest."""
-    racers, size = len(panel.racers), len(panel.racers) + len(panel.seeds)
-    links = (panel.racer[panel.finished], racers + panel.seed[panel.finished])
+    racers, size = len(dataset.racers), len(dataset.racers) + len(dataset.seeds)
+    links = (dataset.racer[dataset.finished], racers + dataset.seed[dataset.finished])
     _, group = connected_components(coo_array((np.ones(len(links[0])), links), shape=(size, size)), directed=False)
     number = np.argsort(np.argsort(-np.bincount(group), kind="stable"))[group] + 1
     return number[:racers], number[racers:]
 
 
 def skill_rows(posterior: Posterior, eligibility: Eligibility) -> list[Row]:
-    panel = posterior.panel
-    recent = panel.as_of - _last_raced(panel) <= eligibility.active_days * _DAY
+    dataset = posterior.dataset
+    recent = dataset.as_of - _last_raced(dataset) <= eligibility.active_days * _DAY
     return as_rows(
-        panel.named,
-        racer_id=panel.racers,
+        dataset.named,
+        racer_id=dataset.racers,
         **mean_and_interval("skill", posterior.published["skill"]),
-        race_count=panel.racer_races,
-        active=recent & (panel.racer_races > 0),
-        provisional=~established(panel, eligibility),
+        race_count=dataset.racer_races,
+        active=recent & (dataset.racer_races > 0),
+        provisional=~established(dataset, eligibility),
     )
 
 
 def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
-    panel = posterior.panel
-    everyone = np.arange(len(panel.racers))
+    dataset = posterior.dataset
+    everyone = np.arange(len(dataset.racers))
     usual = _on_a_new_seed(posterior, kept, everyone)
     by_seed = {kind: _on_a_new_seed(posterior, kept, everyone, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
-    now, before = _skills_at(posterior, kept, np.array([panel.as_of, panel.as_of - TREND_DAYS * _DAY]), eligibility)
+    now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
     return as_rows(
-        panel.named,
-        racer_id=panel.racers,
-        forfeit_count=np.bincount(panel.racer[panel.in_season & ~panel.finished], minlength=len(everyone)),
-        finishes_known=panel.racer_finishes,
-        component=components(panel)[0],
-        last_raced_at=[datetime.fromtimestamp(at, UTC) for at in _last_raced(panel)],
-        recent_results=_recent_results(panel),
+        dataset.named,
+        racer_id=dataset.racers,
+        forfeit_count=np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone)),
+        finishes_known=dataset.racer_finishes,
+        component=components(dataset)[0],
+        last_raced_at=[datetime.fromtimestamp(at, UTC) for at in _last_raced(dataset)],
+        recent_results=_recent_results(dataset),
         typical_seconds=usual.seconds_at(0.5),
         line_seconds=usual.line_seconds,
         spread=np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)),
@@ -71,36 +71,36 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
 
 def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
     """Each racer's skill at evenly spaced dates, from the last one before their debut."""
-    panel = posterior.panel
-    dates = np.unique(np.linspace(panel.race_at[0], panel.as_of, _CURVE_POINTS))
-    debut = panel.race_at[panel.race[np.unique(panel.racer, return_index=True)[1]]]
+    dataset = posterior.dataset
+    dates = np.unique(np.linspace(dataset.race_at[0], dataset.as_of, _CURVE_POINTS))
+    debut = dataset.race_at[dataset.race[np.unique(dataset.racer, return_index=True)[1]]]
     skills = _skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates, eligibility)
     rows = []
     for at, next_at, skill in zip(dates, [*dates[1:], np.inf], skills, strict=True):
-        shown = panel.named & (debut < next_at)
+        shown = dataset.named & (debut < next_at)
         # The curve must end where the leaderboard stands.
-        columns = mean_and_interval("skill", posterior.published["skill"] if at == panel.as_of else skill)
+        columns = mean_and_interval("skill", posterior.published["skill"] if at == dataset.as_of else skill)
         when = [datetime.fromtimestamp(max(at, first), UTC) for first in debut]
-        rows += as_rows(shown, racer_id=panel.racers, at=when, **columns)
+        rows += as_rows(shown, racer_id=dataset.racers, at=when, **columns)
     return rows
 
 
 def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
     """A row per racer among the most active, with lists that run over the same racers."""
-    panel = posterior.panel
-    activity = np.lexsort((-_last_raced(panel), -panel.racer_races))
-    chosen = activity[(panel.named & (panel.racer_races > 0))[activity]][:MOST_PAIRED]
+    dataset = posterior.dataset
+    activity = np.lexsort((-_last_raced(dataset), -dataset.racer_races))
+    chosen = activity[(dataset.named & (dataset.racer_races > 0))[activity]][:MOST_PAIRED]
     if not len(chosen):
         return []
     odds = _on_a_new_seed(posterior, kept, chosen)
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
     ahead = np.array([np.bitwise_count(np.packbits(own > skill, axis=1)).sum(axis=1, dtype=int) for own in skill])
-    wins = _wins(panel, chosen)
+    wins = _wins(dataset, chosen)
     return as_rows(
-        racer_id=[panel.racers[racer] for racer in chosen],
+        racer_id=[dataset.racers[racer] for racer in chosen],
         slot=np.arange(len(chosen)) + 1,
-        component=components(panel)[0][chosen],
+        component=components(dataset)[0][chosen],
         p_more_skilled=(1 + (ahead - ahead.T) / skill.shape[1]) / 2,
         p_beats=odds.p_beats,
         p_both_forfeit=None if odds.p_forfeit is None else odds.p_both_forfeit,
@@ -110,9 +110,9 @@ def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
 
 
 def _on_a_new_seed(posterior: Posterior, kept: Draws, racers: Ints, seed_quantile: float | None = None) -> Forecast:
-    panel = posterior.panel
-    names = [panel.racers[racer] for racer in racers]
-    lineup = Lineup.of_race(names, panel.current_version, panel.as_of, seed_quantile=seed_quantile)
+    dataset = posterior.dataset
+    names = [dataset.racers[racer] for racer in racers]
+    lineup = Lineup.of_race(names, dataset.current_version, dataset.as_of, seed_quantile=seed_quantile)
     return forecast(posterior.model, kept, lineup)
 
 
@@ -122,21 +122,21 @@ def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: E
     def skills(at: float) -> Floats:
         return posterior.model.skills(draws, at, np.random.default_rng(0))
 
-    reference = reference_racers(posterior.panel, eligibility)
-    zero = skills(posterior.panel.as_of)[:, reference].mean(axis=1, keepdims=True)
+    reference = reference_racers(posterior.dataset, eligibility)
+    zero = skills(posterior.dataset.as_of)[:, reference].mean(axis=1, keepdims=True)
     return [(skills(float(at)) - zero).astype(np.float32) for at in dates]
 
 
-def _last_raced(panel: Panel) -> Floats:
-    last = np.zeros(len(panel.racers))
-    np.maximum.at(last, panel.racer, panel.race_at[panel.race])
+def _last_raced(dataset: Dataset) -> Floats:
+    last = np.zeros(len(dataset.racers))
+    np.maximum.at(last, dataset.racer, dataset.race_at[dataset.race])
     return last
 
 
-def _recent_results(panel: Panel) -> list[str]:
+def _recent_results(dataset: Dataset) -> list[str]:
     """Per racer, newest first, as `2/8, DNF`."""
-    results: dict[str | None, list[str]] = {racer: [] for racer in panel.racers}
-    for race in reversed([race for race in panel.races if race.in_season]):
+    results: dict[str | None, list[str]] = {racer: [] for racer in dataset.racers}
+    for race in reversed([race for race in dataset.races if race.in_season]):
         times = sorted(entry.seconds for entry in race.entries if entry.seconds)
         for entry in race.entries:
             if entry.racer_id and len(results[entry.racer_id]) < _RECENT_RACES:
@@ -145,13 +145,13 @@ def _recent_results(panel: Panel) -> list[str]:
     return [", ".join(each) for each in results.values()]
 
 
-def _wins(panel: Panel, chosen: Ints) -> Ints:
+def _wins(dataset: Dataset, chosen: Ints) -> Ints:
     """[i, j] counts the races where i finished, and j forfeited or was slower."""
-    slot = np.full(len(panel.racers), -1)
+    slot = np.full(len(dataset.racers), -1)
     slot[chosen] = np.arange(len(chosen))
-    entries = np.flatnonzero((slot[panel.racer] >= 0) & panel.in_season)
-    wins, seconds = np.zeros((len(chosen), len(chosen)), dtype=np.intp), np.nan_to_num(panel.seconds, nan=np.inf)
-    for field in np.split(entries, np.flatnonzero(np.diff(panel.race[entries])) + 1):
-        slots = slot[panel.racer[field]]
+    entries = np.flatnonzero((slot[dataset.racer] >= 0) & dataset.in_season)
+    wins, seconds = np.zeros((len(chosen), len(chosen)), dtype=np.intp), np.nan_to_num(dataset.seconds, nan=np.inf)
+    for field in np.split(entries, np.flatnonzero(np.diff(dataset.race[entries])) + 1):
+        slots = slot[dataset.racer[field]]
         wins[slots[:, None], slots] += seconds[field, None] < seconds[field]
     return wins

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from seedrank.model.arrays import Flags, Floats
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
-from seedrank.model.panel import Panel
+from seedrank.model.interface import Lineup, Model, Outcomes
 from seedrank.model.posterior import Posterior
 from seedrank.model.rows import as_rows, mean_and_interval
-from seedrank.model.seam import Lineup, Model, Outcomes
 from seedrank.model.summaries.racers import components
 from seedrank.model.times import LogTimes
 from seedrank.records import Row
@@ -22,36 +22,36 @@ _STEP = 0.002
 
 
 def race_rows(posterior: Posterior) -> list[Row]:
-    panel = posterior.panel
-    by_seed = _difficulty(posterior, "difficulty") | {"component": components(panel)[1]}
+    dataset = posterior.dataset
+    by_seed = _difficulty(posterior, "difficulty") | {"component": components(dataset)[1]}
     return as_rows(
-        race=[race.name for race in panel.races],
-        seed=[race.seed for race in panel.races],
-        version=[panel.versions[version] for version in panel.seed_version[panel.race_seed]],
-        **{name: column[panel.race_seed] for name, column in by_seed.items()},
+        race=[race.name for race in dataset.races],
+        seed=[race.seed for race in dataset.races],
+        version=[dataset.versions[version] for version in dataset.seed_version[dataset.race_seed]],
+        **{name: column[dataset.race_seed] for name, column in by_seed.items()},
     )
 
 
 def version_rows(posterior: Posterior) -> list[Row]:
-    panel = posterior.panel
-    race_count = np.bincount(panel.seed_version[panel.race_seed])
-    return as_rows(version=panel.versions, race_count=race_count, **_difficulty(posterior, "version_difficulty"))
+    dataset = posterior.dataset
+    race_count = np.bincount(dataset.seed_version[dataset.race_seed])
+    return as_rows(version=dataset.versions, race_count=race_count, **_difficulty(posterior, "version_difficulty"))
 
 
 def entry_rows(posterior: Posterior) -> list[Row]:
-    panel, rows = posterior.panel, []
+    dataset, rows = posterior.dataset, []
     chosen = evenly(posterior.draws.count, _ENTRY_DRAWS)
     skill = posterior.published["skill"][chosen]
     skill = skill - skill.mean(axis=0)
-    for entries, outcomes in fitted_entries(posterior.model, posterior.draws.take(chosen), panel):
-        racer, finished, times = panel.racer[entries], panel.finished[entries], outcomes.times
-        log_seconds = np.where(finished, np.log(panel.seconds[entries]), times.location.mean(axis=0))
+    for entries, outcomes in fitted_entries(posterior.model, posterior.draws.take(chosen), dataset):
+        racer, finished, times = dataset.racer[entries], dataset.finished[entries], outcomes.times
+        log_seconds = np.where(finished, np.log(dataset.seconds[entries]), times.location.mean(axis=0))
         of_time = finished * _effect_of_time(skill[:, racer], times, log_seconds)
         of_forfeit = (skill[:, racer] * _forfeit_log_likelihood(outcomes, finished)).mean(axis=0)
         rows += as_rows(
-            panel.named[racer],
-            race=[panel.races[race].name for race in panel.race[entries]],
-            racer_id=[panel.racers[each] for each in racer],
+            dataset.named[racer],
+            race=[dataset.races[race].name for race in dataset.race[entries]],
+            racer_id=[dataset.racers[each] for each in racer],
             expected_seconds=np.exp(times.median.mean(axis=0)),
             percentile=np.where(finished, times.cdf(log_seconds).mean(axis=0), np.nan),
             p_forfeit=None if outcomes.p_forfeit is None else outcomes.p_forfeit.mean(axis=0),
@@ -60,18 +60,18 @@ def entry_rows(posterior: Posterior) -> list[Row]:
     return rows
 
 
-def fitted_entries(model: Model, draws: Draws, panel: Panel) -> Iterator[tuple[slice, Outcomes]]:
-    """The panel's own entries as the fit sees them, a block at a time."""
+def fitted_entries(model: Model, draws: Draws, dataset: Dataset) -> Iterator[tuple[slice, Outcomes]]:
+    """The dataset's own entries as the fit sees them, a block at a time."""
     step, rng = max(1, _VALUES_PER_BLOCK // draws.count), np.random.default_rng(0)
-    for start in range(0, len(panel.racer), step):
+    for start in range(0, len(dataset.racer), step):
         entries = slice(start, start + step)
-        yield entries, model.outcomes(draws, Lineup.of_entries(panel, entries), rng)
+        yield entries, model.outcomes(draws, Lineup.of_entries(dataset, entries), rng)
 
 
-def log_likelihoods(outcomes: Outcomes, panel: Panel, entries: slice) -> tuple[Floats, Floats]:
+def log_likelihoods(outcomes: Outcomes, dataset: Dataset, entries: slice) -> tuple[Floats, Floats]:
     """Draws x entries: of the log time (0 for a forfeit), and of finishing or not (0 if that is not modelled)."""
-    finished, times = panel.finished[entries], outcomes.times
-    of_time = finished * times.logpdf(np.where(finished, np.log(panel.seconds[entries]), times.location))
+    finished, times = dataset.finished[entries], outcomes.times
+    of_time = finished * times.logpdf(np.where(finished, np.log(dataset.seconds[entries]), times.location))
     return of_time, _forfeit_log_likelihood(outcomes, finished)
 
 

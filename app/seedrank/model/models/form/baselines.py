@@ -9,9 +9,9 @@ import numpy as np
 import scipy
 
 from seedrank.model.arrays import Floats, Ints
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Axis
 from seedrank.model.models.form.careers import YEAR, field
-from seedrank.model.panel import Panel
 
 ERA: Axis = "era"
 SETTING: Axis = "setting"
@@ -39,16 +39,16 @@ class Baselines:
     design: "scipy.sparse.csr_array"
 
     @classmethod
-    def of(cls, panel: Panel) -> "Baselines":
-        first_race = np.unique(panel.race_seed, return_index=True)[1]
-        at, version = panel.race_at[first_race], panel.seed_version
+    def of(cls, dataset: Dataset) -> "Baselines":
+        first_race = np.unique(dataset.race_seed, return_index=True)[1]
+        at, version = dataset.race_at[first_race], dataset.seed_version
         released = at[np.unique(version, return_index=True)[1]]
         half_year = ((at - released[version]) // (ERA_YEARS * YEAR)).astype(np.intp)
         eras, first_seed, seed_era = np.unique(
             np.column_stack([version, half_year]), axis=0, return_index=True, return_inverse=True
         )
-        rows = [panel.races[race].settings for race in first_race]
-        settings = _unusual_settings(rows, [panel.versions[number] for number in version])
+        rows = [dataset.races[race].settings for race in first_race]
+        settings = _unusual_settings(rows, [dataset.versions[number] for number in version])
         column = {key: len(eras) + number for number, key in enumerate(settings)}
         columns = [
             [era, *(column[key] for key in setting_keys(row) if key in column)]
@@ -56,13 +56,13 @@ class Baselines:
         ]
         first = np.cumsum([0, *map(len, columns)])
         return cls(
-            eras=tuple(f"{panel.versions[number]}/{half}" for number, half in eras),
+            eras=tuple(f"{dataset.versions[number]}/{half}" for number, half in eras),
             era_version=eras[:, 0],
             era_start=at[first_seed],
             settings=settings,
             seed_era=seed_era,
             seed_at=at,
-            seed_field=field(np.bincount(panel.race)[first_race]),
+            seed_field=field(np.bincount(dataset.race)[first_race]),
             design=scipy.sparse.csr_array(
                 (np.ones(first[-1]), np.concatenate(columns), first), shape=(len(at), len(eras) + len(settings))
             ),

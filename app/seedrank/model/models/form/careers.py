@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from seedrank.model.arrays import Floats, Ints
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import period_key
-from seedrank.model.panel import Panel
 
 YEAR = 365.25 * 86400
 # Entries of one racer that are closer than this share a period, so that single precision can tell periods apart.
@@ -69,10 +69,10 @@ class Careers:
     debut_field: Floats
 
     @classmethod
-    def of(cls, panel: Panel) -> "Careers":
-        origin_day = float(panel.race_at[0] // 86400)
-        order = np.argsort(panel.racer, kind="stable")
-        racer, years = panel.racer[order], years_since(origin_day, panel.race_at[panel.race[order]])
+    def of(cls, dataset: Dataset) -> "Careers":
+        origin_day = float(dataset.race_at[0] // 86400)
+        order = np.argsort(dataset.racer, kind="stable")
+        racer, years = dataset.racer[order], years_since(origin_day, dataset.race_at[dataset.race[order]])
         debuts = np.flatnonzero(np.diff(racer, prepend=-1))
         debut = debuts[racer]
         earlier = np.arange(len(racer)) - debut
@@ -90,8 +90,8 @@ class Careers:
             np.bincount(period, x) / (last + 1 - first) for x in (experience(practice), clock)
         )
 
-        debut_race = panel.race[order[debuts]]
-        cohort = np.log1p(np.searchsorted(panel.race, np.append(debut_race, len(panel.races))) / 100)
+        debut_race = dataset.race[order[debuts]]
+        cohort = np.log1p(np.searchsorted(dataset.race, np.append(debut_race, len(dataset.races))) / 100)
         return cls(
             origin_day=origin_day,
             entry_period=period[np.argsort(order)],
@@ -103,7 +103,7 @@ class Careers:
             practice=practice[last] + 1,
             clock_ahead=clock[last] + YEARS_PER_ENTRY - mean_clock,
             cohort=cohort - cohort[:-1].mean(),
-            debut_field=field(np.bincount(panel.race)[debut_race]),
+            debut_field=field(np.bincount(dataset.race)[debut_race]),
         )
 
     @cached_property
@@ -137,8 +137,8 @@ class Careers:
     def years(self, at: Floats) -> Floats:
         return years_since(self.origin_day, at)
 
-    def keys(self, panel: Panel) -> tuple[str, ...]:
-        return tuple(period_key(panel.racers[racer], n) for racer, n in zip(self.racer, self.number, strict=True))
+    def keys(self, dataset: Dataset) -> tuple[str, ...]:
+        return tuple(period_key(dataset.racers[racer], n) for racer, n in zip(self.racer, self.number, strict=True))
 
     def walk(self, steps: Floats) -> Floats:
         """Each racer's running total of draws x periods."""

@@ -137,7 +137,7 @@ def _seed_spreads(evidence: Evidence) -> dict[str, Any]:
 
 def _racers(evidence: Evidence) -> dict[str, Any]:
     rough, racer = evidence.rough, evidence.careers.racer[evidence.period]
-    squares = np.bincount(racer, rough.weight * rough.residual**2, len(evidence.panel.racers))
+    squares = np.bincount(racer, rough.weight * rough.residual**2, len(evidence.dataset.racers))
     edge = rough.skill[evidence.careers.entry_period] - rough.skill[evidence.careers.entry_period].mean()
     moments = [evidence.per_racer(evidence.period_weight * evidence.careers.experience**n) for n in range(3)]
     expected = moments[0] * rough.noise**2
@@ -148,7 +148,7 @@ def _racers(evidence: Evidence) -> dict[str, Any]:
         "racer_moments": moments,
         "talent_side": rough.talent / np.hypot(2 * rough.talent_spread, rough.talent),
         "talent_prior_share": (1 + moments[0] * rough.talent_spread**2) ** -1.5,
-        "edge_guess": np.bincount(evidence.panel.racer, edge) / np.bincount(evidence.panel.racer),
+        "edge_guess": np.bincount(evidence.dataset.racer, edge) / np.bincount(evidence.dataset.racer),
         "log_noise_guess": np.log(rough.noise) + np.clip(0.6 * (squares / np.maximum(expected, 0.1) - 1), -1, 1),
         "noise_information": evidence.noise_information,
         "forfeit_guess": evidence.forfeit_rates[0],
@@ -161,7 +161,7 @@ def _seeds(evidence: Evidence) -> dict[str, Any]:
     era_difficulty = rough.baseline[evidence.baselines.seed_era]
     return {
         "finish_share": share[np.argsort(evidence.seed, kind="stable")],
-        "seed_log_seconds": evidence.per_seed(share * np.log(evidence.panel.seconds[evidence.panel.finished])),
+        "seed_log_seconds": evidence.per_seed(share * np.log(evidence.dataset.seconds[evidence.dataset.finished])),
         # Finishes that disagree leave a seed's posterior flatter than their weights say.
         "seed_weight": evidence.per_seed(rough.weight**3) * rough.noise**4,
         "luck_weight": rough.luck_weight,

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from seedrank.model.arrays import Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, Draws
+from seedrank.model.interface import Inputs, Model, Tuning
 from seedrank.model.models.form import outcomes
 from seedrank.model.models.form.baselines import ERA, SETTING
 from seedrank.model.models.form.league import League
 from seedrank.model.models.form.priors import ERA_STEP_FREEDOM, SPREAD_STEP
-from seedrank.model.panel import Panel
-from seedrank.model.seam import Inputs, Model, Tuning
 from seedrank.records import Priors
 
 # Axes of raw values alone.
@@ -35,15 +35,15 @@ _PARAMETERS: dict[str, Axis] = {
 }
 
 
-def _build(panel: Panel, priors: Priors, without: Collection[str] = ()) -> Inputs:
+def _build(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> Inputs:
     # Imported here, so that a forecast does not load the solvers that only a fit needs.
     from seedrank.model.models.form.coordinates import coordinates
     from seedrank.model.models.form.evidence import Evidence
     from seedrank.model.models.form.sketch import form_sketch
 
-    league = League.of(panel, priors, without)
+    league = League.of(dataset, priors, without)
     baselines, beliefs = league.baselines, league.beliefs
-    data = league.data() | coordinates(Evidence(panel, league.careers, baselines, beliefs, form_sketch(league)))
+    data = league.data() | coordinates(Evidence(dataset, league.careers, baselines, beliefs, form_sketch(league)))
     constants = league.constants()
     keys = {
         _NAMED: tuple(beliefs.scalars),
@@ -53,15 +53,15 @@ def _build(panel: Panel, priors: Priors, without: Collection[str] = ()) -> Input
     return Inputs(data, replace(constants, keys={**constants.keys, **keys}))
 
 
-def _prior(panel: Panel, priors: Priors, count: int, rng: Rng, without: Collection[str] = ()) -> Draws:
-    league = League.of(panel, priors, without)
+def _prior(dataset: Dataset, priors: Priors, count: int, rng: Rng, without: Collection[str] = ()) -> Draws:
+    league = League.of(dataset, priors, without)
     named = {**league.beliefs.scalars, **league.beliefs.trends}
     draws = league.constants().adding(SCALAR, **{name: belief.draw(count, rng) for name, belief in named.items()})
     return _with_seeds(_with_racers(draws, league, rng), league, rng)
 
 
 def _with_racers(draws: Draws, league: League, rng: Rng) -> Draws:
-    careers, racers = league.careers, outcomes.draw_racers(draws, len(league.panel.racers), rng)
+    careers, racers = league.careers, outcomes.draw_racers(draws, len(league.dataset.racers), rng)
     start = draws["talent_by_cohort"] * careers.cohort[:-1] + draws["talent_by_debut_field"] * careers.debut_field
     skill = (start + racers["talent"])[:, careers.racer] + racers["learning_rate"][
         :, careers.racer
@@ -109,7 +109,7 @@ FORM = Model(
     skills=outcomes.skills,
     difficulties=outcomes.difficulties,
     outcomes=outcomes.outcomes,
-    complete=lambda draws, panel, rng: draws,
+    complete=lambda draws, dataset, rng: draws,
     prior=_prior,
 )
 

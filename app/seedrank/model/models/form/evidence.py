@@ -19,11 +19,11 @@ class Evidence(League):
 
     @cached_property
     def seed(self) -> Ints:
-        return self.panel.seed[self.panel.finished]
+        return self.dataset.seed[self.dataset.finished]
 
     @cached_property
     def period(self) -> Ints:
-        return self.careers.entry_period[self.panel.finished]
+        return self.careers.entry_period[self.dataset.finished]
 
     @cached_property
     def seed_weight(self) -> Floats:
@@ -57,15 +57,15 @@ class Evidence(League):
     @cached_property
     def forfeit_rates(self) -> tuple[Floats, Floats]:
         """Per racer, a guess at the log odds and its precision: one Newton step from their shrunken rate."""
-        entries = np.bincount(self.panel.racer)
-        forfeits = entries - self.panel.racer_finishes
+        entries = np.bincount(self.dataset.racer)
+        forfeits = entries - self.dataset.racer_finishes
         overall = (forfeits.sum() + 0.5) / (entries.sum() + 3)
         rate = (forfeits + 1.5) / (entries + 1.5 / overall)
         information = entries * rate * (1 - rate)
         return logit(rate) + (forfeits - entries * rate) / information, information
 
     def per_seed(self, per_finish: Floats) -> Floats:
-        return np.bincount(self.seed, per_finish, len(self.panel.seeds)).astype(float)
+        return np.bincount(self.seed, per_finish, len(self.dataset.seeds)).astype(float)
 
     def per_period(self, per_finish: Floats) -> Floats:
         return np.bincount(self.period, per_finish, len(self.careers.racer)).astype(float)

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from seedrank.model.arrays import Flags, Floats, Ints, Rng
 from seedrank.model.draws import RACER, SEED, VERSION, Draws, Places
+from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
 from seedrank.model.models.form.careers import (
     SHORTEST_GAP_YEARS,
@@ -19,7 +20,6 @@ from seedrank.model.models.form.careers import (
 )
 from seedrank.model.models.form.noise import SkewT
 from seedrank.model.models.form.priors import ERA_STEP_FREEDOM, SPREAD_STEP
-from seedrank.model.seam import Lineup, Outcomes
 from seedrank.model.times import LogTimes
 from seedrank.records import NO_VERSION, version_key
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.model.arrays import Floats, Rng
+from seedrank.model.dataset import Dataset
 from seedrank.model.models.anchored import Scales
-from seedrank.model.panel import Panel
 from seedrank.records import Priors
 
 ERA_STEP_FREEDOM = 4.0
@@ -45,7 +45,7 @@ class Beliefs:
     setting_sd: float
 
     @classmethod
-    def of(cls, panel: Panel, priors: Priors, without: Collection[str] = ()) -> "Beliefs":
+    def of(cls, dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "Beliefs":
         """`without` names parameters to pin where they have no effect."""
         # Both units are 1 where the best racers, or the easiest seeds, take half the usual time.
         skill, difficulty = math.log2(priors.skill_factor), math.log2(priors.difficulty_factor)
@@ -85,7 +85,7 @@ class Beliefs:
         for name in without:
             group = scalars if name in scalars else trends
             group[name] = _pinned(name, group[name])
-        scales = Scales.of(panel, priors)
+        scales = Scales.of(dataset, priors)
         return cls(
             scalars,
             trends,

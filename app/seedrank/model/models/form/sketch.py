@@ -10,7 +10,7 @@ from seedrank.model.arrays import Floats
 from seedrank.model.models.form.careers import Careers
 from seedrank.model.models.form.league import League
 from seedrank.model.models.form.priors import ERA_STEP_FREEDOM, means_and_sds
-from seedrank.model.sketch import sketch
+from seedrank.model.reparameterisation.approximation import sketch
 
 _ROUNDS, _ITERATIONS = 4, 60
 _FREEDOM = 7
@@ -52,7 +52,7 @@ def form_sketch(league: League) -> FormSketch:
 
 def _first_guess(league: League) -> FormSketch:
     """From fixed skills and one pool of seeds."""
-    panel, beliefs, baselines, fixed = league.panel, league.beliefs, league.baselines, sketch(league.panel)
+    dataset, beliefs, baselines, fixed = league.dataset, league.beliefs, league.baselines, sketch(league.dataset)
     size = baselines.design.shape[1]
     return FormSketch(
         trends=np.zeros(3),
@@ -60,20 +60,20 @@ def _first_guess(league: League) -> FormSketch:
         talent=fixed.skill,
         skill=fixed.skill[league.careers.racer],
         luck=fixed.level - np.median(fixed.level),
-        residual=(np.log(panel.seconds) - fixed.level[panel.seed] + fixed.skill[panel.racer])[panel.finished],
+        residual=(np.log(dataset.seconds) - fixed.level[dataset.seed] + fixed.skill[dataset.racer])[dataset.finished],
         noise=fixed.noise_variance**0.5,
         degrees_of_freedom=fixed.degrees_of_freedom,
         talent_spread=beliefs.scalars["talent_spread"].centre,
         luck_spread=np.full(len(baselines.eras), beliefs.first_spread.centre),
-        luck_weight=np.ones(len(panel.seeds)),
+        luck_weight=np.ones(len(dataset.seeds)),
         baseline_sd=np.ones(size),
     )
 
 
 def _with_new_priors(league: League, last: FormSketch) -> FormSketch:
     """Normal stand-ins for the model's populations, to suit the last estimates."""
-    panel, beliefs, baselines = league.panel, league.beliefs, league.baselines
-    racer_precision, seed_precision = panel.racer_finishes / last.noise**2, panel.seed_finishes / last.noise**2
+    dataset, beliefs, baselines = league.dataset, league.beliefs, league.baselines
+    racer_precision, seed_precision = dataset.racer_finishes / last.noise**2, dataset.seed_finishes / last.noise**2
     eras, era = len(baselines.eras), baselines.seed_era
     overall = _spread(last.luck, seed_precision, last.luck_spread.mean(), beliefs.first_spread.centre)
     spreads = [_spread(last.luck[era == n], seed_precision[era == n], overall, overall, 10) for n in range(eras)]
@@ -112,12 +112,16 @@ class _Regression:
     """Log time = a seed's terms - a period's terms, without a row of terms per finish."""
 
     def __init__(self, league: League) -> None:
-        panel, baselines = league.panel, league.baselines
-        self.league, self.log_seconds = league, np.log(panel.seconds[panel.finished])
+        dataset, baselines = league.dataset, league.baselines
+        self.league, self.log_seconds = league, np.log(dataset.seconds[dataset.finished])
         self.to_baseline, self.to_skill = np.linalg.inv(baselines.differences), _skill_design(league.careers)
-        to_seed = sparse.hstack([baselines.design @ self.to_baseline, sparse.eye_array(len(panel.seeds))], format="csr")
+        to_seed = sparse.hstack(
+            [baselines.design @ self.to_baseline, sparse.eye_array(len(dataset.seeds))], format="csr"
+        )
         self.terms, self.seed_terms = sparse.block_diag([to_seed, -self.to_skill], format="csr"), to_seed.shape[1]
-        cells = np.append(panel.seed[panel.finished], len(panel.seeds) + league.careers.entry_period[panel.finished])
+        cells = np.append(
+            dataset.seed[dataset.finished], len(dataset.seeds) + league.careers.entry_period[dataset.finished]
+        )
         finishes, shape = np.tile(np.arange(len(self.log_seconds)), 2), (len(self.log_seconds), self.terms.shape[0])
         self.cells = sparse.csr_array((np.ones(len(cells)), (finishes, cells)), shape=shape)
         self.mean = np.zeros(self.terms.shape[1])

@@ -1,0 +1,41 @@
+"""`backtest`: forecasts a league's later races from its earlier ones. Never publishes a fit."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from seedrank import text
+from seedrank.clock import now
+from seedrank.evaluation import backtest as evaluation
+from seedrank.jobs.context import Context
+from seedrank.jobs.fits.judging import studying
+from seedrank.jobs.fits.refit import fit_options, in_child
+from seedrank.model.models import model_named
+from seedrank.model.sampling.fitting import FitOptions
+from seedrank.records import CountedRace, Row
+from seedrank.store import forecasts
+
+
+def backtest(context: Context, league: str | None, models: Sequence[str], updates: int) -> Row:
+    """Of the league's own model, unless some are named."""
+    names = [model_named(name).name for name in models]
+    with studying(context, league) as study:
+        options = {name: fit_options(context, study.league, name) for name in names or [study.league.model_name]}
+        blocks = evaluation.blocks(study.counted, updates)
+        fit_count, forecast_count = len(options) * len(blocks), sum(map(len, blocks))
+        size = f"{text.counted(forecast_count, 'race')}, with {text.counted(fit_count, 'fit')}"
+        description = f"Backtesting {', '.join(options)} on {size}"
+        result = in_child(context, description, partial(_run, study.counted, options, updates), fit_count)
+        parts = {
+            "scores": result.scores,
+            "differences": result.differences,
+            "calibration": result.calibration,
+            "fits": [row | {"tested_at": now()} for row in result.fits],
+        }
+        with context.database.changing() as connection:
+            forecasts.save_backtest(connection, study.league.name, parts)
+    about = {"league": study.league.name, "models": list(options), "races_forecast": forecast_count}
+    return about | parts | {"baselines_left_out": dict(result.left_out)}
+
+
+def _run(counted: Sequence[CountedRace], options: dict[str, FitOptions], updates: int) -> evaluation.Backtest:
+    return evaluation.backtest(counted, [(model_named(name), each) for name, each in options.items()], updates)

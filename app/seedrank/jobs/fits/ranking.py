@@ -1,0 +1,35 @@
+"""Ranks among the racers who are shown. Runs at each publish, and whenever a racer is hidden, merged or erased."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection
+
+from seedrank.model.draws import RACER, Draws
+from seedrank.model.packing import Packed, unpack
+from seedrank.model.summaries.standings import standings
+from seedrank.store import corrections, fits, leagues, races
+
+
+def as_draws(rows: dict[str | None, bytes], seeds: dict[str, bytes] | None = None) -> Draws | None:
+    racers = {racer: content for racer, content in rows.items() if racer}
+    return unpack(Packed(rows[None], racers, seeds or {})) if None in rows else None
+
+
+def restate(connection: Connection, fit_ids: Sequence[int]) -> None:
+    fits.renumber(connection, fit_ids)
+    for league, fit in fits.current_among(connection, fit_ids).items():
+        racers = [row for row in fits.load_shown_skills(connection, fit["id"]) if row["race_count"]]
+        draws = as_draws(fits.load_draws(connection, fit["id"], "skill"))
+        assert draws
+        skill = draws["skill"][:, draws.locate(RACER, [racer["racer_id"] for racer in racers]).columns]
+        rows = standings(racers, skill, leagues.load_site_scores(connection, league), fit["min_ess_bulk"])
+        fits.save_standings(connection, league, rows)
+
+
+def erase(connection: Connection, racer_ids: Collection[str]) -> None:
+    affected = fits.fits_with(connection, {*racer_ids, *corrections.merged_accounts(connection)})
+    races.erase_racers(connection, racer_ids)
+    # Corrections about them went too, which can bring back an account that was merged into theirs.
+    corrections.apply_corrections(connection)
+    leagues.mark_stale(connection)
+    restate(connection, affected)

@@ -1,0 +1,41 @@
+"""Keeps the standing scorecard: each arriving race is scored against the fit that was current when it started."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from sqlalchemy import Connection
+
+from seedrank.jobs.context import Context
+from seedrank.jobs.fits.ranking import as_draws
+from seedrank.jobs.lookup import source_of
+from seedrank.jobs.selecting import compute_selection, refresh_selections, stored_leagues
+from seedrank.records import Row
+from seedrank.store import fits, forecasts, races
+
+
+def score_arrivals(context: Context) -> None:
+    with context.database.changing() as connection:
+        refresh_selections(connection)
+        for league, arrivals in groupby(forecasts.races_to_score(connection), lambda row: row["league"]):
+            _score(connection, league, list(arrivals))
+
+
+def _score(connection: Connection, league: str, arrivals: Sequence[Row]) -> None:
+    from seedrank.evaluation.scorecard import scorecard_rows, shown_ratings, site_slope
+    from seedrank.model.models import model_named
+
+    known = stored_leagues(connection)
+    counted = {race.name: race for race in compute_selection(connection, known[league], known).counted}
+    stored = races.load_races(connection, source_of(known[league]))
+    ratings = {race.name: shown_ratings(counted[race.name], race) for race in stored if race.name in counted}
+    first_start = counted[arrivals[0]["race"]].started_at
+    rated = [(counted[name], shown) for name, shown in ratings.items() if shown is not None]
+    slope = site_slope([each for each in rated if each[0].started_at < first_start])
+    for arrival in arrivals:
+        race = counted[arrival["race"]]
+        field = [entry.racer_id for entry in race.entries if entry.racer_id]
+        draws = as_draws(fits.load_draws(connection, arrival["fit_id"], "forecast", field))
+        assert draws
+        rows = scorecard_rows(model_named(arrival["model"]), draws, race, ratings[race.name], slope)
+        scored_with = {"fit_id": arrival["fit_id"], "digest": arrival["digest"]}
+        forecasts.save_race_score(connection, league, race.name, [row | scored_with for row in rows])

@@ -1,0 +1,1 @@
+"""Bringing results in, from the sites, from files and from organisers' corrections."""

@@ -1,0 +1,116 @@
+"""Organisers' corrections. Each takes effect at once on what is selected and shown, and on skills at the next fit."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from seedrank.errors import InputError
+from seedrank.jobs.context import Context
+from seedrank.jobs.fits import ranking
+from seedrank.jobs.lookup import directory, find_race
+from seedrank.jobs.selecting import refresh_selections
+from seedrank.leagues.league import League
+from seedrank.leagues.names import full_name
+from seedrank.records import MAP_RANDO_CATEGORY, Correction, Racer, Row
+from seedrank.sources.maprando import seed_links
+from seedrank.store import corrections, fits, leagues, races, reads
+
+MAX_REASON_CHARACTERS = 1000
+
+
+def exclude(context: Context, race: str | None, racer: str | None, reason: str, league: str | None = None) -> int:
+    """A race, a racer, or with both that one entry; in every league unless one is named."""
+    if not (race or racer):
+        raise InputError("Give --race, --racer, or both for a single entry.")
+    with _correcting(context, league) as (connection, scope):
+        name = find_race(connection, scope, race) if race else None
+        among = directory(connection, scope, race=name)
+        if name and racer and not among.matches(racer):
+            raise InputError(f"{racer!r} did not race in {name}. {among.suggestion(racer)}".strip())
+        racer_id = among.require(racer).id if racer else None
+        return _add(connection, Correction("exclude", reason, scope.name if scope else None, name, racer_id))
+
+
+def include(context: Context, race: str, reason: str, league: str | None = None) -> int:
+    with _correcting(context, None) as (connection, _):
+        chosen = context.league(connection, league)
+        name = find_race(connection, chosen, race)
+        verdict = reads.race(connection, chosen.name, name)
+        if verdict["included"]:
+            raise InputError(f"{name} already counts in {chosen.name}.")
+        if verdict["reason_code"] in ("unlisted", "excluded", "no_entries", "history"):
+            raise InputError(f"{name} cannot be included: {verdict['reason']} See `seedrank correct list`.")
+        return _add(connection, Correction("include", reason, chosen.name, name))
+
+
+def merge(context: Context, account: str, into: str, reason: str, league: str | None = None) -> int:
+    """`league` only narrows the search for names: accounts are merged everywhere."""
+    with _correcting(context, league) as (connection, scope):
+        racers = directory(connection, scope)
+        old, kept = racers.require(account), racers.require(into)
+        _check_mergeable(connection, old, kept)
+        return _add(connection, Correction("merge", reason, racer_id=old.id, into_racer_id=kept.id))
+
+
+def _check_mergeable(connection: Connection, old: Racer, kept: Racer) -> None:
+    both = f"{full_name(old)} and {full_name(kept)}"
+    if old == kept:
+        raise InputError(f"Both names mean {full_name(kept)} already.")
+    if all(racer.id.startswith("import/") for racer in (old, kept)) and old.id.split("/")[1] != kept.id.split("/")[1]:
+        raise InputError(f"{both} were imported into different leagues, which share no racers.")
+    if met := races.races_with_both(connection, old.id, kept.id):
+        raise InputError(f"{both} met in {met[0]}, so they cannot be one person. Nothing was merged.")
+
+
+def set_seed(context: Context, race: str, seed: str, reason: str, league: str | None = None) -> int:
+    linked = seed_links(seed) or (seed.strip(),)
+    if len(linked) > 1 or not re.fullmatch(r"[\w-]{1,64}", linked[0], re.ASCII):
+        raise InputError(f"{seed!r} is not one seed. Give its name, or its link on maprando.com.")
+    with _correcting(context, league) as (connection, scope):
+        name = find_race(connection, scope, race)
+        if name.startswith(f"{MAP_RANDO_CATEGORY}/") or seed_links(seed):
+            races.queue_seeds(connection, linked)
+        return _add(connection, Correction("seed", reason, race=name, seed=linked[0]))
+
+
+def hide(context: Context, racer: str, reason: str, league: str | None = None) -> int:
+    with _correcting(context, league) as (connection, scope):
+        return _add(connection, Correction("hide", reason, racer_id=directory(connection, scope).require(racer).id))
+
+
+def undo(context: Context, number: int) -> str:
+    """Returns its kind."""
+    with _correcting(context, None) as (connection, _):
+        if not (correction := corrections.load_corrections(connection).get(number)):
+            raise InputError(f"No correction {number} is in force. `seedrank correct list` shows them.")
+        corrections.undo_correction(connection, number)
+        return correction.kind
+
+
+def listed(context: Context) -> list[Row]:
+    with context.database.snapshot() as connection:
+        return reads.view_rows(connection, "corrections", "correction_id")
+
+
+@contextmanager
+def _correcting(context: Context, league: str | None) -> Iterator[tuple[Connection, League | None]]:
+    with context.database.changing() as connection:
+        refresh_selections(connection)
+        yield connection, context.league(connection, league) if league else None
+        shown_or_not = corrections.apply_corrections(connection)
+        leagues.mark_stale(connection)
+        refresh_selections(connection)
+        ranking.restate(connection, fits.fits_with(connection, shown_or_not))
+
+
+def _add(connection: Connection, correction: Correction) -> int:
+    reason = " ".join(correction.reason.split())
+    if not 0 < len(reason) <= MAX_REASON_CHARACTERS:
+        raise InputError(f"Give a --reason of up to {MAX_REASON_CHARACTERS} characters. Others will read it.")
+    for number, earlier in corrections.load_corrections(connection).items():
+        if replace(earlier, reason="") == replace(correction, reason=""):
+            raise InputError(f"Correction {number} says that already.")
+    return corrections.add_correction(connection, replace(correction, reason=reason))

@@ -1,0 +1,72 @@
+"""Seeds a tournament's entrants from one fit."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from seedrank.errors import InputError
+from seedrank.jobs.context import Context
+from seedrank.jobs.lookup import directory, require_fit
+from seedrank.leagues.league import League
+from seedrank.records import Row, fold
+from seedrank.sources.entrants_file import read_entrants
+from seedrank.store import fits
+
+
+@dataclass(frozen=True)
+class EntrantOrder:
+    fit: Row
+    rows: list[Row]
+
+
+def order_entrants(
+    context: Context, file: Path, league: str | None = None, as_of: datetime | None = None, fit_id: int | None = None
+) -> EntrantOrder:
+    """By the low end of the skill interval. Ties are in alphabetical order, so the file's order changes nothing."""
+    names = read_entrants(file)
+    with context.reading(league) as (connection, chosen):
+        fit, racers = choose_fit(connection, chosen, as_of, fit_id), directory(connection, chosen)
+        skills = {row["racer_id"]: row for row in fits.load_shown_skills(connection, fit["id"])}
+    rows, lines = [], dict[str, int]()
+    for line, name in names:
+        try:
+            racer = racers.find(name)
+        except InputError as error:
+            raise InputError(f"{file.name}, row {line}: {error}") from None
+        if (first := lines.setdefault(racer.id if racer else fold(name), line)) != line:
+            raise InputError(f"{file.name}, row {line}: {name!r} is already in row {first}.")
+        skill = skills.get(racer.id, {}) if racer else {}
+        note = (
+            ""
+            if skill
+            else "No counted race in this fit."
+            if racer
+            else f"No racer has this name. {racers.suggestion(name)}"
+        )
+        rows.append(
+            {
+                "racer_id": racer.id if racer else None,
+                "name": racer.name if racer else name,
+                "standing": "unknown" if not skill else "provisional" if skill["provisional"] else "established",
+                **{column: skill.get(column) for column in ("skill", "skill_q05", "skill_q95")},
+                "fit_id": fit["id"],
+                "note": note.strip(),
+            }
+        )
+    rows.sort(
+        key=lambda row: (row["skill"] is None, -(row["skill_q05"] or 0), fold(row["name"]), row["racer_id"] or "")
+    )
+    return EntrantOrder(fit, [{"seed": number, **row} for number, row in enumerate(rows, 1)])
+
+
+def choose_fit(connection: Connection, league: League, as_of: datetime | None, fit_id: int | None) -> Row:
+    if as_of and fit_id:
+        raise InputError("Give --as-of or --fit, not both.")
+    if not (as_of or fit_id):
+        return require_fit(connection, league)
+    if fit := fits.published_fit(connection, league.name, by=as_of, fit_id=fit_id):
+        return fit
+    wanted = f"fit published by {as_of:%Y-%m-%d %H:%M} UTC" if as_of else f"published fit {fit_id}"
+    raise InputError(f"The league {league.name} has no {wanted}. dashboard.fits lists them.")

@@ -1,0 +1,172 @@
+"""Forecasts a race from the current fit's stored draws. Stores nothing."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from sqlalchemy import Connection
+
+from seedrank.errors import InputError
+from seedrank.jobs.context import Context
+from seedrank.jobs.fits.ranking import as_draws
+from seedrank.jobs.lookup import directory, find_race, require_fit
+from seedrank.leagues.league import League
+from seedrank.leagues.names import full_name
+from seedrank.model.forecasting.forecast import forecast
+from seedrank.model.forecasting.live import Progress, live_odds
+from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
+from seedrank.model.models import model_named
+from seedrank.records import Racer, Row, fold
+from seedrank.store import fits, reads
+
+LARGEST_FIELD = 500
+
+
+@dataclass(frozen=True)
+class Starter:
+    """With no `racer_id`, someone whom the league does not know."""
+
+    racer_id: str | None
+    name: str
+    seconds: float | None = None
+    forfeited: bool = False
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """With no `version`, the fit's own. A `seed` that the fit does not know is a new one."""
+
+    version: str | None = None
+    seed: str = NEW_SEED
+    settings: Mapping[str, str] = field(default_factory=dict)
+    elapsed_seconds: float = 0
+    under_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    names: Sequence[str]
+    allow_new: bool = False
+    version: str | None = None
+    race: str | None = None
+    under_seconds: float | None = None
+    finished: Sequence[tuple[str, float]] = ()
+    forfeited: Sequence[str] = ()
+    elapsed_seconds: float = 0
+
+
+def predict(context: Context, question: Question, league: str | None = None) -> Row:
+    with context.reading(league) as (connection, chosen):
+        fit = require_fit(connection, chosen)
+        return forecast_field(
+            connection, fit, _starters(connection, chosen, question), _conditions(connection, chosen, question)
+        )
+
+
+def _starters(connection: Connection, league: League, question: Question) -> list[Starter]:
+    """Someone named only by --finished or --forfeited joins the field."""
+    racers, fitted = directory(connection, league), reads.components(connection, league.name)
+    advice = "To forecast a newcomer, add --allow-new."
+
+    def starter(name: str) -> tuple[str, Starter]:
+        racer: Racer | None = racers.find(name) if question.allow_new else racers.require(name, advice)
+        if racer and not (question.allow_new or racer.id in fitted):
+            raise InputError(f"{full_name(racer)} has no race in the current fit of {league.name}. {advice}")
+        return (racer.id, Starter(racer.id, racer.name)) if racer else (fold(name), Starter(None, name.strip()))
+
+    _check_size(len(question.names))
+    field: dict[str, Starter] = {}
+    for key, each in map(starter, question.names):
+        if field.setdefault(key, each) is not each:
+            raise InputError(f"{each.name} is named twice.")
+    for name, seconds in [*question.finished, *((name, None) for name in question.forfeited)]:
+        key, each = starter(name)
+        each = field.get(key, each)
+        if each.seconds or each.forfeited:
+            raise InputError(f"{each.name} is given two results.")
+        field[key] = replace(each, seconds=seconds, forfeited=seconds is None)
+    return list(field.values())
+
+
+def _check_size(starters: int) -> None:
+    if starters > LARGEST_FIELD:
+        raise InputError(f"A field of {starters} is over the limit of {LARGEST_FIELD}.")
+
+
+def _conditions(connection: Connection, league: League, question: Question) -> Conditions:
+    conditions = Conditions(elapsed_seconds=question.elapsed_seconds, under_seconds=question.under_seconds)
+    if question.race and question.version:
+        raise InputError("Give --race or --version, not both: a race's seed has its version.")
+    if question.race:
+        name = find_race(connection, league, question.race)
+        if not (fitted := reads.fitted_seed(connection, league.name, name)):
+            raise InputError(f"The current fit does not include {name}. `seedrank race {name}` says why.")
+        return replace(conditions, version=fitted["version"], seed=fitted["seed"])
+    if question.version:
+        versions = {fold(version): version for version in reads.fitted_versions(connection, league.name)}
+        version = versions.get(fold(question.version)) or versions.get(fold(question.version).removeprefix("v"))
+        if not version:
+            known = f"Its versions are {', '.join(versions.values())}." if versions else "Its races have no versions."
+            raise InputError(f"{league.name} has no race on version {question.version!r}. {known}")
+        return replace(conditions, version=version)
+    return conditions
+
+
+def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter], conditions: Conditions) -> Row:
+    """The JSON of `predict`, with racers in the order given."""
+    _check_size(len(starters))
+    if not starters:
+        raise InputError("Name the racers to forecast, or give --room.")
+    league, model = fit["league"], model_named(fit["model"])
+    ids = [starter.racer_id for starter in starters if starter.racer_id]
+    groups = {racer: group for racer, group in reads.components(connection, league).items() if racer in ids}
+    draws = as_draws(
+        fits.load_draws(connection, fit["id"], "forecast", ids),
+        fits.load_seed_draws(connection, league, conditions.seed),
+    )
+    assert draws
+    # Worked out in a fixed order, so that the order of asking changes no number.
+    keys = [starter.racer_id or f"newcomer/{fold(starter.name)}/{n}" for n, starter in enumerate(starters)]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    back = np.argsort(order)
+    version = fit["version"] if conditions.version is None else conditions.version
+    lineup = Lineup.of_race(
+        [keys[n] for n in order],
+        version,
+        fit["as_of"].timestamp(),
+        seed=conditions.seed,
+        field_size=len(keys) if len(keys) > 1 else math.nan,
+        settings=conditions.settings,
+    )
+    seconds = np.array([starters[n].seconds for n in order], dtype=float)
+    progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
+    odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
+    columns = {name: column[back] for name, column in odds.columns.items()}
+    for kind, share in SEED_QUANTILES.items():
+        chances = forecast(model, draws, replace(lineup, seeds=[NEW_SEED] * len(keys), seed_quantile=share)).p_forfeit
+        columns[f"p_forfeit_{kind}"] = np.full(len(keys), np.nan) if chances is None else chances[back]
+    return {
+        "league": league,
+        "model": model.name,
+        "fit_id": fit["id"],
+        "version": version or None,
+        "seed": conditions.seed if conditions.seed in draws.keys["seed"] else None,
+        "elapsed_seconds": progress.clock,
+        "under_seconds": conditions.under_seconds,
+        "models_forfeits": chances is not None,
+        "rests_on_prior": len(set(groups.values())) > 1,
+        "p_no_finisher": odds.p_no_finisher if chances is not None else None,
+        "p_beats": odds.p_beats[np.ix_(back, back)].tolist(),
+        "racers": [
+            {
+                "racer_id": starter.racer_id,
+                "name": starter.name,
+                "newcomer": starter.racer_id not in groups,
+                "status": "done" if starter.seconds else "dnf" if starter.forfeited else None,
+                **{name: None if np.isnan(column[n]) else float(column[n]) for name, column in columns.items()},
+                "p_places": odds.p_places[back[n]].tolist(),
+            }
+            for n, starter in enumerate(starters)
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Running unattended, and looking after an installation."""

@@ -1,0 +1,164 @@
+"""`serve`: the scheduler. What is due is decided from the database, so restarts and second services repeat nothing."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import UTC, timedelta
+from functools import partial
+from typing import Any
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from seedrank.clock import now
+from seedrank.errors import TooLittleDataError
+from seedrank.jobs.context import Context
+from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
+from seedrank.jobs.ingest.sync import sync_holding_lock
+from seedrank.jobs.reads.reporting import keep_current
+from seedrank.jobs.runs import describe, was_logged
+from seedrank.jobs.schedules import due_at
+from seedrank.jobs.selecting import apply_config, refresh_selections, stored_leagues
+from seedrank.jobs.service.administering import ensure_dashboard_role
+from seedrank.jobs.service.announcing import announce_alarms
+from seedrank.leagues.league import League
+from seedrank.progress import log
+from seedrank.runtime import stopping
+from seedrank.store import crawls, fits, leagues, reads, schema
+
+_THREADS = 8
+
+
+class Service:
+    """A job per category polls its listing. Others refit leagues, watch settings and alarms, and write the report."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._settings = context, context.settings
+        self._config = apply_config(context, syncing=True)
+        self._last_errors: dict[str, str] = {}
+        self._running = 0
+        self._idle = threading.Condition()
+        # A job that is still running when its turn comes again is no news.
+        logging.getLogger("apscheduler").setLevel(logging.ERROR)
+        self._scheduler = BackgroundScheduler(
+            executors={"default": ThreadPoolExecutor(_THREADS)}, job_defaults={"misfire_grace_time": None}, timezone=UTC
+        )
+
+    def start(self) -> None:
+        self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues)
+        self._every(self._settings.refit_interval_seconds, "watch", self.watch)
+        self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
+        self._schedule_polls()
+        if self._settings.dashboard_password:
+            ensure_dashboard_role(self._context)
+        log("serving", leagues=[league.name for league in self._config.leagues])
+        self._scheduler.start()
+
+    def stop(self, patience_seconds: float = 5) -> None:
+        """Ends the sampler's process group at once, and gives other jobs a moment to record that they were stopped."""
+        stopping.requested.set()
+        if self._scheduler.running:
+            self._scheduler.shutdown(wait=False)
+        with self._idle:
+            self._idle.wait_for(lambda: not self._running, patience_seconds)
+        log("stopped")
+
+    def poll(self, category: str) -> None:
+        with self._context.database.lock(f"sync of {category}", wait=False) as backend_pid:
+            if not backend_pid:
+                return
+            with self._context.database.transaction() as connection:
+                state = crawls.load_crawl(connection, category)
+            recently = now() - timedelta(seconds=0.9 * self._settings.sync_interval_seconds)
+            done_by_another = state.backfilled and state.last_attempt_at and state.last_attempt_at > recently
+            if done_by_another or (state.paused_until and state.paused_until > now()):
+                return
+            tally = sync_holding_lock(self._context, category, backend_pid, poll=True, on_backfill=self._publish_early)
+        if any(vars(tally).values()):
+            self._wake("refit")
+
+    def refit_due_leagues(self) -> None:
+        with self._context.database.changing() as connection:
+            refresh_selections(connection)
+        for league in self._leagues():
+            self._guarded(f"refit {league.name}", partial(self._refit_if_due, league))
+
+    def watch(self) -> None:
+        self._guarded("configuration", self._reload_config)
+        announce_alarms(self._context, self._leagues())
+
+    def _leagues(self) -> list[League]:
+        """Those of the configuration, and those that an import made."""
+        named = {league.name for league in self._config.leagues}
+        with self._context.database.snapshot() as connection:
+            return [each for each in stored_leagues(connection).values() if each.name in named or not each.category]
+
+    def _reload_config(self) -> None:
+        """A broken file leaves the last good configuration in force."""
+        missing = {league.name for league in self._config.leagues} - {league.name for league in self._leagues()}
+        if self._context.config() != self._config or missing:
+            self._config = apply_config(self._context, syncing=True)
+            log("configuration", status="ok", leagues=[league.name for league in self._config.leagues])
+            self._schedule_polls()
+            self._wake("refit")
+
+    def _refit_if_due(self, league: League) -> None:
+        with self._context.database.lock(f"fit of {league.name}", wait=False) as backend_pid:
+            if backend_pid and self._is_due(league):
+                try:
+                    refit_holding_lock(self._context, league.name, backend_pid)
+                except TooLittleDataError:
+                    return
+                self._wake("report")
+
+    def _is_due(self, league: League) -> bool:
+        with self._context.database.transaction() as connection:
+            stored, current = leagues.load_leagues(connection)[league.name], fits.current_fit(connection, league.name)
+            fingerprint = fingerprint_of(league, stored.counted_digest, league.model_name)
+            if current and current["fingerprint"] == fingerprint:
+                fits.confirm_fit(connection, current["id"], stored.revision)
+                return False
+            since = reads.view_rows(connection, "freshness", "1", league.name)[0]["waiting_since"]
+            on_schedule = not current or now() >= due_at(league.schedule, since or current["ended_at"])
+            return on_schedule and may_try_again(earlier_tries(connection, league.name, current, fingerprint))
+
+    def _publish_early(self, seconds_left: float) -> None:
+        with self._context.database.snapshot() as connection:
+            unfitted = any(not fits.current_fit(connection, league.name) for league in self._config.leagues)
+        if unfitted:
+            self._wake("refit")
+
+    def _schedule_polls(self) -> None:
+        wanted = {f"sync {each.category}": each.category for each in self._config.leagues if each.category}
+        scheduled = {job.id for job in self._scheduler.get_jobs() if job.id.startswith("sync ")}
+        for name in scheduled - wanted.keys():
+            self._scheduler.remove_job(name)
+        for name in wanted.keys() - scheduled:
+            self._every(self._settings.sync_interval_seconds, name, partial(self.poll, wanted[name]))
+
+    def _every(self, seconds: float, name: str, job: Callable[[], Any]) -> None:
+        self._scheduler.add_job(self._guarded, "interval", [name, job], id=name, seconds=seconds, next_run_time=now())
+
+    def _wake(self, name: str) -> None:
+        if self._scheduler.running:
+            self._scheduler.modify_job(name, next_run_time=now())
+
+    def _guarded(self, name: str, job: Callable[[], Any]) -> None:
+        """Whatever goes wrong costs one turn. A failure that repeats is logged once."""
+        with self._idle:
+            self._running += 1
+        try:
+            stopping.check()
+            schema.ensure_current(self._context.database)
+            job()
+            self._last_errors.pop(name, None)
+        except stopping.Stopped:
+            pass
+        except Exception as error:
+            if not was_logged(error) and self._last_errors.get(name) != describe(error):
+                log(name, status="failed", detail=describe(error))
+            self._last_errors[name] = describe(error)
+        finally:
+            with self._idle:
+                self._running -= 1
+                self._idle.notify_all()

@@ -1,0 +1,102 @@
+"""A league's counted races as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.records import CountedRace, version_key
+
+_ANONYMOUS = "anonymous/"
+
+
+def is_anonymous(racer: str) -> bool:
+    return racer.startswith(_ANONYMOUS)
+
+
+def entrants(race: CountedRace) -> list[str]:
+    """A key for each entry's racer. Each entry of a deleted account is a racer of its own."""
+    return [entry.racer_id or f"{_ANONYMOUS}{race.name}/{n}" for n, entry in enumerate(race.entries)]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Races are in start order; racers and seeds in order of first appearance; versions oldest first."""
+
+    races: tuple[CountedRace, ...]
+    racers: tuple[str, ...]
+    seeds: tuple[str, ...]
+    versions: tuple[str, ...]
+    seed_version: Ints
+    race_seed: Ints
+    race_at: Floats  # seconds since 1970
+    # One value per entry:
+    race: Ints
+    racer: Ints
+    seconds: Floats  # NaN for a forfeit
+
+    @classmethod
+    def of(cls, races: Sequence[CountedRace]) -> "Dataset":
+        ordered = tuple(sorted(races, key=lambda race: (race.started_at, race.name)))
+        racers: dict[str, int] = {}
+        seeds: dict[str, int] = {}
+        racer = [racers.setdefault(key, len(racers)) for race in ordered for key in entrants(race)]
+        race_seed = [seeds.setdefault(race.seed, len(seeds)) for race in ordered]
+        version_of = {race.seed: race.version for race in reversed(ordered)}
+        versions = tuple(sorted(set(version_of.values()), key=version_key))
+        return cls(
+            races=ordered,
+            racers=tuple(racers),
+            seeds=tuple(seeds),
+            versions=versions,
+            seed_version=np.array([versions.index(version_of[seed]) for seed in seeds], dtype=np.intp),
+            race_seed=np.array(race_seed, dtype=np.intp),
+            race_at=np.array([race.started_at.timestamp() for race in ordered]),
+            race=np.repeat(np.arange(len(ordered)), [len(race.entries) for race in ordered]),
+            racer=np.array(racer, dtype=np.intp),
+            seconds=np.array([entry.seconds for race in ordered for entry in race.entries], dtype=float),
+        )
+
+    @cached_property
+    def seed(self) -> Ints:
+        return self.race_seed[self.race]
+
+    @cached_property
+    def finished(self) -> Flags:
+        return ~np.isnan(self.seconds)
+
+    @cached_property
+    def racer_finishes(self) -> Ints:
+        return np.bincount(self.racer[self.finished], minlength=len(self.racers))
+
+    @cached_property
+    def seed_finishes(self) -> Ints:
+        return np.bincount(self.seed[self.finished], minlength=len(self.seeds))
+
+    @cached_property
+    def in_season(self) -> Flags:
+        """Per entry: not from the history before a season."""
+        return np.array([race.in_season for race in self.races])[self.race]
+
+    @cached_property
+    def racer_races(self) -> Ints:
+        """Per racer, within the season."""
+        return np.bincount(self.racer[self.in_season], minlength=len(self.racers))
+
+    @cached_property
+    def named(self) -> Flags:
+        """Per racer: not a deleted account."""
+        return np.array([not is_anonymous(racer) for racer in self.racers])
+
+    @property
+    def as_of(self) -> float:
+        """When the latest race started."""
+        return float(self.race_at[-1])
+
+    @property
+    def current_version(self) -> str:
+        """The commonest version of the last ten races, so that one race on a new version does not take over."""
+        recent = np.bincount(self.seed_version[self.race_seed[-10:]])
+        return self.versions[int(np.flatnonzero(recent == recent.max())[-1])]

@@ -1,0 +1,1 @@
+"""Odds of a race, from draws."""

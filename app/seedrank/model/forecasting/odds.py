@@ -1,0 +1,73 @@
+"""Everything that is said about one race, as plain arrays over its starters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seedrank.model.arrays import Floats, Ints, Rng
+from seedrank.model.forecasting.forecast import Forecast
+from seedrank.runtime.cores import on_every_core
+
+QUANTILES = {"seconds_q05": 0.05, "seconds_q50": 0.5, "seconds_q95": 0.95}
+# 10,000 races of 150 starters: the chance of a place is then as exact as 1,000 draws allow.
+_SIMULATED_TIMES = 1_500_000
+_MOST_ROUNDS = 50
+_RAKINGS, _RAKED = 300, 1e-7
+
+
+@dataclass(frozen=True)
+class Odds:
+    p_no_finisher: float
+    p_beats: Floats
+    # [i, k] is the chance that i finishes in place k + 1.
+    p_places: Floats
+    # p_win, p_forfeit, p_under, line_seconds and QUANTILES. NaN where there is no answer.
+    columns: dict[str, Floats]
+
+
+def odds_of(forecast: Forecast, under_seconds: float | None = None) -> Odds:
+    unknown = np.full(len(forecast.p_win), np.nan)
+    columns = {
+        "p_win": forecast.p_win,
+        "p_forfeit": unknown if forecast.p_forfeit is None else forecast.p_forfeit,
+        "p_under": forecast.p_under(under_seconds) if under_seconds else unknown,
+        "line_seconds": forecast.line_seconds,
+        **dict(zip(QUANTILES, on_every_core(forecast.seconds_at, QUANTILES.values()), strict=True)),
+    }
+    return Odds(forecast.p_no_finisher, forecast.p_beats, places(forecast), columns)
+
+
+def places(forecast: Forecast) -> Floats:
+    """Quadrature would cost the field's size squared at every node, so places after the first are simulated.
+
+    The counts are then scaled to the exact chances that each racer finishes, and that each place is filled.
+    """
+    p_finish = forecast.outcomes.p_finish.astype(float)
+    starters = p_finish.shape[1]
+
+    def places_taken(rng: Rng) -> Ints:
+        finishes = rng.random(p_finish.shape) < p_finish
+        order = np.argsort(np.where(finishes, forecast.outcomes.times.sample(rng), np.inf), axis=1)
+        filled = np.arange(starters) < finishes.sum(axis=1, keepdims=True)
+        return np.asarray((order * starters + np.arange(starters))[filled])
+
+    rounds = np.random.default_rng(0).spawn(min(_MOST_ROUNDS, -(-_SIMULATED_TIMES // p_finish.size)))
+    counts = np.bincount(np.concatenate(on_every_core(places_taken, rounds)), minlength=starters**2)
+    later = counts.reshape(starters, starters)[:, 1:] + 1e-6
+    by_racer, by_place = np.maximum(p_finish.mean(axis=0) - forecast.p_win, 0), _p_place_is_filled(p_finish)[1:]
+    for _ in range(_RAKINGS):
+        later *= by_place / np.maximum(later.sum(axis=0), 1e-300)
+        later *= (by_racer / np.maximum(later.sum(axis=1), 1e-300))[:, None]
+        if (abs(later.sum(axis=0) - by_place) < _RAKED).all():
+            break
+    return np.column_stack([forecast.p_win, later])
+
+
+def _p_place_is_filled(p_finish: Floats) -> Floats:
+    """The chance of at least 1, 2, ... finishers."""
+    draws, starters = p_finish.shape
+    at_least = np.zeros((starters + 1, draws))
+    at_least[0] = 1
+    for seen, chance in enumerate(np.ascontiguousarray(p_finish.T), 1):
+        at_least[1 : seen + 1] += chance * (at_least[:seen] - at_least[1 : seen + 1])
+    return np.asarray(at_least[1:].mean(axis=1))

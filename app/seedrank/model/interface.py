@@ -1,0 +1,123 @@
+"""What a model is. Summaries, forecasts, checks and backtests know models through this file alone."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from seedrank.model.arrays import Floats, Rng
+from seedrank.model.dataset import Dataset
+from seedrank.model.draws import Axis, Draws
+from seedrank.model.times import LogTimes
+from seedrank.records import Priors
+
+NEW_SEED = "new/"
+SEED_QUANTILES = {"easy": 0.1, "typical": 0.5, "hard": 0.9}
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Starts to forecast, in one race or many. A racer or seed that the fit does not know is a new one."""
+
+    racers: Sequence[str]
+    seeds: Sequence[str]
+    versions: Sequence[str]
+    at: Floats  # seconds since 1970
+    # Entrants in each start's race; NaN stands for the league's usual field.
+    field_sizes: Floats
+    # Each start's seed settings; an empty mapping stands for the league's usual ones.
+    settings: Sequence[Mapping[str, str]]
+    # Fixes every new seed at this quantile of difficulty, instead of drawing it.
+    seed_quantile: float | None = None
+
+    @classmethod
+    def of_race(
+        cls,
+        racers: Sequence[str],
+        version: str,
+        at: float,
+        *,
+        seed: str = NEW_SEED,
+        field_size: float = np.nan,
+        settings: Mapping[str, str] | None = None,
+        seed_quantile: float | None = None,
+    ) -> "Lineup":
+        n = len(racers)
+        sizes = np.full(n, float(field_size))
+        return cls(racers, [seed] * n, [version] * n, np.full(n, at), sizes, [settings or {}] * n, seed_quantile)
+
+    @classmethod
+    def of_entries(cls, dataset: Dataset, entries: slice = slice(None)) -> "Lineup":
+        """A dataset's own entries, as they were raced."""
+        race, seed = dataset.race[entries], dataset.seed[entries]
+        return cls(
+            racers=[dataset.racers[racer] for racer in dataset.racer[entries]],
+            seeds=[dataset.seeds[number] for number in seed],
+            versions=[dataset.versions[version] for version in dataset.seed_version[seed]],
+            at=dataset.race_at[race],
+            field_sizes=np.bincount(dataset.race)[race].astype(float),
+            settings=[dataset.races[number].settings for number in race],
+        )
+
+    def seed_quantiles(self, draws: int, seeds: int, rng: Rng) -> Floats:
+        """Uniform values, draws x new seeds. They are stratified, since a new seed is most of a forecast's spread."""
+        if self.seed_quantile is not None:
+            return np.full((draws, seeds), self.seed_quantile)
+        return rng.permuted(np.tile((np.arange(draws)[:, None] + 0.5) / draws, seeds), axis=0)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Per draw and start. Given a draw, starts are independent. `p_forfeit` is None if forfeits are not modelled."""
+
+    p_forfeit: Floats | None
+    times: LogTimes
+
+    @property
+    def p_finish(self) -> Floats:
+        return np.ones_like(self.times.location) if self.p_forfeit is None else 1 - self.p_forfeit
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A Stan program's data, and what the model's functions need besides draws: further axes and constants."""
+
+    data: Mapping[str, Any]
+    constants: Draws = field(default_factory=lambda: Draws({}, {}, {}))
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """A cold fit's first try, per chain. Warm-up finds the step size alone, so raw values must be near unit scale."""
+
+    warmup: int
+    draws: int
+    target_acceptance: float
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    summary: str
+    program: str
+    build: Callable[[Dataset, Priors], Inputs]
+    # The program's parameters block, in order. All are unconstrained, so a fit's state carries over by name and key.
+    sampled: Mapping[str, Axis]
+    # Its transformed parameters that are published and that the functions below read.
+    parameters: Mapping[str, Axis]
+    tuning: Tuning
+    # Draws x racers at a time, in log time; higher is faster and the zero is the model's own.
+    skills: Callable[[Draws, float, Rng], Floats]
+    # Draws x seeds, and draws x versions: the median log seconds of a racer whose skill is that zero.
+    difficulties: Callable[[Draws], tuple[Floats, Floats]]
+    # Draws whatever is unknown, new seeds first. It must work on draws that hold only the lineup's racers and seeds.
+    outcomes: Callable[[Draws, Lineup, Rng], Outcomes]
+    # Adds what `outcomes` needs from the whole fit, such as the racers that newcomers resemble.
+    complete: Callable[[Draws, Dataset, Rng], Draws]
+    # So many draws of `parameters` from the prior, with the constants, for checks and calibration.
+    prior: Callable[[Dataset, Priors, int, Rng], Draws]
+
+
+def dataset_keys(dataset: Dataset) -> dict[Axis, tuple[str, ...]]:
+    return {"racer": dataset.racers, "seed": dataset.seeds, "version": dataset.versions}

@@ -1,0 +1,1 @@
+"""Running Stan until a fit passes its gates."""
