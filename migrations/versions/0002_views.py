@@ -1,7 +1,7 @@
 """The schema `dashboard`: races, selections, the current fit and the service's health."""
 
 from alembic import op
-from seedrank.migrations.views import create_views, drop_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0002"
 down_revision = "0001"
@@ -13,4 +13,4 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    drop_views(revision)
+    revert_views(revision)

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, drop_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0003"
 down_revision = "0002"
@@ -82,6 +82,6 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    drop_views(revision)
+    revert_views(revision)
     for table in ["model_comparisons", "compared_estimates", "checks"]:
         op.drop_table(table, schema="store")

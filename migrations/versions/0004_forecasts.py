@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, drop_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0004"
 down_revision = "0003"
@@ -91,6 +91,6 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    drop_views(revision)
+    revert_views(revision)
     for table in ["scorecard", "backtest_scores", "backtest_fits", "backtest_differences", "backtest_calibration"]:
         op.drop_table(table, schema="store")

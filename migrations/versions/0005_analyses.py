@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, drop_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0005"
 down_revision = "0004"
@@ -99,6 +99,6 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    drop_views(revision)
+    revert_views(revision)
     for table in _TABLES:
         op.drop_table(table, schema="store")

@@ -1,6 +1,6 @@
 """The match card."""
 
-from seedrank.migrations.views import create_views, drop_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0006"
 down_revision = "0005"
@@ -11,4 +11,4 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    drop_views(revision)
+    revert_views(revision)

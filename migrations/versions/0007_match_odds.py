@@ -1,6 +1,6 @@
 """Match cards take their odds from each racer's own row. Joining `head_to_head` copied that row for every pair."""
 
-from seedrank.migrations.views import create_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0007"
 down_revision = "0006"
@@ -11,4 +11,4 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    create_views(down_revision)
+    revert_views(revision)

@@ -1,6 +1,6 @@
 """`skill_history` takes its `fit_id` from the skills, so that a range of fits is found through their index."""
 
-from seedrank.migrations.views import create_views
+from seedrank.migrations.views import create_views, revert_views
 
 revision = "0008"
 down_revision = "0007"
@@ -11,4 +11,4 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    """The view's columns and rows are those of earlier revisions, which can keep it."""
+    revert_views(revision)

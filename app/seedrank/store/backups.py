@@ -44,6 +44,16 @@ def write_backup(connection: Connection, file: IO[bytes]) -> None:
 
 def read_backup(connection: Connection, file: IO[bytes]) -> None:
     """Replaces everything stored. A backup of an older schema is loaded into that schema and then migrated."""
+    from seedrank.migrations.views import views_set_aside
+
+    with views_set_aside(connection):
+        _load(connection, file)
+        _continue_ids(connection)
+        schema.migrate(connection)
+    analyze_grown_tables(connection)
+
+
+def _load(connection: Connection, file: IO[bytes]) -> None:
     try:
         with zipfile.ZipFile(file) as backup:
             manifest = json.loads(backup.read(_MANIFEST))
@@ -64,9 +74,6 @@ def read_backup(connection: Connection, file: IO[bytes]) -> None:
                         rows.write(chunk)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError):
         raise InputError("That file is not a whole backup made by `seedrank db backup`. Nothing was changed.") from None
-    _continue_ids(connection)
-    schema.migrate(connection)
-    analyze_grown_tables(connection)
 
 
 def _copy(table: str, columns: list[str], direction: str) -> sql.Composed:
