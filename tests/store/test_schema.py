@@ -8,6 +8,8 @@ from seedrank.store import schema
 from seedrank.store.tables import metadata
 
 PINNED = Path(__file__).with_name("views.txt")
+# tests/jobs/test_matches.py says what these show after an upgrade.
+RESTATED = {("match_cards", "note"), ("match_cards", "p_beaten")}
 COLUMNS = """
     SELECT c.relname AS view, a.attname AS name, format_type(a.atttypid, a.atttypmod) AS type,
            obj_description(c.oid) AS view_comment, col_description(c.oid, a.attnum) AS comment
@@ -57,12 +59,15 @@ def test_a_newer_schema_stops_every_command_with_one_line(empty):
 
 @pytest.mark.slow
 def test_what_each_view_shows_survives_an_upgrade_from_the_first_release(fitted):
-    def shown():
-        views = sorted({column["view"] for column in fitted.rows(COLUMNS)} - {"freshness"})
-        return {view: fitted.rows(f"SELECT v::text FROM dashboard.{view} v ORDER BY 1") for view in views}
+    def shown(view, columns):
+        return fitted.rows(f"SELECT ({', '.join(columns)})::text FROM dashboard.{view} ORDER BY 1")
 
     with fitted.context.database.transaction() as connection:
         schema.migrate(connection, "0006", down=True)
-    before = shown()
+    views = {}
+    for column in fitted.rows(COLUMNS):
+        if column["view"] != "freshness" and (column["view"], column["name"]) not in RESTATED:
+            views.setdefault(column["view"], []).append(f'"{column["name"]}"')
+    before = {view: shown(view, columns) for view, columns in views.items()}
     assert fitted.run("db", "upgrade").startswith("Upgraded")
-    assert before["match_cards"] and shown() == before
+    assert before["match_cards"] and {view: shown(view, columns) for view, columns in views.items()} == before

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Numeric, func, literal, select, text
 
 from seedrank.records import Row
 from seedrank.store.bulk import copy_rows, is_any, replace_rows
+from seedrank.store.matches import save_pairs
 from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import racers
 from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings
@@ -71,6 +72,8 @@ def make_current(
         table = metadata.tables[f"store.{name}"]
         if "fit_id" in table.c:
             copy_rows(connection, table, of_stored_racers(connection, rows), fit_id=fit_id)
+        elif name == "pairs":
+            save_pairs(connection, league, of_stored_racers(connection, rows))
         else:
             scope = {"model": model} if "model" in table.c else {}
             replace_rows(connection, table, of_stored_racers(connection, rows), league=league, **scope)

@@ -11,6 +11,7 @@ from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.ranking import as_draws
 from seedrank.jobs.lookup import directory, find_race, require_fit
+from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League
 from seedrank.leagues.names import full_name
 from seedrank.model.forecasting.forecast import forecast
@@ -113,6 +114,12 @@ def _conditions(connection: Connection, league: League, question: Question) -> C
     return conditions
 
 
+def _is_plain(lineup: Lineup, progress: Progress, version: str, known_seeds: Sequence[str]) -> bool:
+    """Whether this is the question that match cards answer: a race yet to start, on a new seed of the usual kind."""
+    usual_seed = lineup.seeds[0] not in known_seeds and lineup.versions[0] == version and not lineup.settings[0]
+    return usual_seed and not progress.clock and bool(progress.running.all())
+
+
 def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter], conditions: Conditions) -> Row:
     """The JSON of `predict`, with racers in the order given."""
     _check_size(len(starters))
@@ -142,6 +149,8 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     seconds = np.array([starters[n].seconds for n in order], dtype=float)
     progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
+    if len(ids) == len(keys) == 2 and _is_plain(lineup, progress, fit["version"], draws.keys["seed"]):
+        odds = as_published(connection, league, lineup.racers, odds)
     columns = {name: column[back] for name, column in odds.columns.items()}
     for kind, share in SEED_QUANTILES.items():
         chances = forecast(model, draws, replace(lineup, seeds=[NEW_SEED] * len(keys), seed_quantile=share)).p_forfeit

@@ -1,7 +1,7 @@
 """What a fit must pass to be published."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,8 @@ MIN_EFMI = 0.2
 
 @dataclass(frozen=True)
 class Diagnostics:
+    """Stored with the fit, limits included, so that the views show what it was held to."""
+
     draws: int
     max_rhat: float
     min_ess_bulk: float
@@ -25,6 +27,10 @@ class Diagnostics:
     min_efmi: float
     tree_depth_hits: int
     mean_leapfrogs: float
+    rhat_gate: float = field(default_factory=lambda: MAX_RHAT)
+    ess_gate: float = field(default_factory=lambda: MIN_ESS)
+    divergent_share_gate: float = field(default_factory=lambda: MAX_DIVERGENT_SHARE)
+    efmi_gate: float = field(default_factory=lambda: MIN_EFMI)
 
     # Each test is written so that NaN fails it.
     @property

@@ -18,6 +18,8 @@ from seedrank.records import Eligibility, Row
 MOST_PAIRED = 300
 TREND_DAYS = 90
 _DAY = 86400
+# As a share of `active_days`.
+_LONE_RACE_GAP = 0.1
 _RECENT_RACES = 5
 _CURVE_POINTS, _CURVE_DRAWS = 25, 400
 
@@ -33,7 +35,7 @@ def components(dataset: Dataset) -> tuple[Ints, Ints]:
 
 def skill_rows(posterior: Posterior, eligibility: Eligibility) -> list[Row]:
     dataset = posterior.dataset
-    recent = dataset.as_of - _last_raced(dataset) <= eligibility.active_days * _DAY
+    recent = _last_raced(dataset) >= _active_since(dataset, eligibility)
     return as_rows(
         dataset.named,
         racer_id=dataset.racers,
@@ -86,33 +88,44 @@ def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> l
 
 
 def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
-    """A row per racer among the most active, with lists that run over the same racers."""
+    """A row per racer among the most active, with lists that run over the same racers: a match against each."""
     dataset = posterior.dataset
     activity = np.lexsort((-_last_raced(dataset), -dataset.racer_races))
     chosen = activity[(dataset.named & (dataset.racer_races > 0))[activity]][:MOST_PAIRED]
     if not len(chosen):
         return []
-    odds = _on_a_new_seed(posterior, kept, chosen)
+    match = _on_a_new_seed(posterior, kept, chosen, field_size=2)
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
     ahead = np.array([np.bitwise_count(np.packbits(own > skill, axis=1)).sum(axis=1, dtype=int) for own in skill])
     wins = _wins(dataset, chosen)
+
+    def against_each(own: Floats) -> Floats:
+        return np.broadcast_to(own[:, None], wins.shape)
+
     return as_rows(
         racer_id=[dataset.racers[racer] for racer in chosen],
         slot=np.arange(len(chosen)) + 1,
         component=components(dataset)[0][chosen],
         p_more_skilled=(1 + (ahead - ahead.T) / skill.shape[1]) / 2,
-        p_beats=odds.p_beats,
-        p_both_forfeit=None if odds.p_forfeit is None else odds.p_both_forfeit,
+        p_beats=match.p_beats,
+        p_both_forfeit=None if match.p_forfeit is None else match.p_both_forfeit,
+        p_forfeit=None if match.p_forfeit is None else against_each(match.p_forfeit),
+        typical_seconds=against_each(match.seconds_at(0.5)),
+        line_seconds=against_each(match.line_seconds),
         wins=wins,
         losses=wins.T,
     )
 
 
-def _on_a_new_seed(posterior: Posterior, kept: Draws, racers: Ints, seed_quantile: float | None = None) -> Forecast:
+def _on_a_new_seed(
+    posterior: Posterior, kept: Draws, racers: Ints, seed_quantile: float | None = None, field_size: float = np.nan
+) -> Forecast:
     dataset = posterior.dataset
     names = [dataset.racers[racer] for racer in racers]
-    lineup = Lineup.of_race(names, dataset.current_version, dataset.as_of, seed_quantile=seed_quantile)
+    lineup = Lineup.of_race(
+        names, dataset.current_version, dataset.as_of, field_size=field_size, seed_quantile=seed_quantile
+    )
     return forecast(posterior.model, kept, lineup)
 
 
@@ -125,6 +138,13 @@ def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: E
     reference = reference_racers(posterior.dataset, eligibility)
     zero = skills(posterior.dataset.as_of)[:, reference].mean(axis=1, keepdims=True)
     return [(skills(float(at)) - zero).astype(np.float32) for at in dates]
+
+
+def _active_since(dataset: Dataset, eligibility: Eligibility) -> float:
+    """Counted back from the latest race, or from the one before if it stands alone, as under a mistyped year."""
+    span = eligibility.active_days * _DAY
+    before, latest = dataset.race_at[-2:][[0, -1]]
+    return float(before if latest - before > _LONE_RACE_GAP * span else latest) - span
 
 
 def _last_raced(dataset: Dataset) -> Floats:

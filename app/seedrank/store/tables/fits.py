@@ -44,6 +44,7 @@ fits = Table(
     *optional(Integer, "draws", "divergences", "tree_depth_hits", "heavy_tails"),
     *optional(Double, "sampler_cpu_seconds", "sampler_wall_seconds"),
     *optional(Double, "max_rhat", "min_ess_bulk", "min_ess_tail", "min_efmi", "mean_leapfrogs"),
+    *optional(Double, "rhat_gate", "ess_gate", "divergent_share_gate", "efmi_gate"),
     Index("one_current_fit", "league", unique=True, postgresql_where="is_current"),
     Index(None, "league", "id"),
 )
@@ -105,6 +106,16 @@ pairs = Table(
     *required(ARRAY(REAL), "p_more_skilled", "p_beats"),
     *optional(ARRAY(REAL), "p_both_forfeit"),
     *required(ARRAY(SmallInteger), "wins", "losses"),
+)
+
+# The rest of a row of `pairs`. Arrays are quick to subscript only while a row fits one page.
+match_sides = Table(
+    "match_sides",
+    metadata,
+    league_key(),
+    racer_reference(primary_key=True),
+    *required(ARRAY(REAL), "typical_seconds", "line_seconds"),
+    *optional(ARRAY(REAL), "p_forfeit"),
 )
 
 skill_curves = Table(

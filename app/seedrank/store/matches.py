@@ -1,0 +1,39 @@
+"""The stored forecasts of matches between a league's most active racers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, Double, and_, cast, select
+
+from seedrank.records import Row
+from seedrank.store.bulk import replace_rows
+from seedrank.store.tables.fits import match_sides, pairs
+
+
+@dataclass(frozen=True)
+class Side:
+    """One racer's figures in a match. NaN where there is no answer."""
+
+    p_beats: float
+    p_both_forfeit: float
+    p_forfeit: float
+    typical_seconds: float
+    line_seconds: float
+
+
+def save_pairs(connection: Connection, league: str, rows: Sequence[Row]) -> None:
+    for table in (pairs, match_sides):
+        replace_rows(connection, table, [{k: v for k, v in row.items() if k in table.c} for row in rows], league=league)
+
+
+def load_side(connection: Connection, league: str, racer_id: str, opponent_id: str) -> Side | None:
+    """None unless the match is stored."""
+    opponent, arrays = pairs.alias(), dict([*pairs.c.items(), *match_sides.c.items()])
+    own = pairs.join(match_sides, and_(*(key == pairs.c[key.name] for key in match_sides.primary_key)))
+    figures = select(*(cast(arrays[name][opponent.c.slot], Double) for name in Side.__annotations__))
+    figures = figures.select_from(own.join(opponent, opponent.c.league == pairs.c.league))
+    row = connection.execute(
+        figures.where(pairs.c.league == league, pairs.c.racer_id == racer_id, opponent.c.racer_id == opponent_id)
+    ).first()
+    return Side(*(math.nan if value is None else value for value in row)) if row else None

@@ -1,0 +1,70 @@
+"""A match has one set of figures, wherever it is asked for."""
+
+import pytest
+
+from seedrank.jobs.fits.refit import fingerprint_of
+from seedrank.jobs.selecting import stored_leagues
+from seedrank.store import schema
+
+pytestmark = pytest.mark.slow
+CARDS = "SELECT * FROM dashboard.match_cards WHERE rank IN (1, 9) AND opponent_rank IN (2, 15)"
+
+
+def figures_of_card(card):
+    sides = [card[side + name] for side in ("", "opponent_") for name in ("typical_seconds", "line_seconds")]
+    return [card[name] for name in ("p_beats", "p_beaten", "p_both_forfeit", "p_forfeit", "opponent_p_forfeit")], sides
+
+
+def figures_of_predict(install, card):
+    forecast = install.json("predict", card["racer_id"], card["opponent_id"])
+    racers = forecast["racers"]
+    wins = [racer["p_win"] for racer in racers]
+    assert wins == [forecast["p_beats"][0][1], forecast["p_beats"][1][0]] or not is_stored(install)
+    assert [sum(racer["p_places"]) + racer["p_forfeit"] for racer in racers] == pytest.approx([1, 1], abs=1e-5)
+    chances = [*wins, forecast["p_no_finisher"], *(racer["p_forfeit"] for racer in racers)]
+    return chances, [racer[name] for racer in racers for name in ("seconds_q50", "line_seconds")]
+
+
+def is_stored(install):
+    return install.value("SELECT count(*) FROM store.match_sides")
+
+
+def test_the_card_the_pair_and_predict_give_the_same_figures(fitted):
+    cards = fitted.rows(CARDS)
+    assert len(cards) == 4
+    for card in cards:
+        assert figures_of_predict(fitted, card) == figures_of_card(card)
+    assert not fitted.rows(
+        """SELECT FROM dashboard.match_cards c JOIN dashboard.head_to_head h USING (league, racer_id, opponent_id)
+           WHERE (c.p_beats, c.p_both_forfeit) <> (h.p_beats, h.p_both_forfeit)"""
+    )
+
+
+def test_stored_figures_are_those_that_predict_works_out_for_a_field_of_two(fitted):
+    cards = fitted.rows(CARDS)
+    fitted.rows("DELETE FROM store.match_sides")
+    for card in cards:
+        (chances, times), (stored_chances, stored_times) = figures_of_predict(fitted, card), figures_of_card(card)
+        assert chances[:2] == pytest.approx(stored_chances[:2], abs=0.01)
+        assert chances[2:] == pytest.approx(stored_chances[2:], abs=0.002)
+        assert times == pytest.approx(stored_times, rel=0.005)
+
+
+def test_a_race_under_way_is_not_answered_from_the_stored_match(fitted):
+    card = fitted.rows(CARDS)[0]
+    forecast = fitted.json("predict", card["racer_id"], "--finished", f"{card['opponent_id']}=1:00:00")
+    assert [racer["p_win"] for racer in forecast["racers"]] == [0, 1]
+
+
+def test_a_fit_from_the_first_release_says_what_its_odds_are_for_and_is_due_again(fitted):
+    with fitted.context.database.transaction() as connection:
+        schema.migrate(connection, "0008", down=True)
+    fitted.run("db", "upgrade")
+    for card in fitted.rows(CARDS):
+        assert "usual field" in card["note"]
+        assert card["p_beats"] + card["p_beaten"] + card["p_both_forfeit"] == pytest.approx(1, abs=1e-5)
+    with fitted.context.database.snapshot() as connection:
+        wanted = fingerprint_of(
+            stored_leagues(connection)["main"], fitted.value("SELECT counted_digest FROM store.leagues"), "form"
+        )
+    assert fitted.value("SELECT fingerprint FROM store.fits WHERE is_current") != wanted
