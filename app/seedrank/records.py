@@ -17,6 +17,13 @@ NO_VERSION = ""
 NEWCOMER_SITE_SCORE = 833
 
 
+def _repr_omitting_unset(record: Any, *optional: str) -> str:
+    """Stored digests are of reprs, so a field that a record gains must leave the repr alone until it is set."""
+    values = ((name, getattr(record, name)) for name in record.__slots__)
+    shown = [f"{name}={value!r}" for name, value in values if name not in optional or value not in (None, "")]
+    return f"{type(record).__name__}({', '.join(shown)})"
+
+
 @dataclass(frozen=True, slots=True)
 class Racer:
     id: str
@@ -27,7 +34,10 @@ class Racer:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One result. `racer_id` is None for a deleted account, and `seconds` is set for a finish alone."""
+    """One result. `racer_id` is None for a deleted account, and `seconds` is set for a finish alone.
+
+    `forfeit_seconds` counts from the start, and is set for a `dnf` alone, where it is known.
+    """
 
     racer_id: str | None
     status: Status
@@ -35,6 +45,10 @@ class Entry:
     place: int | None = None
     site_score: int | None = None
     site_score_change: int | None = None
+    forfeit_seconds: float | None = None
+
+    def __repr__(self) -> str:
+        return _repr_omitting_unset(self, "forfeit_seconds")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +67,10 @@ class Race:
     listed: bool = True
     seeds: tuple[str, ...] = ()
     version: str | None = None
+    mode: str | None = None
+
+    def __repr__(self) -> str:
+        return _repr_omitting_unset(self, "mode")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +94,11 @@ class CountedRace:
     settings: Mapping[str, str] = field(default_factory=dict)
     # False for a race that only informs skills, from before a season.
     in_season: bool = True
+    # Empty for a race of no mode.
+    mode: str = ""
+
+    def __repr__(self) -> str:
+        return _repr_omitting_unset(self, "mode")
 
 
 @dataclass(frozen=True, slots=True)

@@ -117,7 +117,9 @@ def _counted(race: Race, entries: list[Entry], seed: Seed | None, version: str, 
     results = [replace(entry, place=None, site_score=None, site_score_change=None) for entry in entries]
     results.sort(key=lambda entry: (entry.seconds is None, entry.seconds or 0, entry.racer_id or "", entry.status))
     seed_key = race.seeds[0] if len(race.seeds) == 1 else race.name
-    return CountedRace(race.name, race.started_at, seed_key, tuple(results), version, settings, in_season)
+    return CountedRace(
+        race.name, race.started_at, seed_key, tuple(results), version, settings, in_season, race.mode or ""
+    )
 
 
 def _site_scores(league: League, races: Sequence[Race]) -> dict[str, int]:

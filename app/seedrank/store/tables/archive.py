@@ -23,7 +23,7 @@ races = Table(
     reference("imported_into", "leagues.name"),
     *required(Moment, "started_at"),
     *optional(Moment, "ended_at"),
-    *optional(Text, "goal", "version", "corrected_seed"),
+    *optional(Text, "goal", "version", "corrected_seed", "mode"),
     *required(Boolean, "custom_goal", "team_race", "recorded", "listed"),
     *required(ARRAY(Text), "seeds"),
     Column("digest", Text, nullable=False, comment="Of the race as it was read, so that an unchanged one is skipped."),
@@ -37,7 +37,7 @@ entries = Table(
     Column("position", Integer, primary_key=True),
     racer_reference("SET NULL", index=True),
     *required(Text, "status"),
-    *optional(Double, "seconds"),
+    *optional(Double, "seconds", "forfeit_seconds"),
     *optional(Integer, "place", "site_score", "site_score_change"),
     CheckConstraint("status IN ('done', 'dnf', 'dq') AND (status = 'done') = (seconds IS NOT NULL)", name="result"),
 )
