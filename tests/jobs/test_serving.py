@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 import time
 from pathlib import Path
 
@@ -112,6 +113,30 @@ def test_a_failed_fit_costs_one_cycle_and_repeated_ones_back_off(fitted, monkeyp
     fitted.rows("UPDATE store.fits SET ended_at = ended_at - interval '61 s'")
     service.refit_due_leagues()
     assert fitted.values(PUBLISHED) == [108, 108]
+
+
+def test_a_slow_fit_holds_up_no_other_league_now_or_later(fitted, monkeypatch):
+    started, give_up = [], threading.Event()
+
+    def fit(context, description, work):
+        started.append(description.split()[-1])
+        if started[-1] == "doomed":
+            give_up.wait(60)
+        raise FitError("The sampler was stopped.")
+
+    monkeypatch.setattr(refit, "in_child", fit)
+    monkeypatch.setattr("seedrank.jobs.service.serving.HEAD_START_SECONDS", 0.1)
+    monkeypatch.setattr(Service, "_schedule_polls", lambda self: None)
+    monkeypatch.setenv("SEEDRANK_REFIT_INTERVAL_SECONDS", "0.2")
+    Path("seedrank.toml").write_text('[leagues.doomed]\ncategory = "smr"\n' + QUICK_MODEL)
+    service = Service(fitted.context)
+    service.start()
+    try:
+        eventually(lambda: started.count("main") == 2, 30)
+        assert started.count("doomed") == 1 and started[0] == "doomed"
+    finally:
+        give_up.set()
+        service.stop()
 
 
 def test_a_renamed_goal_raises_one_alarm_and_one_recovery(fitted, sites, monkeypatch):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -57,6 +59,15 @@ def test_a_backup_of_an_older_schema_is_migrated_and_one_of_a_newer_is_refused(e
     empty.rows("GRANT SELECT ON dashboard.races TO PUBLIC")
     views = "SELECT oid, relacl::text, obj_description(oid) FROM pg_class WHERE relkind = 'v' ORDER BY oid"
     before = empty.rows(views)
-    empty.run("db", "restore", "0001")
+    assert "into the database test_" in empty.run("db", "restore", "0001")
     assert empty.rows(views) == before
     assert empty.values("SELECT name FROM dashboard.racers") == ["Ann"]
+
+
+def test_a_backup_can_be_piped_in_as_a_container_needs(empty):
+    empty.rows("INSERT INTO store.racers (id, name) VALUES ('a', 'Ann')")
+    empty.run("db", "backup", "file")
+    empty.rows("DELETE FROM store.racers")
+    command = [sys.executable, "-m", "seedrank", "db", "restore", "-"]
+    subprocess.run(command, input=Path("file").read_bytes(), check=True)
+    assert empty.values("SELECT name FROM store.racers") == ["Ann"]

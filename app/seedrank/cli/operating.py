@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -72,6 +73,8 @@ def _print_status(report: Row) -> None:
         say(f"Skipped {problem['kind']} {problem['subject']}: {problem['error']}")
     if len(problems) > _PROBLEMS_LISTED:
         say(f"... and {len(problems) - _PROBLEMS_LISTED} more in dashboard.sync_problems.")
+    if report["webhook_problem"]:
+        say(f"Alarms are not reaching SEEDRANK_WEBHOOK_URL: {report['webhook_problem']}")
     say(*([f"ALARM for {alarm['subject']}: {alarm['message']}" for alarm in report["alarms"]] or ["Healthy."]))
 
 
@@ -147,9 +150,15 @@ def backup(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -
 
 
 @database.command()
-def restore(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -> None:
+def restore(
+    ctx: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
+    overwrite: OverwriteOption = False,
+) -> None:
     """Load a backup into an empty database."""
     from seedrank.jobs.service import administering
 
-    administering.restore(job_context(ctx), file, overwrite=overwrite)
-    say(f"Restored {file}.")
+    is_piped = str(file) == "-"
+    with nullcontext(sys.stdin.buffer) if is_piped else file.open("rb") as source:
+        target = administering.restore(job_context(ctx), source, overwrite=overwrite)
+    say(f"Restored {'the backup' if is_piped else file} into {target}.")

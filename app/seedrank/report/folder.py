@@ -4,16 +4,19 @@ import errno
 import fcntl
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from atomicswap import swap
 
-from seedrank.errors import InputError
+from seedrank.errors import InputError, SetupError
+from seedrank.progress import log
 
 # Its first line is the state that the report shows. The others name the files that seedrank wrote.
 MANIFEST = ".seedrank-report"
+LONGEST_WAIT_SECONDS = 600
 
 
 def written_state(folder: Path) -> str | None:
@@ -45,14 +48,26 @@ def _draft_beside(folder: Path) -> Iterator[Path]:
     """Always under one name, so that the next run clears what a killed one left."""
     draft, parent = folder.with_name(f".{folder.name}.seedrank-draft"), os.open(folder.parent, os.O_RDONLY)
     try:
-        fcntl.flock(parent, fcntl.LOCK_EX)
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        shutil.copymode(folder, draft)
-        yield draft
+        _take_turn(parent, folder.parent)
+        try:
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            shutil.copymode(folder, draft)
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
         os.close(parent)
+
+
+def _take_turn(descriptor: int, folder: Path) -> None:
+    for waited in range(LONGEST_WAIT_SECONDS):
+        with suppress(BlockingIOError):
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not waited:
+            log(f"Waiting for another process to finish writing in {folder}")
+        time.sleep(1)
+    raise SetupError(f"Gave up waiting for another process to finish writing in {folder}.")
 
 
 def _write(draft: Path, name: str, content: bytes) -> str:

@@ -14,6 +14,7 @@ from seedrank.errors import SetupError
 from seedrank.progress import log, task
 
 _COMPLETE = ".seedrank-installed"
+_LONGEST_WAIT_SECONDS = 3600
 
 
 @contextmanager
@@ -25,7 +26,10 @@ def locked(path: Path, waiting_for: str) -> Iterator[None]:
         lock.acquire(timeout=2)
     except Timeout:
         log(f"Waiting for another seedrank to {waiting_for}")
-        lock.acquire()
+        try:
+            lock.acquire(timeout=_LONGEST_WAIT_SECONDS)
+        except Timeout:
+            raise SetupError(f"Gave up waiting for another seedrank to {waiting_for}.") from None
     try:
         yield
     finally:

@@ -1,9 +1,11 @@
-"""A polite client for one site. The one doorway to httpx."""
+"""A polite client for one site. Every request goes through it."""
 
 import asyncio
+import re
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
@@ -51,16 +53,23 @@ class PassingError(SiteError):
 class PausedError(SiteError):
     """The site asked for a longer pause than a sync waits out."""
 
-    def __init__(self, host: str, seconds: float) -> None:
+    def __init__(self, host: str, seconds: float, why: str | None = None) -> None:
         self.until = now() + timedelta(seconds=min(seconds, _LONGEST_PAUSE.total_seconds()))
-        super().__init__(f"{host} asked for no requests until {self.until:%Y-%m-%d %H:%M} UTC.")
+        super().__init__(f"{why or f'{host} asked for'} no requests until {self.until:%Y-%m-%d %H:%M} UTC.")
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    retry_after_seconds: float | None
+    body: bytes
 
 
 class SiteClient:
     """Requests are made with asyncio only because that can put one deadline on a whole reply, headers included."""
 
-    def __init__(self, base_url: str, requests_per_second: float) -> None:
-        agent = f"seedrank/{version('seedrank')} (open-source race ratings; caches what it reads)"
+    def __init__(self, base_url: str, requests_per_second: float, agent: str | None = None) -> None:
+        agent = agent or f"seedrank/{version('seedrank')} (open-source race ratings; caches what it reads)"
         headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
         self._client = httpx.AsyncClient(base_url=base_url, headers=headers, timeout=httpx.Timeout(20, connect=5))
         self._runner = asyncio.Runner()
@@ -78,11 +87,11 @@ class SiteClient:
     def get(self, path: str, parse: Callable[[bytes], T], **query: str | int) -> T:
         """Raises a SiteError once the attempts are used up."""
         request = self._client.build_request("GET", path, params=query or None)
-        return self._with_retries(lambda: parse(self._runner.run(self._send(request))))
+        return self._with_retries(lambda: parse(self._runner.run(self._send(request, self._read_success))))
 
-    def post(self, url: str, content: dict[str, Any]) -> None:
-        request = self._client.build_request("POST", url, json=content)
-        self._with_retries(lambda: self._runner.run(self._send(request)))
+    def exchange(self, method: str, url: str, content: dict[str, Any] | None) -> Reply:
+        """One attempt, whatever status comes of it."""
+        return self._runner.run(self._send(self._client.build_request(method, url, json=content), self._read_reply))
 
     def _with_retries(self, action: Callable[[], T]) -> T:
         failures = 0
@@ -99,7 +108,7 @@ class SiteClient:
         waits = {"wait_initial": FIRST_WAIT_SECONDS, "wait_max": 3.0, "wait_jitter": FIRST_WAIT_SECONDS}
         return stamina.retry(on=wait_for, attempts=ATTEMPTS, timeout=120, **waits)(action)()
 
-    async def _send(self, request: httpx.Request) -> bytes:
+    async def _send(self, request: httpx.Request, read: Callable[[httpx.Response], Awaitable[T]]) -> T:
         for _ in range(MAX_REDIRECTS + 1):
             stopping.check()
             await asyncio.sleep(self._next_request_at - time.monotonic())
@@ -109,8 +118,7 @@ class SiteClient:
                     response = await self._client.send(request, stream=True)
                     try:
                         if not response.next_request:
-                            self._check_status(response)
-                            return await self._read(response)
+                            return await read(response)
                     finally:
                         await response.aclose()
             except TimeoutError:
@@ -128,6 +136,14 @@ class SiteClient:
         if (request.url.scheme, request.url.netloc) != (base.scheme, base.netloc):
             raise SiteError(f"{self.host} redirected to another address, which was not followed.")
         return request
+
+    async def _read_success(self, response: httpx.Response) -> bytes:
+        self._check_status(response)
+        return await self._read(response)
+
+    async def _read_reply(self, response: httpx.Response) -> Reply:
+        wait = _retry_after_seconds(response.headers.get("Retry-After", ""))
+        return Reply(response.status_code, wait, await self._read(response))
 
     def _check_status(self, response: httpx.Response) -> None:
         status = response.status_code
@@ -159,8 +175,8 @@ class SiteClient:
 def _retry_after_seconds(header: str) -> float | None:
     try:
         return (
-            float(int(header))
-            if header.isdecimal()
+            float(header)
+            if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header)
             else max(0, (parsedate_to_datetime(header) - now()).total_seconds())
         )
     except (ValueError, TypeError, OverflowError):

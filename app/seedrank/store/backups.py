@@ -13,12 +13,14 @@ from psycopg import sql
 from sqlalchemy import Connection, select, text
 
 from seedrank.errors import InputError
-from seedrank.store import schema
+from seedrank.store import database, locks, schema
 from seedrank.store.bulk import analyze_grown_tables, driver, query
 from seedrank.store.tables import archive, metadata, operations
 
 _MANIFEST = "seedrank-backup.json"
 _CHUNK_BYTES = 2**20
+# The dashboard role's password and the locks of running jobs belong to one installation.
+_TABLES = [table for table in metadata.sorted_tables if table not in (operations.logins, operations.locks)]
 
 
 def has_data(connection: Connection) -> bool:
@@ -26,8 +28,8 @@ def has_data(connection: Connection) -> bool:
 
 
 def write_backup(connection: Connection, file: IO[bytes]) -> None:
-    """The connection is to see one snapshot. The dashboard role's password is left out."""
-    tables = {table.name: list(table.c.keys()) for table in metadata.sorted_tables if table is not operations.logins}
+    """The connection is to see one snapshot."""
+    tables = {table.name: list(table.c.keys()) for table in _TABLES}
     with (
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as backup,
         driver(connection).cursor() as cursor,
@@ -46,6 +48,7 @@ def read_backup(connection: Connection, file: IO[bytes]) -> None:
     """Replaces everything stored. A backup of an older schema is loaded into that schema and then migrated."""
     from seedrank.migrations.views import views_set_aside
 
+    connection.exec_driver_sql(f"{database.lock_timeout(database.SCHEMA_WAIT_SECONDS)}; {locks.ALONE}")
     with views_set_aside(connection):
         _load(connection, file)
         _continue_ids(connection)
@@ -62,7 +65,7 @@ def _load(connection: Connection, file: IO[bytes]) -> None:
                 raise InputError(
                     f"The backup has a newer schema ({revision}) than this seedrank knows. Upgrade seedrank."
                 )
-            emptied = [f"store.{table.name}" for table in metadata.sorted_tables if table is not operations.logins]
+            emptied = [f"store.{table.name}" for table in _TABLES]
             connection.execute(text(f"TRUNCATE {', '.join(emptied)}"))
             schema.migrate(connection, revision, down=True)
             for name, columns in tables.items():

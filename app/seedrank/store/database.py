@@ -1,18 +1,27 @@
 """Connections, transactions and locks."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, NullPool, create_engine, text
+from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from seedrank.errors import SetupError
 from seedrank.progress import log
+from seedrank.runtime import stopping
+from seedrank.store import locks
+from seedrank.store.waits import Watch
 
+# How long each kind of wait for a lock may last. Whoever changes the schema makes readers queue, and so gives up first.
+SCHEMA_WAIT_SECONDS = 20.0
+QUERY_WAIT_SECONDS = 60.0
+WRITER_WAIT_SECONDS = 600.0
+JOB_WAIT_SECONDS = 7200.0
 _DEFAULTS: dict[str, Any] = {
     "connect_timeout": 5,
     "application_name": "seedrank",
@@ -22,7 +31,8 @@ _DEFAULTS: dict[str, Any] = {
     "keepalives_count": 3,
     "tcp_user_timeout": 60_000,
 }
-_LOCK_KEY = "hashtextextended('seedrank:' || :name, 0)"
+# Set anew in each transaction, since behind a pooler the next one may get another session.
+_SETTINGS = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off; SET LOCAL search_path = public"
 
 
 def connection_parameters(url: str) -> dict[str, Any]:
@@ -42,69 +52,95 @@ class Database:
 
     def __init__(self, url: Callable[[], str]) -> None:
         self.url = url
-        self._engine = create_engine("postgresql+psycopg://", creator=self._connect, pool_pre_ping=True)
-        # A pooled connection would keep its advisory lock after it was handed back.
-        self._unpooled = create_engine("postgresql+psycopg://", creator=self._connect, poolclass=NullPool)
+        self._engine = create_engine("postgresql+psycopg://", creator=self._own_connection, pool_pre_ping=True)
+        # A job's lock keeps its connection for as long as the job runs.
+        self._unpooled = create_engine("postgresql+psycopg://", creator=self.connect, poolclass=NullPool)
 
     def close(self) -> None:
         self._engine.dispose()
 
-    @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        with _as_one_line(), self._engine.begin() as connection:
-            yield connection
+    def transaction(self) -> AbstractContextManager[Connection]:
+        return self._begin()
 
-    @contextmanager
-    def changing(self) -> Iterator[Connection]:
+    def changing(self) -> AbstractContextManager[Connection]:
         """A transaction that changes races, racers, selections or published rows. Those are short, and take turns."""
-        with self.transaction() as connection:
-            lock_until_commit(connection, "data")
-            yield connection
+        return self._begin(lock_timeout(WRITER_WAIT_SECONDS), locks.AS_WRITER, lock_timeout(QUERY_WAIT_SECONDS))
 
-    @contextmanager
-    def snapshot(self) -> Iterator[Connection]:
+    def snapshot(self) -> AbstractContextManager[Connection]:
         """Read-only, with every query seeing the same moment."""
-        with _as_one_line(), self._engine.connect() as connection:
-            yield connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        return self._begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", locks.AS_READER)
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[int | None]:
         """Holds a lock across processes and containers, and yields the holding session's pid; None if it is taken."""
-        with _as_one_line():
-            connection = self._unpooled.connect().execution_options(isolation_level="AUTOCOMMIT")
-        try:
-            with _as_one_line():
-                held = connection.scalar(text(f"SELECT pg_try_advisory_lock({_LOCK_KEY})"), {"name": name})
-                if wait and not held:
-                    log(f"Waiting for another seedrank to finish its {name}")
-                    connection.execute(text(f"SELECT pg_advisory_lock({_LOCK_KEY})"), {"name": name})
-                pid = connection.scalar(text("SELECT pg_backend_pid()")) if held or wait else None
-            yield pid
-        finally:
-            with suppress(DBAPIError):
-                # Closing alone frees the lock a moment later, which a next caller could take for a rival.
-                connection.execute(text("SELECT pg_advisory_unlock_all()"))
-            connection.invalidate()
+        with ExitStack() as held:
+            with as_one_line():
+                holder = self._unpooled.connect()
+                held.callback(_end, holder)
+                backend_pid, key = locks.show_life(holder)
+            if claimed := self._claim(name, backend_pid, key, wait=wait):
+                held.callback(self._release, key)
+            yield backend_pid if claimed else None
 
-    def _connect(self) -> psycopg.Connection[Any]:
-        parameters: dict[str, Any] = _DEFAULTS | connection_parameters(self.url()) | {"client_encoding": "UTF8"}
+    def connect(self, advice: str = "Check SEEDRANK_DATABASE_URL.", **changes: str) -> psycopg.Connection[Any]:
+        """A session of its own, which prepares no statement."""
+        parameters: dict[str, Any] = _DEFAULTS | connection_parameters(self.url()) | changes
+        parameters["client_encoding"] = "UTF8"
         try:
-            connection = psycopg.connect(autocommit=True, **parameters)
+            return psycopg.connect(prepare_threshold=None, **parameters)
         except psycopg.Error as error:
             # An unescaped @ in a password makes its tail part of the host's name.
             cause = re.sub(r"[^\s'\"]*@", "", _first_line(error))
-            raise SetupError(f"Cannot connect to Postgres: {cause}. Check SEEDRANK_DATABASE_URL.") from None
-        connection.execute("SET TIME ZONE 'UTC'; SET jit = off; SET search_path = public")
-        connection.autocommit = False
+            raise SetupError(f"Cannot connect to Postgres: {cause}. {advice}") from None
+
+    def _own_connection(self) -> psycopg.Connection[Any]:
+        connection = self.connect()
+        # A pooler makes up the pid that it greets with. Without one, prepared statements last and speed up bulk writes.
+        if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
+            connection.prepare_threshold = 5
+        connection.rollback()
         return connection
 
+    @contextmanager
+    def _begin(self, *statements: str) -> Iterator[Connection]:
+        watch = Watch(self.connect)
+        with as_one_line(), self._engine.connect() as connection, watch.running(), connection.begin():
+            label = f"SET LOCAL application_name = '{watch.label}'"
+            connection.exec_driver_sql("; ".join([_SETTINGS, label, lock_timeout(QUERY_WAIT_SECONDS), *statements]))
+            yield connection
 
-def lock_until_commit(connection: Connection, name: str) -> None:
-    connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCK_KEY})"), {"name": name})
+    def _claim(self, name: str, backend_pid: int, key: int, *, wait: bool) -> bool:
+        deadline = None
+        while True:
+            with self.transaction() as connection:
+                if (claimed := locks.claim(connection, name, backend_pid, key)) or not wait:
+                    return claimed
+            if not deadline:
+                log(f"Waiting for another seedrank to finish its {name}")
+                deadline = time.monotonic() + JOB_WAIT_SECONDS
+            if time.monotonic() > deadline:
+                raise SetupError(f"Gave up waiting for another seedrank to finish its {name}. See `seedrank status`.")
+            stopping.requested.wait(0.25)
+            stopping.check()
+
+    def _release(self, key: int) -> None:
+        """Only for tidiness: a row whose holder has ended holds nothing."""
+        with suppress(SetupError), self._begin(lock_timeout(1)) as connection:
+            locks.release(connection, key)
+
+
+def lock_timeout(seconds: float) -> str:
+    return f"SET LOCAL lock_timeout = {round(seconds * 1000)}"
+
+
+def _end(holder: Connection) -> None:
+    with suppress(DBAPIError):
+        holder.rollback()
+    holder.invalidate()
 
 
 @contextmanager
-def _as_one_line() -> Iterator[None]:
+def as_one_line() -> Iterator[None]:
     try:
         yield
     except (DBAPIError, psycopg.Error) as error:

@@ -1,15 +1,18 @@
 """A row for each run of a job, and the alarms in force."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from sqlalchemy import Connection, func, select
 
+from seedrank.clock import now
 from seedrank.records import Row
-from seedrank.store.bulk import upsert
+from seedrank.store.bulk import is_any, upsert
 from seedrank.store.fits import INTERRUPTED
 from seedrank.store.tables.operations import alarms, job_runs
 
 RUNS_KEPT_FOR = timedelta(days=30)
+UNWATCHED_ALARMS_KEPT_FOR = timedelta(hours=1)
 
 
 def start_run(connection: Connection, job: str, subject: str, backend_pid: int) -> int:
@@ -35,8 +38,15 @@ def load_alarms(connection: Connection) -> dict[tuple[str, str], Row]:
 
 
 def save_alarm(connection: Connection, kind: str, subject: str, message: str, announced: bool) -> None:
-    upsert(connection, alarms, [{"kind": kind, "subject": subject, "message": message, "announced": announced}])
+    row = {"kind": kind, "subject": subject, "message": message, "announced": announced, "seen_at": now()}
+    upsert(connection, alarms, [row])
 
 
 def clear_alarm(connection: Connection, kind: str, subject: str) -> None:
     connection.execute(alarms.delete().where(alarms.c.kind == kind, alarms.c.subject == subject))
+
+
+def forget_unwatched_alarms(connection: Connection, watched: Iterable[str]) -> None:
+    """Those of other subjects that no service has looked at for a while: their leagues have left its configuration."""
+    unseen = alarms.c.seen_at < now() - UNWATCHED_ALARMS_KEPT_FOR
+    connection.execute(alarms.delete().where(unseen, ~is_any(alarms.c.subject, watched)))

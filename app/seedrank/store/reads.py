@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from seedrank.records import Row
-from seedrank.store.bulk import driver, query
+from seedrank.store.bulk import query
 
 
 def leaderboard(connection: Connection, league: str) -> list[Row]:
@@ -113,11 +113,3 @@ def selection_timeline(connection: Connection, league: str, limit: int) -> list[
           AND coalesce(s.reason_code, '') NOT IN ('unlisted', 'excluded', 'history', 'before_start')
         ORDER BY r.started_at DESC LIMIT :limit"""
     return query(connection, statement, league=league, limit=limit)
-
-
-def run_users_query(connection: Connection, statement: str) -> tuple[list[str], list[tuple[object, ...]]]:
-    """The connection is read-only. Preparing admits one statement alone, so no second one can undo that."""
-    connection.exec_driver_sql("SET LOCAL search_path = dashboard, public")
-    connection.exec_driver_sql("SELECT 1")
-    cursor = driver(connection).execute(statement.encode(), prepare=True)
-    return [column.name for column in cursor.description or ()], cursor.fetchall() if cursor.description else []

@@ -5,7 +5,8 @@ from importlib import resources
 from sqlalchemy import Connection, text
 
 from seedrank.errors import SetupError
-from seedrank.store.database import Database, lock_until_commit
+from seedrank.store import locks
+from seedrank.store.database import SCHEMA_WAIT_SECONDS, WRITER_WAIT_SECONDS, Database, lock_timeout
 
 OLDEST_POSTGRES = 15
 
@@ -28,9 +29,11 @@ def stored_revision(connection: Connection) -> str | None:
 def ensure_current(database: Database) -> bool:
     """Whether a migration was needed."""
     with database.transaction() as connection:
-        if stored_revision(connection) == revisions()[-1]:
+        if (revision := stored_revision(connection)) == revisions()[-1]:
             return False
-        lock_until_commit(connection, "schema")
+        # An empty database has no table to lock, and no reader yet.
+        turn = locks.AS_WRITER if revision else "SELECT pg_advisory_xact_lock(hashtextextended('seedrank:schema', 0))"
+        connection.exec_driver_sql(f"{lock_timeout(WRITER_WAIT_SECONDS)}; {turn}; {lock_timeout(SCHEMA_WAIT_SECONDS)}")
         _check_server(connection)
         migrate(connection)
     return True

@@ -6,10 +6,12 @@ from datetime import datetime
 
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory, find_race, require_fit
+from seedrank.jobs.readers import dashboard_session
 from seedrank.jobs.selecting import check_config, compute_selection, stored_leagues
 from seedrank.leagues.league import League
 from seedrank.records import Row
 from seedrank.store import fits, reads
+from seedrank.store.users_queries import Answer, run_users_query
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,6 @@ class _Preview:
     left_out: dict[str, int]
 
 
-def sql(context: Context, statement: str) -> tuple[list[str], list[tuple[object, ...]]]:
-    with context.database.snapshot() as connection:
-        return reads.run_users_query(connection, statement)
+def sql(context: Context, statement: str) -> Answer:
+    with dashboard_session(context) as (session, role):
+        return run_users_query(session, role, statement)

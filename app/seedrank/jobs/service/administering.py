@@ -1,14 +1,18 @@
 """`setup` and `db`."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote, urlencode
 
 from seedrank.errors import InputError
+from seedrank.jobs import readers
 from seedrank.jobs.context import Context
 from seedrank.runtime import postgres, programs
-from seedrank.store import backups, roles, schema
+from seedrank.store import backups, schema
+from seedrank.store.bulk import driver
 from seedrank.store.database import connection_parameters
 
 
@@ -30,7 +34,7 @@ def database_url(context: Context, *, dashboard: bool = False) -> str:
     """A URL that psql and SQL clients take; for dashboards, that of the read-only role."""
     parameters = connection_parameters(context.database.url())
     if dashboard:
-        parameters["user"], parameters["password"] = ensure_dashboard_role(context)
+        parameters |= readers.login_parameters(context, readers.ensure_dashboard_role(context))
     user, password, name = (quote(parameters.pop(key, ""), safe="") for key in ("user", "password", "dbname"))
     login = (f"{user}:{password}" if password else user) + ("@" if user or password else "")
     address = ""
@@ -39,12 +43,6 @@ def database_url(context: Context, *, dashboard: bool = False) -> str:
     return f"postgresql://{login}{address}/{name}" + (
         f"?{urlencode(parameters, quote_via=quote)}" if parameters else ""
     )
-
-
-def ensure_dashboard_role(context: Context) -> tuple[str, str]:
-    chosen = context.settings.dashboard_password
-    with context.database.changing() as connection:
-        return roles.ensure_dashboard_role(connection, chosen.get_secret_value() if chosen else None)
 
 
 def stop(context: Context) -> bool:
@@ -71,9 +69,17 @@ def backup(context: Context, path: Path, *, overwrite: bool = False) -> None:
         unfinished.replace(path)
 
 
-def restore(context: Context, path: Path, *, overwrite: bool = False) -> None:
-    """In one transaction, so a bad file changes nothing."""
-    with path.open("rb") as file, context.database.changing() as connection:
-        if backups.has_data(connection) and not overwrite:
-            raise InputError("The database already holds races. To replace everything in it, add --overwrite.")
-        backups.read_backup(connection, file)
+def restore(context: Context, source: IO[bytes], *, overwrite: bool = False) -> str:
+    """In one transaction, so a bad file changes nothing. Returns which database it went into."""
+    with tempfile.TemporaryFile() as copy:
+        # A zip is read from its end, which a pipe does not allow.
+        if not source.seekable():
+            shutil.copyfileobj(source, copy)
+        with context.database.changing() as connection:
+            if backups.has_data(connection) and not overwrite:
+                raise InputError("The database already holds races. To replace everything in it, add --overwrite.")
+            backups.read_backup(connection, source if source.seekable() else copy)
+            server = driver(connection).info
+            if context.embedded:
+                return f"the embedded database in {context.settings.home}"
+            return f"the database {server.dbname} on {server.host}"

@@ -1,18 +1,15 @@
 """Tells a webhook of each alarm once, and of its end."""
 
-import re
 from collections.abc import Sequence
 
 from seedrank.clock import now
-from seedrank.errors import SiteError
 from seedrank.jobs.context import Context
+from seedrank.jobs.service.delivering import deliver
 from seedrank.jobs.service.health import alarms
 from seedrank.leagues.league import League
 from seedrank.progress import log
-from seedrank.sources.http import SiteClient
+from seedrank.sources.discord import escape
 from seedrank.store import job_runs
-
-_DISCORD_CHARACTERS = 2000
 
 
 def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
@@ -32,25 +29,19 @@ def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
             with context.database.transaction() as connection:
                 job_runs.save_alarm(connection, alarm.kind, alarm.subject, alarm.message, told)
         # Other containers look after other leagues' alarms.
-        watched = {subject for league in leagues for subject in (league.name, league.category)}
+        watched = {subject for league in leagues for subject in (league.name, league.category) if subject}
         for (kind, subject), was in known.items():
             recovery = f"Recovered for {subject}: {kind.replace('_', ' ')} is over."
             if subject in watched and (not was["announced"] or _tell(context, recovery)):
                 log("recovered", kind=kind, subject=subject)
                 with context.database.transaction() as connection:
                     job_runs.clear_alarm(connection, kind, subject)
+        with context.database.transaction() as connection:
+            job_runs.forget_unwatched_alarms(connection, watched)
 
 
 def _tell(context: Context, message: str) -> bool:
     """Whether it was delivered."""
     if not (url := context.settings.webhook_url):
         return False
-    # A goal's name is anyone's text: it must not format, link or ping.
-    plain = re.sub(r"([\\*_~`|<>\[\]@])", r"\\\1", f"seedrank: {message}").replace("://", ":\\/\\/")
-    try:
-        with SiteClient(f"{url.scheme}://{url.host}:{url.port}", 0) as site:
-            site.post(str(url), {"content": plain[:_DISCORD_CHARACTERS], "allowed_mentions": {"parse": []}})
-    except SiteError as error:
-        log("webhook", status="failed", detail=str(error))
-        return False
-    return True
+    return deliver(context, str(url), lambda webhook: webhook.post(escape(f"seedrank: {message}")))

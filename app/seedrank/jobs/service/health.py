@@ -13,7 +13,7 @@ from seedrank.jobs.selecting import stored_leagues
 from seedrank.leagues.collapse import RACES_TO_LOOK_AT, collapse
 from seedrank.leagues.league import League
 from seedrank.records import Row
-from seedrank.store import crawls, fits, reads
+from seedrank.store import crawls, fits, reads, webhooks
 from seedrank.text import counted
 
 LONGEST_WAIT = timedelta(hours=1)
@@ -39,7 +39,14 @@ def status(context: Context, league: str | None = None) -> Row:
             "leagues": [_league_status(connection, each) for each in chosen],
             "recent_failures": reads.recent_failures(connection),
             "sync_problems": reads.view_rows(connection, "sync_problems", "kind, subject"),
+            "webhook_problem": _webhook_problem(context, connection),
         }
+
+
+def _webhook_problem(context: Context, connection: Connection) -> str | None:
+    url = context.settings.webhook_url
+    failure = webhooks.load_failure(connection, str(url)) if url else None
+    return failure.error if failure else None
 
 
 def _league_status(connection: Connection, league: League) -> Row:

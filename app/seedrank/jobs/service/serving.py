@@ -15,18 +15,21 @@ from seedrank.errors import TooLittleDataError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
 from seedrank.jobs.ingest.sync import sync_holding_lock
+from seedrank.jobs.readers import ensure_dashboard_role
 from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.runs import describe, was_logged
 from seedrank.jobs.schedules import due_at
 from seedrank.jobs.selecting import apply_config, refresh_selections, stored_leagues
-from seedrank.jobs.service.administering import ensure_dashboard_role
 from seedrank.jobs.service.announcing import announce_alarms
 from seedrank.leagues.league import League
 from seedrank.progress import log
 from seedrank.runtime import stopping
 from seedrank.store import crawls, fits, leagues, reads, schema
 
-_THREADS = 8
+FITS_AT_ONCE = 4
+# Most refits end within this, and so have the cores to themselves. A slower one shares them with the next league's.
+HEAD_START_SECONDS = 15.0
+_THREADS = 8 + FITS_AT_ONCE
 
 
 class Service:
@@ -38,6 +41,7 @@ class Service:
         self._last_errors: dict[str, str] = {}
         self._running = 0
         self._idle = threading.Condition()
+        self._fit_slots = threading.Semaphore(FITS_AT_ONCE)
         # A job that is still running when its turn comes again is no news.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
         self._scheduler = BackgroundScheduler(
@@ -45,7 +49,8 @@ class Service:
         )
 
     def start(self) -> None:
-        self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues)
+        # A turn lasts as long as its slowest fit, and must not hold up the next.
+        self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues, FITS_AT_ONCE + 1)
         self._every(self._settings.refit_interval_seconds, "watch", self.watch)
         self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
         self._schedule_polls()
@@ -80,8 +85,15 @@ class Service:
     def refit_due_leagues(self) -> None:
         with self._context.database.changing() as connection:
             refresh_selections(connection)
+        refits = []
         for league in self._leagues():
-            self._guarded(f"refit {league.name}", partial(self._refit_if_due, league))
+            if not self._fit_slots.acquire(blocking=False):
+                break
+            refits.append(threading.Thread(target=self._refit_in_slot, args=(league,), daemon=True))
+            refits[-1].start()
+            refits[-1].join(HEAD_START_SECONDS)
+        for refit in refits:
+            refit.join()
 
     def watch(self) -> None:
         self._guarded("configuration", self._reload_config)
@@ -101,6 +113,12 @@ class Service:
             log("configuration", status="ok", leagues=[league.name for league in self._config.leagues])
             self._schedule_polls()
             self._wake("refit")
+
+    def _refit_in_slot(self, league: League) -> None:
+        try:
+            self._guarded(f"refit {league.name}", partial(self._refit_if_due, league))
+        finally:
+            self._fit_slots.release()
 
     def _refit_if_due(self, league: League) -> None:
         with self._context.database.lock(f"fit of {league.name}", wait=False) as backend_pid:
@@ -136,8 +154,10 @@ class Service:
         for name in wanted.keys() - scheduled:
             self._every(self._settings.sync_interval_seconds, name, partial(self.poll, wanted[name]))
 
-    def _every(self, seconds: float, name: str, job: Callable[[], Any]) -> None:
-        self._scheduler.add_job(self._guarded, "interval", [name, job], id=name, seconds=seconds, next_run_time=now())
+    def _every(self, seconds: float, name: str, job: Callable[[], Any], at_once: int = 1) -> None:
+        self._scheduler.add_job(
+            self._guarded, "interval", [name, job], id=name, seconds=seconds, max_instances=at_once, next_run_time=now()
+        )
 
     def _wake(self, name: str) -> None:
         if self._scheduler.running:

@@ -1,6 +1,6 @@
 """The state of syncing, scheduling and alarms."""
 
-from sqlalchemy import Boolean, Column, Identity, Integer, Table, Text, func
+from sqlalchemy import BigInteger, Boolean, Column, Identity, Integer, Table, Text, func
 
 from seedrank.store.tables.base import Moment, keys, metadata, optional, required
 
@@ -43,6 +43,18 @@ alarms = Table(
     *required(Text, "message"),
     Column("raised_at", Moment, nullable=False, server_default=func.now()),
     Column("announced", Boolean, nullable=False, server_default="false"),
+    Column("seen_at", Moment, nullable=False, server_default=func.now()),
 )
+
+webhook_failures = Table(
+    "webhook_failures",
+    metadata,
+    *keys("digest"),
+    *required(Text, "error"),
+    *required(Integer, "times"),
+    *optional(Moment, "retry_at"),
+)
+
+locks = Table("locks", metadata, *keys("name"), *required(Integer, "backend_pid"), *required(BigInteger, "key"))
 
 logins = Table("logins", metadata, *keys("role"), *required(Text, "password"))

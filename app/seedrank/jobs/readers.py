@@ -1,0 +1,60 @@
+"""Logging in as the read-only role, for `sql` and for dashboards."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+import psycopg
+from sqlalchemy import text
+
+from seedrank.errors import SetupError
+from seedrank.jobs.context import Context
+from seedrank.store import roles
+from seedrank.store.bulk import driver
+from seedrank.store.database import as_one_line
+
+
+def ensure_dashboard_role(context: Context) -> roles.Login:
+    try:
+        with context.database.changing() as connection:
+            return roles.ensure_dashboard_role(connection, _chosen_password(context))
+    except SetupError as error:
+        # Neon refuses a hashed password, and only at the commit.
+        if "plaintext passwords" not in str(error):
+            raise
+    with context.database.changing() as connection:
+        return roles.ensure_dashboard_role(connection, _chosen_password(context), hashed=False)
+
+
+def login_parameters(context: Context, login: roles.Login) -> dict[str, str]:
+    """What differs from seedrank's own connection. A database that the URL does not name goes by the user's name."""
+    with context.database.transaction() as connection:
+        own, own_role = driver(connection).info, connection.scalar(text("SELECT session_user"))
+        user = roles.login_name(login.role, own.user, own_role)
+        return {"user": user, "password": login.password, "dbname": own.dbname}
+
+
+@contextmanager
+def dashboard_session(context: Context) -> Iterator[tuple[psycopg.Connection[Any], str]]:
+    """A session, and the role that it logged in as."""
+    with context.database.transaction() as connection:
+        login = roles.kept_login(connection)
+    session = None
+    if login and _chosen_password(context) in (None, login.password):
+        with suppress(SetupError):
+            session = _connect(context, login)
+    if not (login and session):
+        login = ensure_dashboard_role(context)
+        session = _connect(context, login)
+    with as_one_line(), closing(session):
+        yield session, login.role
+
+
+def _connect(context: Context, login: roles.Login) -> psycopg.Connection[Any]:
+    advice = f"Queries run as {login.role}, so the server and any pooler must let that role log in with a password."
+    return context.database.connect(advice, **login_parameters(context, login))
+
+
+def _chosen_password(context: Context) -> str | None:
+    chosen = context.settings.dashboard_password
+    return chosen.get_secret_value() if chosen else None
