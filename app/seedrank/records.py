@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -15,6 +15,8 @@ HEADLINE = "Seed Info"
 PROGRESSION_DETAILS = "Item progression details"
 NO_VERSION = ""
 NEWCOMER_SITE_SCORE = 833
+# Starts the id of the nameless row that an erased account leaves.
+ERASED = "erased/"
 
 
 def _repr_omitting_unset(record: Any, *optional: str) -> str:
@@ -118,6 +120,15 @@ class Eligibility:
     active_days: int = 180
 
 
+def is_erased(racer_id: str | None) -> bool:
+    return bool(racer_id and racer_id.startswith(ERASED))
+
+
+def anonymised(entry: Entry) -> Entry:
+    """As the site gives it: an erased account's entries belong to nobody."""
+    return replace(entry, racer_id=None) if is_erased(entry.racer_id) else entry
+
+
 def fold(name: str) -> str:
     """The form in which two typed names are compared."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
@@ -131,7 +142,7 @@ def version_key(version: str) -> tuple[tuple[int, ...], bool, str]:
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """An organiser's ruling. With no `league` it holds in all of them."""
+    """An organiser's ruling. With no `league` it holds in all of them. Racers are the accounts that it named."""
 
     kind: Literal["exclude", "include", "merge", "seed", "hide"]
     reason: str
@@ -140,3 +151,5 @@ class Correction:
     racer_id: str | None = None
     into_racer_id: str | None = None
     seed: str | None = None
+    # Whether views and reports may show the reason.
+    public: bool = False

@@ -21,7 +21,7 @@ def test_after_an_exclusion_the_next_fit_is_one_made_without_the_race(clone, fit
     voided = clone(fitted_template)
     sites.add_race("void", {"cheat": 1500, "demo0001": 9000}, seed="demoSeed3")
     voided.run("run")
-    voided.run("correct", "exclude", "--race", "void", "--reason", "A stand-in played")
+    voided.run("correct", "exclude", "--race", "void", "--reason", "A stand-in played", "--public")
     voided.run("run")
     fingerprint = "SELECT fingerprint FROM store.fits WHERE is_current"
     assert voided.value(fingerprint) == without.value(fingerprint)

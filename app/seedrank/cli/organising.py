@@ -21,7 +21,8 @@ from seedrank.records import Row
 correct = command_group("Overrule the site or a league's rule. Corrections survive every sync, and can be undone.")
 app.add_typer(correct, name="correct")
 
-ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is shown wherever the correction applies.")]
+ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Why. Only `correct list` shows it.")]
+PublicOption = Annotated[bool, typer.Option("--public", help="Show the reason in reports and dashboards too.")]
 RaceOption = Annotated[str, typer.Option("--race", metavar="RACE", help="A race's name, slug or address.")]
 SearchOption = Annotated[
     str | None, typer.Option("--league", metavar="NAME", help="Look names up in this league alone.")
@@ -56,19 +57,26 @@ def exclude(
     race: Annotated[str | None, typer.Option("--race", metavar="RACE")] = None,
     racer: Annotated[str | None, typer.Option(metavar="NAME")] = None,
     league: EveryLeagueOption = None,
+    public: PublicOption = False,
 ) -> None:
     """Leave out a race, a racer, or with both options one entry."""
     from seedrank.jobs.ingest import correcting
 
-    _confirm(correcting.exclude(job_context(ctx), race, racer, reason, league), _NEXT_FIT)
+    _confirm(correcting.exclude(job_context(ctx), race, racer, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
-def include(ctx: typer.Context, race: RaceOption, reason: ReasonOption, league: LeagueOption = None) -> None:
+def include(
+    ctx: typer.Context,
+    race: RaceOption,
+    reason: ReasonOption,
+    league: LeagueOption = None,
+    public: PublicOption = False,
+) -> None:
     """Count a race that the league's rule leaves out."""
     from seedrank.jobs.ingest import correcting
 
-    _confirm(correcting.include(job_context(ctx), race, reason, league), _NEXT_FIT)
+    _confirm(correcting.include(job_context(ctx), race, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
@@ -78,11 +86,12 @@ def merge(
     into: Annotated[str, typer.Option(metavar="NAME", help="The account that takes its results.")],
     reason: ReasonOption,
     league: SearchOption = None,
+    public: PublicOption = False,
 ) -> None:
     """Treat two accounts as one racer."""
     from seedrank.jobs.ingest import correcting
 
-    _confirm(correcting.merge(job_context(ctx), racer, into, reason, league), _NEXT_FIT)
+    _confirm(correcting.merge(job_context(ctx), racer, into, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
@@ -92,12 +101,14 @@ def seed(
     seed: Annotated[str, typer.Option("--seed", metavar="SEED", help="Its name or link.")],
     reason: ReasonOption,
     league: SearchOption = None,
+    public: PublicOption = False,
 ) -> None:
     """Set a race's seed, where its room links none or several."""
     from seedrank.jobs.ingest import correcting
 
     _confirm(
-        correcting.set_seed(job_context(ctx), race, seed, reason, league), "`seedrank run` reads its page and refits."
+        correcting.set_seed(job_context(ctx), race, seed, reason, league, public=public),
+        "`seedrank run` reads its page and refits.",
     )
 
 
@@ -120,7 +131,7 @@ def undo(ctx: typer.Context, number: Annotated[int, typer.Argument(help="From `c
     from seedrank.jobs.ingest import correcting
 
     kind = correcting.undo(job_context(ctx), number)
-    say(f"Correction {number} is undone. {'They are shown again.' if kind == 'hide' else _NEXT_FIT}")
+    say(f"Correction {number} is undone. {'Write any report again.' if kind == 'hide' else _NEXT_FIT}")
 
 
 @correct.command("list")
@@ -139,7 +150,7 @@ def list_(ctx: typer.Context, as_json: JsonOption = False) -> None:
 def _correction_cells(row: Row) -> list[object]:
     subject = [row["race"], row["name"], row["into_name"] and f"into {row['into_name']}", row["seed"]]
     undone = text.day(row["undone_at"]) if row["undone_at"] else ""
-    of = " ".join(filter(None, subject)) or "(a hidden racer)"
+    of = " ".join(filter(None, subject)) or "(a hidden or deleted racer)"
     return [
         row["correction_id"],
         text.day(row["made_at"]),

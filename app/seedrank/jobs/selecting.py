@@ -87,11 +87,17 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
 
 
 def _corrections(connection: Connection) -> list[Correction]:
-    """A ruling on an account that was merged since holds for the racer that it became."""
-    merged = corrections.merged_accounts(connection)
+    """A ruling on a merged account holds for the racer that it is part of. Only a public reason is passed on."""
+    merged, reasons = corrections.merged_accounts(connection), corrections.shown_reasons(connection)
     return [
-        Correction(c.kind, c.reason, c.league, c.race, merged.get(c.racer_id or "", c.racer_id))
-        for c in corrections.load_corrections(connection).values()
+        Correction(
+            c.kind,
+            reasons.get(number, "") if c.public else "",
+            c.league,
+            c.race,
+            merged.get(c.racer_id or "", c.racer_id),
+        )
+        for number, c in corrections.load_corrections(connection).items()
     ]
 
 

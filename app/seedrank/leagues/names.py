@@ -18,8 +18,10 @@ class Directory:
     def __init__(self, racers: Iterable[Racer], merged: Mapping[str, Racer] | None = None) -> None:
         self._by_id: dict[str, Racer] = {}
         self._by_name: defaultdict[str, dict[str, Racer]] = defaultdict(dict)
+        self._accounts: defaultdict[str, list[Racer]] = defaultdict(list)
         for account in racers:
             racer = self._by_id[account.id] = (merged or {}).get(account.id, account)
+            self._accounts[racer.id].append(account)
             for name in (account.name, full_name(account)):
                 self._by_name[fold(name)][racer.id] = racer
 
@@ -40,6 +42,12 @@ class Directory:
         if racer := self.find(text):
             return racer
         raise InputError(f"No racer is called {text!r}. {self.suggestion(text)}{advice}".strip())
+
+    def account(self, text: str) -> Racer:
+        """The very account that is named, merged or not. Of namesakes that were merged, the one that remains."""
+        racer = self.require(text)
+        accounts = sorted(self._accounts[racer.id], key=lambda each: (each.id != text.strip(), each != racer))
+        return next(a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
 
     def suggestion(self, text: str) -> str:
         wanted = fold(text)

@@ -8,13 +8,23 @@ from dataclasses import dataclass, field, replace
 from seedrank.clock import format_duration
 from seedrank.leagues.league import League
 from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
-from seedrank.records import HEADLINE, NEWCOMER_SITE_SCORE, NO_VERSION, Correction, CountedRace, Entry, Race, Seed
+from seedrank.records import (
+    HEADLINE,
+    NEWCOMER_SITE_SCORE,
+    NO_VERSION,
+    Correction,
+    CountedRace,
+    Entry,
+    Race,
+    Seed,
+    anonymised,
+)
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")
 # Headline rows that identify one seed rather than describe it.
 _NOT_SETTINGS = {"Seed name", "Created", "Spoiler unlocked", "Version", "Random seed"}
-# Reasons by kind, race and racer.
+# Reasons by kind, race and racer. One that is not public is empty.
 _Rulings = Mapping[tuple[str, str | None, str | None], str]
 
 
@@ -72,7 +82,7 @@ def _verdict(
 
 
 def _excluded(reason: str) -> Reason:
-    return Reason("excluded", f"An organiser excluded it: {reason}")
+    return Reason("excluded", f"An organiser excluded it: {reason}" if reason else "An organiser excluded it.")
 
 
 def _left_out_entries(league: League, races: Sequence[Race], rulings: _Rulings) -> dict[tuple[str, int], Reason]:
@@ -80,11 +90,9 @@ def _left_out_entries(league: League, races: Sequence[Race], rulings: _Rulings) 
     for race in races:
         accounts = Counter(entry.racer_id for entry in race.entries if entry.racer_id)
         for position, entry in enumerate(race.entries):
-            ruling = entry.racer_id and (
-                rulings.get(("exclude", race.name, entry.racer_id)) or rulings.get(("exclude", None, entry.racer_id))
-            )
-            if ruling:
-                left_out[race.name, position] = _excluded(ruling)
+            about = [("exclude", race.name, entry.racer_id), ("exclude", None, entry.racer_id)]
+            if ruled := [rulings[key] for key in about if entry.racer_id and key in rulings]:
+                left_out[race.name, position] = _excluded(ruled[0])
             elif accounts[entry.racer_id or ""] > 1:
                 left_out[race.name, position] = _MERGED_TWICE
             elif entry.seconds:
@@ -114,7 +122,7 @@ def headline_settings(seed: Seed) -> dict[str, str]:
 def _counted(race: Race, entries: list[Entry], seed: Seed | None, version: str, in_season: bool) -> CountedRace:
     settings = headline_settings(seed) if seed else {}
     # Only what a model reads is kept, in a fixed order, so that no other edit causes a refit.
-    results = [replace(entry, place=None, site_score=None, site_score_change=None) for entry in entries]
+    results = [replace(anonymised(entry), place=None, site_score=None, site_score_change=None) for entry in entries]
     results.sort(key=lambda entry: (entry.seconds is None, entry.seconds or 0, entry.racer_id or "", entry.status))
     seed_key = race.seeds[0] if len(race.seeds) == 1 else race.name
     return CountedRace(

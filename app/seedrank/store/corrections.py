@@ -1,12 +1,10 @@
 """Organisers' corrections, and the columns that follow from those in force."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import asdict
 
 from sqlalchemy import Connection, func, select
 
-from seedrank.records import Correction
+from seedrank.records import ERASED, Correction
 from seedrank.store.bulk import is_any
 from seedrank.store.tables.archive import racers, races
 from seedrank.store.tables.leagues import corrections
@@ -27,15 +25,10 @@ def undo_correction(connection: Connection, number: int) -> None:
     connection.execute(corrections.update().where(corrections.c.id == number).values(undone_at=func.now()))
 
 
-def forget_in_reasons(connection: Connection, words: Iterable[str]) -> None:
-    """An organiser may have named a racer in a ruling on something else."""
-    named = re.compile(
-        rf"(?<!\w)(?:{'|'.join(re.escape(word) for word in words if word)})(?:#\d+)?(?!\w)", re.IGNORECASE
-    )
-    for number, reason in connection.execute(select(corrections.c.id, corrections.c.reason)).all():
-        if named.search(reason):
-            forgotten = corrections.update().where(corrections.c.id == number)
-            connection.execute(forgotten.values(reason=named.sub("(deleted account)", reason)))
+def shown_reasons(connection: Connection) -> dict[int, str]:
+    """By number, with hidden racers' names masked. One about a hidden racer could describe them, and is left out."""
+    about_hidden = select(racers.c.id).where(racers.c.id == corrections.c.racer_id, racers.c.hidden).exists()
+    return dict(connection.execute(select(corrections.c.id, corrections.c.shown_reason).where(~about_hidden)).all())
 
 
 def merged_accounts(connection: Connection) -> dict[str, str]:
@@ -47,10 +40,14 @@ def merged_accounts(connection: Connection) -> dict[str, str]:
 def apply_corrections(connection: Connection) -> set[str]:
     """Sets who is merged or hidden and which seeds are corrected. Returns the racers now shown or no longer shown."""
     in_force = load_corrections(connection).values()
-    joins = {c.racer_id: c.into_racer_id for c in in_force if c.racer_id and c.into_racer_id}
+    joins: dict[str, str] = {}
+    for merge in (c for c in in_force if c.racer_id and c.into_racer_id):
+        # A merge names accounts, and joins whoever they are part of by then. Undoing one leaves no cycle.
+        joins[_follow(joins, merge.racer_id or "")] = _follow(joins, merge.into_racer_id or "")
     survivor = {account: _follow(joins, account) for account in joins}
     hidden = {survivor.get(c.racer_id, c.racer_id) for c in in_force if c.kind == "hide" and c.racer_id}
-    hidden |= {account for account in survivor if survivor[account] in hidden}
+    erased = set(connection.scalars(select(racers.c.id).where(racers.c.id.startswith(ERASED))))
+    hidden |= erased | {account for account, racer in survivor.items() if racer in hidden or racer in erased}
 
     marked = racers.c.hidden | racers.c.merged_into.is_not(None)
     before = set(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from seedrank.records import Row
 from seedrank.store.bulk import copy_rows, digest, is_any, replace_rows, upsert
@@ -44,8 +44,17 @@ def mark_stale(connection: Connection, *, category: str | None = None, league: s
     if category:
         update = update.where(leagues.c.category == category)
     if league:
-        update = update.where((leagues.c.name == league) | (leagues.c.history_from == league))
+        update = update.where(_selects_from(league))
     connection.execute(update)
+
+
+def selecting_from(connection: Connection, league: str) -> list[str]:
+    """The leagues that select from a league's imports."""
+    return list(connection.scalars(select(leagues.c.name).where(_selects_from(league))))
+
+
+def _selects_from(league: str) -> ColumnElement[bool]:
+    return (leagues.c.name == league) | (leagues.c.history_from == league)
 
 
 def save_selection(

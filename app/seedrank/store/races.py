@@ -1,16 +1,19 @@
 """Races, their entries and their racers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, intersect, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, case, func, intersect, or_, select
 from sqlalchemy.dialects.postgresql import insert
 
 from seedrank.records import Entry, Race, Racer, Row
 from seedrank.store.bulk import copy_rows, digest, is_any, upsert
-from seedrank.store.corrections import forget_in_reasons, merged_accounts
+from seedrank.store.corrections import merged_accounts
+from seedrank.store.keys import change_keys
+from seedrank.store.privacy.digests import digests_of
 from seedrank.store.tables.archive import entries, racers, races, seeds
 
 _RACE_COLUMNS = [column.name for column in fields(Race) if column.name != "entries"]
@@ -54,8 +57,33 @@ def renamed(connection: Connection, found: Sequence[Racer]) -> list[Racer]:
     return [racer for racer in found if racer not in stored]
 
 
-def save_racers(connection: Connection, found: Sequence[Racer]) -> None:
-    upsert(connection, racers, [asdict(racer) for racer in renamed(connection, found)])
+def save_racers(connection: Connection, found: Sequence[Racer]) -> bool:
+    """Whether one was renamed."""
+    changed = renamed(connection, found)
+    before = load_racers(connection, is_any(racers.c.id, (racer.id for racer in changed))) if changed else []
+    add_other_names(connection, {racer.id: digests_of(racer) for racer in before})
+    upsert(connection, racers, [asdict(racer) for racer in changed])
+    return bool(before)
+
+
+def add_other_names(connection: Connection, digests: Mapping[str, Set[str]]) -> None:
+    if not digests:
+        return
+    stored = connection.execute(select(racers.c.id, racers.c.other_names).where(is_any(racers.c.id, digests)))
+    grown = {key: sorted({*known, *digests[key]}) for key, known in stored if not digests[key] <= set(known)}
+    _set_each(connection, racers.c.other_names, grown)
+
+
+def save_file_ids(connection: Connection, digests: Mapping[str, str]) -> None:
+    _set_each(connection, racers.c.file_id, digests)
+
+
+def _set_each(connection: Connection, column: Column[Any], values: Mapping[str, object]) -> None:
+    [key] = column.table.primary_key
+    if rows := [{"key": each, "value": value} for each, value in values.items()]:
+        connection.execute(
+            column.table.update().where(key == bindparam("key")).values({column: bindparam("value")}), rows
+        )
 
 
 def save_races(connection: Connection, found: Sequence[Race], imported_into: str | None = None) -> None:
@@ -148,18 +176,21 @@ def count_listed(connection: Connection, category: str) -> int:
     return connection.scalar(select(func.count()).where(races.c.category == category, races.c.listed)) or 0
 
 
-def deleted_accounts(before: Race, after: Race) -> set[str]:
-    """Accounts whose entry now has no user. One that staff merely took out of the race leaves no such entry."""
-    remaining = {entry.racer_id for entry in after.entries}
-    gone = [entry for entry in before.entries if entry.racer_id and entry.racer_id not in remaining]
-    was, now = (Counter((e.status, e.seconds) for e in race.entries if not e.racer_id) for race in (before, after))
-    if now.total() - was.total() < len(gone):
-        gone = [entry for entry in gone if (now - was)[entry.status, entry.seconds]]
-    return {entry.racer_id for entry in gone if entry.racer_id}
+def fields_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, Sequence[str]]:
+    """The accounts in each race."""
+    known = (
+        select(entries.c.race, func.array_agg(entries.c.racer_id)).join(races).where(entries.c.racer_id.is_not(None))
+    )
+    return dict(connection.execute(known.where(which).group_by(entries.c.race)).all())
 
 
-def erase_racers(connection: Connection, ids: Iterable[str]) -> None:
-    """Their entries stay, without a racer. Foreign keys take every other trace but free text."""
-    erased = connection.execute(racers.delete().where(is_any(racers.c.id, ids)).returning(racers.c.id, racers.c.name))
-    if words := [word for racer in erased.all() for word in racer]:
-        forget_in_reasons(connection, words)
+def masked_races(connection: Connection, league: str) -> dict[str, str]:
+    """The keys of a league's imported races that mask a name, by the digest of the title that each was given."""
+    masked = select(races.c.title_digest, races.c.name).where(races.c.title_digest.is_not(None))
+    return dict(connection.execute(masked.where(races.c.imported_into == league)).all())
+
+
+def rename(connection: Connection, changes: Mapping[str, Row]) -> None:
+    change_keys(connection, races, changes)
+    moved = load_races(connection, named(values["name"] for values in changes.values()), corrected=False)
+    _set_each(connection, races.c.digest, {race.name: digest(race) for race in moved})

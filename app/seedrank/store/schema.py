@@ -46,6 +46,11 @@ def migrate(connection: Connection, revision: str = "head", *, down: bool = Fals
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(resources.files("seedrank.migrations")).replace("%", "%%"))
     (command.downgrade if down else command.upgrade)(config, revision)
+    if revision == "head":
+        from seedrank.store.privacy.redaction import redact
+
+        # An earlier release may have masked less, and a migration cannot use today's rules.
+        redact(connection)
 
 
 def server_major(connection: Connection) -> int:

@@ -1,13 +1,13 @@
 """Ranks among the racers who are shown. Runs at each publish, and whenever a racer is hidden, merged or erased."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
 from seedrank.model.draws import RACER, Draws
 from seedrank.model.packing import Packed, unpack
 from seedrank.model.summaries.standings import standings
-from seedrank.store import corrections, fits, leagues, races
+from seedrank.store import fits, leagues
 
 
 def as_draws(rows: dict[str | None, bytes], seeds: dict[str, bytes] | None = None) -> Draws | None:
@@ -24,12 +24,3 @@ def restate(connection: Connection, fit_ids: Sequence[int]) -> None:
         skill = draws["skill"][:, draws.locate(RACER, [racer["racer_id"] for racer in racers]).columns]
         rows = standings(racers, skill, leagues.load_site_scores(connection, league), fit["min_ess_bulk"])
         fits.save_standings(connection, league, rows)
-
-
-def erase(connection: Connection, racer_ids: Collection[str]) -> None:
-    affected = fits.fits_with(connection, {*racer_ids, *corrections.merged_accounts(connection)})
-    races.erase_racers(connection, racer_ids)
-    # Corrections about them went too, which can bring back an account that was merged into theirs.
-    corrections.apply_corrections(connection)
-    leagues.mark_stale(connection)
-    restate(connection, affected)

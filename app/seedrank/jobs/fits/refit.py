@@ -101,7 +101,7 @@ def publish(context: Context, league: str, fit_id: int, model: str, findings: Fi
     reason = f"{'; '.join(findings.failures)}." if findings.failures else None
     with context.database.changing() as connection:
         if not fits.end_fit(connection, fit_id, "rejected" if reason else "published", reason=reason, **findings.fit):
-            raise FitError(f"Fit {fit_id} lost its lock to a later fit, and was dropped.")
+            raise FitError(f"Fit {fit_id} was dropped: it lost its lock, or a race was renamed. Run it again.")
         if not reason:
             fits.make_current(connection, league, fit_id, findings.tables, model)
             ranking.restate(connection, [fit_id])

@@ -1,6 +1,7 @@
 """Keeps the standing scorecard: each arriving race is scored against the fit that was current when it started."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sqlalchemy import Connection
@@ -9,7 +10,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.fits.ranking import as_draws
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.selecting import compute_selection, refresh_selections, stored_leagues
-from seedrank.records import Row
+from seedrank.records import Row, anonymised
 from seedrank.store import fits, forecasts, races
 
 
@@ -26,7 +27,8 @@ def _score(connection: Connection, league: str, arrivals: Sequence[Row]) -> None
 
     known = stored_leagues(connection)
     counted = {race.name: race for race in compute_selection(connection, known[league], known).counted}
-    stored = races.load_races(connection, source_of(known[league]))
+    rooms = races.load_races(connection, source_of(known[league]))
+    stored = [replace(race, entries=tuple(map(anonymised, race.entries))) for race in rooms]
     ratings = {race.name: shown_ratings(counted[race.name], race) for race in stored if race.name in counted}
     first_start = counted[arrivals[0]["race"]].started_at
     rated = [(counted[name], shown) for name, shown in ratings.items() if shown is not None]

@@ -9,32 +9,52 @@ from sqlalchemy import Connection
 
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits import ranking
+from seedrank.jobs.ingest.enforcing import enforce
 from seedrank.jobs.lookup import directory, find_race
 from seedrank.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League
-from seedrank.leagues.names import full_name
+from seedrank.leagues.names import Directory, full_name
 from seedrank.records import MAP_RANDO_CATEGORY, Correction, Racer, Row
 from seedrank.sources.maprando import seed_links
-from seedrank.store import corrections, fits, leagues, races, reads
+from seedrank.store import corrections, races, reads
 
 MAX_REASON_CHARACTERS = 1000
 
 
-def exclude(context: Context, race: str | None, racer: str | None, reason: str, league: str | None = None) -> int:
+def exclude(
+    context: Context,
+    race: str | None,
+    racer: str | None,
+    reason: str,
+    league: str | None = None,
+    *,
+    public: bool = False,
+) -> int:
     """A race, a racer, or with both that one entry; in every league unless one is named."""
     if not (race or racer):
         raise InputError("Give --race, --racer, or both for a single entry.")
     with _correcting(context, league) as (connection, scope):
         name = find_race(connection, scope, race) if race else None
-        among = directory(connection, scope, race=name)
-        if name and racer and not among.matches(racer):
-            raise InputError(f"{racer!r} did not race in {name}. {among.suggestion(racer)}".strip())
-        racer_id = among.require(racer).id if racer else None
-        return _add(connection, Correction("exclude", reason, scope.name if scope else None, name, racer_id))
+        racer_id = None
+        if racer:
+            racer_id = _entrant(connection, name, racer) if name else directory(connection, scope).account(racer).id
+        ruling = Correction("exclude", reason, scope.name if scope else None, name, racer_id, public=public)
+        return _add(connection, ruling)
 
 
-def include(context: Context, race: str, reason: str, league: str | None = None) -> int:
+def _entrant(connection: Connection, race: str, racer: str) -> str:
+    """The account that has the racer's entry, whichever of their names is given."""
+    field = races.fields_of(connection, races.named([race])).get(race, ())
+    (accounts, survivors), merged = races.racers_of(connection, None), corrections.merged_accounts(connection)
+    entered = {merged.get(account, account): account for account in field}
+    among = Directory([each for each in accounts if merged.get(each.id, each.id) in entered], survivors)
+    if not among.matches(racer):
+        raise InputError(f"{racer!r} did not race in {race}. {among.suggestion(racer)}".strip())
+    named = among.account(racer).id
+    return named if named in field else entered[merged.get(named, named)]
+
+
+def include(context: Context, race: str, reason: str, league: str | None = None, *, public: bool = False) -> int:
     with _correcting(context, None) as (connection, _):
         chosen = context.league(connection, league)
         name = find_race(connection, chosen, race)
@@ -43,16 +63,18 @@ def include(context: Context, race: str, reason: str, league: str | None = None)
             raise InputError(f"{name} already counts in {chosen.name}.")
         if verdict["reason_code"] in ("unlisted", "excluded", "no_entries", "history"):
             raise InputError(f"{name} cannot be included: {verdict['reason']} See `seedrank correct list`.")
-        return _add(connection, Correction("include", reason, chosen.name, name))
+        return _add(connection, Correction("include", reason, chosen.name, name, public=public))
 
 
-def merge(context: Context, account: str, into: str, reason: str, league: str | None = None) -> int:
+def merge(
+    context: Context, account: str, into: str, reason: str, league: str | None = None, *, public: bool = False
+) -> int:
     """`league` only narrows the search for names: accounts are merged everywhere."""
     with _correcting(context, league) as (connection, scope):
         racers = directory(connection, scope)
-        old, kept = racers.require(account), racers.require(into)
-        _check_mergeable(connection, old, kept)
-        return _add(connection, Correction("merge", reason, racer_id=old.id, into_racer_id=kept.id))
+        _check_mergeable(connection, racers.require(account), racers.require(into))
+        old, kept = racers.account(account), racers.account(into)
+        return _add(connection, Correction("merge", reason, racer_id=old.id, into_racer_id=kept.id, public=public))
 
 
 def _check_mergeable(connection: Connection, old: Racer, kept: Racer) -> None:
@@ -65,7 +87,9 @@ def _check_mergeable(connection: Connection, old: Racer, kept: Racer) -> None:
         raise InputError(f"{both} met in {met[0]}, so they cannot be one person. Nothing was merged.")
 
 
-def set_seed(context: Context, race: str, seed: str, reason: str, league: str | None = None) -> int:
+def set_seed(
+    context: Context, race: str, seed: str, reason: str, league: str | None = None, *, public: bool = False
+) -> int:
     linked = seed_links(seed) or (seed.strip(),)
     if len(linked) > 1 or not re.fullmatch(r"[\w-]{1,64}", linked[0], re.ASCII):
         raise InputError(f"{seed!r} is not one seed. Give its name, or its link on maprando.com.")
@@ -73,12 +97,12 @@ def set_seed(context: Context, race: str, seed: str, reason: str, league: str | 
         name = find_race(connection, scope, race)
         if name.startswith(f"{MAP_RANDO_CATEGORY}/") or seed_links(seed):
             races.queue_seeds(connection, linked)
-        return _add(connection, Correction("seed", reason, race=name, seed=linked[0]))
+        return _add(connection, Correction("seed", reason, race=name, seed=linked[0], public=public))
 
 
 def hide(context: Context, racer: str, reason: str, league: str | None = None) -> int:
     with _correcting(context, league) as (connection, scope):
-        return _add(connection, Correction("hide", reason, racer_id=directory(connection, scope).require(racer).id))
+        return _add(connection, Correction("hide", reason, racer_id=directory(connection, scope).account(racer).id))
 
 
 def undo(context: Context, number: int) -> str:
@@ -91,8 +115,13 @@ def undo(context: Context, number: int) -> str:
 
 
 def listed(context: Context) -> list[Row]:
+    """For the organiser, so with the reasons that are not public."""
     with context.database.snapshot() as connection:
-        return reads.view_rows(connection, "corrections", "correction_id")
+        reasons, rows = (
+            corrections.shown_reasons(connection),
+            reads.view_rows(connection, "corrections", "correction_id"),
+        )
+    return [row | {"reason": reasons.get(row["correction_id"])} for row in rows]
 
 
 @contextmanager
@@ -100,17 +129,14 @@ def _correcting(context: Context, league: str | None) -> Iterator[tuple[Connecti
     with context.database.changing() as connection:
         refresh_selections(connection)
         yield connection, context.league(connection, league) if league else None
-        shown_or_not = corrections.apply_corrections(connection)
-        leagues.mark_stale(connection)
-        refresh_selections(connection)
-        ranking.restate(connection, fits.fits_with(connection, shown_or_not))
+        enforce(connection)
 
 
 def _add(connection: Connection, correction: Correction) -> int:
     reason = " ".join(correction.reason.split())
     if not 0 < len(reason) <= MAX_REASON_CHARACTERS:
-        raise InputError(f"Give a --reason of up to {MAX_REASON_CHARACTERS} characters. Others will read it.")
+        raise InputError(f"Give a --reason of up to {MAX_REASON_CHARACTERS} characters.")
     for number, earlier in corrections.load_corrections(connection).items():
-        if replace(earlier, reason="") == replace(correction, reason=""):
+        if replace(earlier, reason="", public=False) == replace(correction, reason="", public=False):
             raise InputError(f"Correction {number} says that already.")
     return corrections.add_correction(connection, replace(correction, reason=reason))

@@ -1,20 +1,23 @@
 """Reads a category's listing until the stored races agree with it."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from seedrank.clock import now
 from seedrank.errors import SiteError
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits import ranking
+from seedrank.jobs.ingest import departures
+from seedrank.jobs.ingest.enforcing import save_accounts
 from seedrank.progress import log, task
-from seedrank.records import Race, Racer
+from seedrank.records import Entry, Race, Racer
 from seedrank.sources import racetime
 from seedrank.sources.http import PausedError, SiteClient, UnreachableError
 from seedrank.sources.racetime import FULL_PAGE, SMALL_PAGE, Page, Room
 from seedrank.store import crawls, leagues, races
+from seedrank.store.privacy import traces
 
 FULL_CRAWL_EVERY = timedelta(days=1)
 MOST_ROOMS_CHECKED = 50
@@ -45,6 +48,7 @@ class Crawler:
     on_backfill: Callable[[int], None]
     tally: Tally = field(default_factory=Tally)
     _seen: set[str] = field(default_factory=set)
+    _asked: set[str] = field(default_factory=set)
     _named: set[str] = field(default_factory=set)
 
     def crawl(self, *, full: bool, poll: bool) -> None:
@@ -59,6 +63,8 @@ class Crawler:
         elif not full and state.reached_end and number < page.last_page and self._gap(page) != state.count_gap:
             # A race has appeared or left somewhere in the past.
             page, _ = self._read_newest(self._state(), full=True)
+        if full:
+            self._check_withdrawn()
         if not self.since:
             self._save_state(count_gap=self._gap(page))
 
@@ -143,24 +149,44 @@ class Crawler:
         self.tally.unreadable += len(page.unreadable)
         return bool(changes.changed)
 
-    def _save(self, found: Sequence[Race], racers: Sequence[Racer], unreadable: dict[str, str]) -> races.Changes:
+    def _save(
+        self,
+        found: Sequence[Race],
+        racers: Sequence[Racer],
+        unreadable: dict[str, str],
+        unfinished: Mapping[str, departures.Field] | None = None,
+    ) -> races.Changes:
+        """`unfinished` are the fields of rooms that were cancelled without a result."""
         present = {entry.racer_id for race in found for entry in race.entries if entry.racer_id}
         unnamed = present - self._named
+        fields = {race.name: race.entries for race in found} | dict(unfinished or {})
+        deleted = departures.find_deleted(self.context, fields, lambda name: _field(self._ask(name)))
         with self.context.database.changing() as connection:
             crawls.save_unreadable(connection, self.category, unreadable, (race.name for race in found))
             # The first name seen in a crawl is that of the racer's newest race.
-            races.save_racers(connection, [racer for racer in racers if racer.id in unnamed])
+            save_accounts(connection, [racer for racer in racers if racer.id in unnamed])
             changes = races.compare(connection, found)
-            if changes:
-                by_name = {race.name: race for race in found}
-                before = races.load_races(connection, races.named(changes.changed), corrected=False)
-                deleted = {each for old in before for each in races.deleted_accounts(old, by_name[old.name])}
-                races.save_races(connection, [by_name[name] for name in changes.added + changes.changed])
+            self._named |= present
+            if changes or deleted:
                 leagues.mark_stale(connection, category=self.category)
-                if deleted - present:
-                    ranking.erase(connection, deleted - present)
-        self._named |= present
+                differing = {*changes.added, *changes.changed}
+                self._named -= departures.save_races(connection, [r for r in found if r.name in differing], deleted)
         return changes
+
+    def _save_room(self, room: Room) -> None:
+        if room.race:
+            # A cancelled room has no end time of its own.
+            race = replace(room.race, ended_at=room.race.ended_at or room.race.started_at)
+            self._save([race], [starter.racer for starter in room.starters if starter.racer], {})
+        elif starters := _field(room):
+            self._save([], [], {}, {room.name: starters})
+
+    def _check_withdrawn(self) -> None:
+        with self.context.database.transaction() as connection:
+            rooms = [name for name in traces.last_rooms(connection, self.category) if name not in self._asked]
+        for name in random.sample(rooms, min(len(rooms), MOST_ROOMS_CHECKED)):
+            if (room := self._ask(name)) and not room.listed:
+                self._save_room(room)
 
     def _check_missing(self, ended_after: datetime | None) -> None:
         """Pages shift while they are read, so absence proves nothing: a race is withdrawn on its own room's word."""
@@ -171,28 +197,29 @@ class Crawler:
             log(f"The listing of {self.category} lacks {len(missing)} stored races, too many to believe")
             return
         for name in random.sample(missing, min(len(missing), MOST_ROOMS_CHECKED)):
-            if not (room := self._fetch_room(name)):
+            if not (room := self._ask(name, partial(self._note_unreadable, name))):
                 continue
-            if room.race:
-                # A cancelled room has no end time of its own.
-                race = replace(room.race, ended_at=room.race.ended_at or room.race.started_at)
-                self._save([race], [starter.racer for starter in room.starters if starter.racer], {})
+            self._asked.add(name)
+            self._save_room(room)
             if not room.listed:
                 self.tally.withdrawn += 1
                 with self.context.database.changing() as connection:
                     races.withdraw(connection, name)
                     leagues.mark_stale(connection, category=self.category)
 
-    def _fetch_room(self, name: str) -> Room | None:
+    def _ask(self, name: str, on_fault: Callable[[SiteError], object] = lambda error: None) -> Room | None:
         """A room that gives no answer is no evidence."""
         try:
             room = racetime.fetch_room(self.site, name)
         except (UnreachableError, PausedError):
             raise
         except SiteError as error:
-            self._save([], [], {name: f"It has left the listing, but its room cannot be read: {error}"})
+            on_fault(error)
             return None
         return room if room.name == name else None
+
+    def _note_unreadable(self, name: str, error: SiteError) -> None:
+        self._save([], [], {name: f"It has left the listing, but its room cannot be read: {error}"})
 
     def _announce(self, page: Page) -> None:
         seconds = page.last_page * self.site.seconds_per_request
@@ -223,6 +250,13 @@ class Crawler:
     def _save_state(self, **changes: object) -> None:
         with self.context.database.transaction() as connection:
             crawls.save_crawl(connection, self.category, **changes)
+
+
+def _field(room: Room | None) -> list[Entry] | None:
+    """None until the room is over, since a running one may hide its entrants."""
+    if not room or room.state not in ("finished", "cancelled"):
+        return None
+    return [Entry(each.racer.id if each.racer else None, each.status or "dnf", each.seconds) for each in room.starters]
 
 
 def _ends(page: Page) -> tuple[datetime | None, datetime | None]:

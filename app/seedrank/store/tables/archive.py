@@ -10,6 +10,8 @@ racers = Table(
     *keys("id"),
     *required(Text, "name"),
     *optional(Text, "discriminator", "url"),
+    Column("file_id", Text, comment="A digest of the `racer_id` that results files give an imported racer."),
+    Column("other_names", ARRAY(Text), nullable=False, server_default="{}", comment="Digests, as of former names."),
     # These two follow from the corrections in force.
     Column("hidden", Boolean, nullable=False, server_default="false"),
     reference("merged_into", "racers.id", on_delete="SET NULL"),
@@ -27,6 +29,8 @@ races = Table(
     *required(Boolean, "custom_goal", "team_race", "recorded", "listed"),
     *required(ARRAY(Text), "seeds"),
     Column("digest", Text, nullable=False, comment="Of the race as it was read, so that an unchanged one is skipped."),
+    Column("title", Text, comment="An imported race's name as given, less erased names, while its key is masked."),
+    Column("title_digest", Text, comment="Of that name as given, so that importing it again finds the race."),
     CheckConstraint("(category IS NULL) <> (imported_into IS NULL)", name="one_source"),
 )
 

@@ -61,6 +61,8 @@ corrections = Table(
     racer_reference(),
     reference("into_racer_id", "racers.id"),
     *optional(Text, "seed"),
+    Column("public", Boolean, nullable=False, server_default="false"),
+    Column("shown_reason", Text, comment="The reason with hidden racers' names masked."),
     Column("made_at", Moment, nullable=False, server_default=func.now()),
     *optional(Moment, "undone_at"),
 )
