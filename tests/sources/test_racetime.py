@@ -60,6 +60,35 @@ def test_nul_is_stripped():
     assert page_of(room_json(room({"ann": 60}), {"ann": Racer("ann", "A\0nn")})).racers[0].name == "Ann"
 
 
+@pytest.mark.parametrize("field", ["comment", "place", "score", "score_change"])
+@pytest.mark.parametrize("value", ["gg \ud83d", 10**30, float("nan"), []])
+def test_a_bad_value_that_a_result_can_do_without_costs_nothing(field, value):
+    written = room_json(room(), RACERS)
+    written["entrants"][0][field] = value
+    assert page_of(written).races == page_of(room_json(room(), RACERS)).races
+
+
+def test_half_a_surrogate_pair_is_replaced_wherever_it_stands():
+    written = room_json(room(goal="Go\udc00"), {**RACERS, "ann": Racer("ann", "Ann \ud83d")})
+    written["info"] += " \ud83d"
+    page = page_of(written)
+    assert (page.racers[0].name, page.races[0].goal, page.races[0].seeds) == ("Ann ?", "Go?", ("s",))
+
+
+@pytest.mark.parametrize("moment", ["started_at", "ended_at"])
+def test_a_race_in_the_future_is_a_problem(moment):
+    page = page_of(room_json(room(), RACERS) | {moment: "2099-01-01T20:00:00Z"}, room_json(room(day=1), RACERS))
+    assert page.unreadable == {"smr/race-0": "it is dated 2099-01-01, which is in the future"}
+    assert len(page.races) == 1
+
+
+def test_a_disguise_is_never_taken_for_a_deleted_account():
+    written = room_json(room(), RACERS)
+    written["entrants"][0]["user"]["id"] = ""
+    page = page_of(written)
+    assert (page.races, page.racers, list(page.unreadable)) == ([], [], ["smr/race-0"])
+
+
 def test_deep_nesting_is_refused():
     with pytest.raises(SiteError, match="nested"):
         parse_page(b'{"count": 1, "num_pages": 1, "races": ' + b"[" * 100_000, "smr")

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
+from seedrank.leagues.modes import Modes
 from seedrank.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
 
 MAIN = "main"
@@ -53,6 +54,7 @@ class League(Strict):
     until: date | None = None
     history_from: Name | None = None
     too_fast_share: float = Field(default=0.25, ge=0, lt=1)
+    modes: Modes = ()
 
     model: str | None = None
     schedule: str | None = None
@@ -64,6 +66,8 @@ class League(Strict):
     def _is_coherent(self) -> Self:
         if self.goal and not self.category:
             raise ValueError('a goal needs a category, such as category = "smr"')
+        if self.modes and not self.category:
+            raise ValueError("modes needs a category. Imported races take their mode from a column named mode")
         if self.has_seed_rule and self.category != MAP_RANDO_CATEGORY:
             raise ValueError(f'only category = "{MAP_RANDO_CATEGORY}" has seed settings to select by')
         if self.since and self.until and self.since > self.until:

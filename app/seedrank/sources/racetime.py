@@ -1,14 +1,16 @@
 """racetime.gg: the listing of finished races, and single rooms."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Generic, TypeVar, cast
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, StringConstraints, ValidationError
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, WrapValidator
 
+from seedrank.clock import now
 from seedrank.errors import InputError, SiteError
 from seedrank.records import MAP_RANDO_CATEGORY, Entry, Race, Racer, Status
 from seedrank.sources.http import NotFoundError, PassingError, SiteClient
@@ -18,11 +20,28 @@ FULL_PAGE, SMALL_PAGE = 100, 10
 _RACE_NAME = r"[A-Za-z0-9_-]{1,100}/[A-Za-z0-9_-]{1,200}"
 _RESULTS = ("done", "dnf", "dq")
 _NOT_IN_THE_FIELD = ("requested", "invited", "declined")
+# Room for a wrong clock on either side.
+_FURTHEST_AHEAD = timedelta(days=1)
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-# Postgres cannot store NUL.
-_Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", "")[:5000])]
+
+
+def _storable(value: object) -> object:
+    """Postgres can store neither NUL nor half of a surrogate pair."""
+    return value[:5000].replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _none_if_bad(value: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+# For a value that a race can do without.
+Dispensable = Annotated[T | None, WrapValidator(_none_if_bad)]
+Text = Annotated[str, BeforeValidator(_storable)]
 _Number = Annotated[int, Field(gt=-(2**30), lt=2**30)]
 _Moment = Annotated[AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))]
 
@@ -32,24 +51,25 @@ class _Valued(BaseModel, Generic[T]):
 
 
 class _User(BaseModel):
-    id: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,100}$")]
-    name: _Text
-    discriminator: _Text | None = None
-    url: _Text | None = None
+    # Empty while the room hides its entrants, and the name is then a disguise.
+    id: Annotated[str, StringConstraints(pattern=r"^[\w-]{0,100}$")]
+    name: Text
+    discriminator: Dispensable[Text] = None
+    url: Dispensable[Text] = None
 
 
 class _Entrant(BaseModel):
     user: _User | None
     status: _Valued[str]
     team: Any = None
-    finish_time: timedelta | None = None
-    place: _Number | None = None
-    score: _Number | None = None
-    score_change: _Number | None = None
+    finish_time: Dispensable[timedelta] = None
+    place: Dispensable[_Number] = None
+    score: Dispensable[_Number] = None
+    score_change: Dispensable[_Number] = None
 
 
 class _Goal(BaseModel):
-    name: _Text
+    name: Text
     custom: bool
 
 
@@ -57,12 +77,13 @@ class _Room(BaseModel):
     name: Annotated[str, StringConstraints(pattern=f"^{_RACE_NAME}$")]
     status: _Valued[str]
     goal: _Goal
-    info: _Text | None = None
+    info: Dispensable[Text] = None
     started_at: _Moment | None
     ended_at: _Moment | None = None
     recorded: bool = False
     unlisted: bool = False
     team_race: bool = False
+    disqualify_unready: bool = False
     entrants: list[_Entrant]
 
 
@@ -73,33 +94,38 @@ class _Listing(BaseModel):
 
 
 class _Category(BaseModel):
-    name: _Text
-    goals: list[_Text]
+    name: Text
+    goals: list[Text]
 
 
 @dataclass(frozen=True)
 class Page:
-    """`unreadable` gives the fault of each race that could not be read, by its name."""
+    """`unreadable` gives the fault of each race that could not be read, and `info` each room's text, by its name."""
 
     count: int
     last_page: int
     races: Sequence[Race]
     racers: Sequence[Racer]
     unreadable: dict[str, str]
+    info: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class RoomEntrant:
-    """An entrant of a room. `status` is None until they have a result."""
+    """An entrant of a room. `status` is None until they have a result, and `seconds` 0 for a finish with no time.
+
+    `unready` is set for a `dq` with no time, in a room that disqualifies those who are not ready at the start.
+    """
 
     racer: Racer | None
     status: Status | None
     seconds: float | None
+    unready: bool = False
 
 
 @dataclass(frozen=True)
 class Room:
-    """A room in any state. `race` is its result, if it has ended."""
+    """A room in any state. `race` is its result, if it has ended. One that hides its entrants has no `starters`."""
 
     name: str
     state: str
@@ -111,6 +137,8 @@ class Room:
     seeds: tuple[str, ...]
     starters: Sequence[RoomEntrant]
     race: Race | None
+    info: str
+    hides_entrants: bool
 
 
 def fetch_page(site: SiteClient, category: str, number: int, size: int = FULL_PAGE) -> Page:
@@ -143,7 +171,7 @@ def room_name(address: str) -> str:
 
 def parse_page(body: bytes, category: str) -> Page:
     listing = _validated(_Listing, body)
-    races, racers, unreadable = dict[str, Race](), dict[str, Racer](), {}
+    races, racers, unreadable, info = dict[str, Race](), dict[str, Racer](), {}, dict[str, str]()
     for item in listing.races:
         try:
             room = _room(_Room.model_validate(item))
@@ -155,9 +183,10 @@ def parse_page(body: bytes, category: str) -> Page:
             unreadable[str(name) if named else f"{category}/(no name)"] = _fault(error)
             continue
         races.setdefault(room.name, room.race)
+        info.setdefault(room.name, room.info)
         # The listing is newest first, so the first name seen for an account is its latest.
         racers = {each.racer.id: each.racer for each in room.starters if each.racer} | racers
-    return Page(listing.count, listing.num_pages, list(races.values()), list(racers.values()), unreadable)
+    return Page(listing.count, listing.num_pages, list(races.values()), list(racers.values()), unreadable, info)
 
 
 def parse_room(body: bytes) -> Room:
@@ -169,10 +198,11 @@ def parse_room(body: bytes) -> Room:
 
 def _validated(shape: type[M], body: bytes) -> M:
     try:
-        return shape.model_validate_json(body)
-    except ValidationError as error:
-        if "recursion limit" in error.errors()[0]["msg"]:
-            raise SiteError("The site's reply is nested over 200 deep.") from None
+        # Pydantic's own parser would refuse the whole reply for one bad character.
+        return shape.model_validate(json.loads(body.decode(errors="replace")))
+    except RecursionError:
+        raise SiteError("The site's reply is nested too deeply.") from None
+    except ValueError as error:
         raise PassingError(f"The site's reply is not the JSON expected ({_fault(error)}).") from None
 
 
@@ -186,7 +216,8 @@ def _fault(error: ValueError) -> str:
 
 def _room(room: _Room) -> Room:
     entrants = [entrant for entrant in room.entrants if entrant.status.value not in _NOT_IN_THE_FIELD]
-    starters = [_starter(entrant) for entrant in entrants]
+    hidden = any(entrant.user and not entrant.user.id for entrant in entrants)
+    starters = [] if hidden else [_starter(entrant, room.disqualify_unready) for entrant in entrants]
     accounts = [starter.racer.id for starter in starters if starter.racer]
     if len(set(accounts)) < len(accounts):
         raise ValueError("it lists one account twice")
@@ -195,7 +226,9 @@ def _room(room: _Room) -> Room:
     team_race = room.team_race or any(entrant.team is not None for entrant in entrants)
     listed = room.status.value == "finished" and not room.unlisted
     started_at, race = room.started_at and room.started_at.astimezone(UTC), None
-    if started_at and all(starter.status for starter in starters):
+    if started_at and not hidden and all(starter.status for starter in starters):
+        if (latest := max(started_at, room.ended_at or started_at)) > now() + _FURTHEST_AHEAD:
+            raise ValueError(f"it is dated {latest:%Y-%m-%d}, which is in the future")
         entries = list(map(_entry, starters, entrants))
         # The site's own order changes from one request to the next.
         entries.sort(key=lambda e: (e.seconds is None, e.seconds or 0, e.place or 0, e.status, e.racer_id or ""))
@@ -223,20 +256,23 @@ def _room(room: _Room) -> Room:
         seeds,
         starters,
         race,
+        room.info or "",
+        hidden,
     )
 
 
-def _starter(entrant: _Entrant) -> RoomEntrant:
+def _starter(entrant: _Entrant, disqualify_unready: bool) -> RoomEntrant:
     user, status, seconds = entrant.user, entrant.status.value, None
     if status == "done":
         if not entrant.finish_time or entrant.finish_time < timedelta(0):
             raise ValueError("a finisher has no time")
-        seconds = entrant.finish_time.total_seconds()
+        seconds = max(0.0, entrant.finish_time.total_seconds()) if entrant.finish_time else 0.0
     path = user.url if user and user.url and user.url.startswith("/user/") else None
     racer = Racer(user.id, user.name, user.discriminator, path) if user else None
-    return RoomEntrant(racer, cast(Status, status) if status in _RESULTS else None, seconds)
+    unready = disqualify_unready and status == "dq" and not entrant.finish_time
+    return RoomEntrant(racer, cast(Status, status) if status in _RESULTS else None, seconds, unready)
 
 
 def _entry(starter: RoomEntrant, entrant: _Entrant) -> Entry:
-    racer_id, place = starter.racer.id if starter.racer else None, entrant.place if starter.seconds else None
+    racer_id, place = starter.racer.id if starter.racer else None, entrant.place if starter.status == "done" else None
     return Entry(racer_id, cast(Status, starter.status), starter.seconds, place, entrant.score, entrant.score_change)

@@ -8,6 +8,7 @@ from pathlib import Path
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.ingest.sync import sites
+from seedrank.leagues.mode_hints import ModeHint, mode_hints
 from seedrank.leagues.starter import starter_config
 from seedrank.progress import task
 from seedrank.records import fold
@@ -28,6 +29,7 @@ class Started:
     goals: dict[str, int]
     sampled: int
     listed: int
+    mode_hints: list[ModeHint]
 
 
 def init(context: Context, address: str, goal: str | None = None, *, overwrite: bool = False) -> Started:
@@ -53,5 +55,8 @@ def init(context: Context, address: str, goal: str | None = None, *, overwrite: 
     chosen = next((name for name in goals if not goal or fold(name) == fold(goal)), None)
     if goal and not chosen:
         raise InputError(f"{category} has no goal {goal!r}. Its goals are: {', '.join(goals)}.")
-    file.write_text(starter_config(category, chosen, goals), encoding="utf-8")
-    return Started(file, category, title, chosen, goals, len(races), pages[0].count)
+    rated = [race for race in races if chosen in (None, race.goal) and not (race.custom_goal or race.team_race)]
+    info = {name: text for page in pages for name, text in page.info.items()}
+    hints = mode_hints(rated, info, (racer.name for page in pages for racer in page.racers))
+    file.write_text(starter_config(category, chosen, goals, hints), encoding="utf-8")
+    return Started(file, category, title, chosen, goals, len(races), pages[0].count, hints)

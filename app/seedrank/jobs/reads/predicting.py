@@ -43,6 +43,8 @@ class Conditions:
     settings: Mapping[str, str] = field(default_factory=dict)
     elapsed_seconds: float = 0
     under_seconds: float | None = None
+    # None for a race whose mode is not known.
+    mode: str | None = None
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,11 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     seconds = np.array([starters[n].seconds for n in order], dtype=float)
     progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
-    if len(ids) == len(keys) == 2 and _is_plain(lineup, progress, fit["version"], draws.keys["seed"]):
+    if (
+        len(ids) == len(keys) == 2
+        and not conditions.mode
+        and _is_plain(lineup, progress, fit["version"], draws.keys["seed"])
+    ):
         odds = as_published(connection, league, lineup.racers, odds)
     columns = {name: column[back] for name, column in odds.columns.items()}
     for kind, share in SEED_QUANTILES.items():

@@ -1,0 +1,73 @@
+"""A league's `modes` setting, and the mode that it gives a room."""
+
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+from seedrank.records import fold
+
+BY_GOAL: Literal["goal"] = "goal"
+MOST_MODES, MOST_PATTERNS, LONGEST_NAME, LONGEST_PATTERN = 100, 20, 63, 500
+
+# Names and their patterns. Not a mapping, since the order decides and JSONB would lose it.
+ModeTable = tuple[tuple[str, tuple[str, ...]], ...]
+ModeRule = Literal["goal"] | ModeTable
+
+
+def mode_of(modes: ModeRule, goal: str, info: str, *, custom_goal: bool) -> str | None:
+    """The first mode with a pattern that is found. A custom goal is free text, and so is never a mode itself."""
+    if isinstance(modes, str):
+        return None if custom_goal else goal or None
+    for name, patterns in modes:
+        if any(_finder(pattern).isinstance_python(text) for pattern in patterns for text in (goal, info)):
+            return name
+    return None
+
+
+@lru_cache(MOST_MODES * MOST_PATTERNS)
+def _finder(pattern: str) -> SchemaValidator:
+    """Anyone can write a room's info text, so it is searched by Rust's engine, whose time is linear for any pattern."""
+    return SchemaValidator(core_schema.str_schema(pattern=f"(?imR){pattern}", regex_engine="rust-regex"))
+
+
+def _validated(value: object) -> ModeRule:
+    if value == BY_GOAL:
+        return BY_GOAL
+    pairs = list(value.items()) if isinstance(value, dict) else value
+    if not (isinstance(pairs, list | tuple) and all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs)):
+        raise ValueError('it must be "goal", or a table of names and patterns such as { Open = "open" }')
+    if len(pairs) > MOST_MODES:
+        raise ValueError(f"{len(pairs)} modes are over the limit of {MOST_MODES}")
+    table = tuple((_name(name), _patterns(name, patterns)) for name, patterns in pairs)
+    if len({fold(name) for name, _ in table}) < len(table):
+        raise ValueError("two modes have names that differ only in case or spacing")
+    return table
+
+
+def _name(name: object) -> str:
+    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= LONGEST_NAME):
+        raise ValueError(f"a mode's name must be 1 to {LONGEST_NAME} printable characters")
+    return name.strip()
+
+
+def _patterns(name: str, given: object) -> tuple[str, ...]:
+    patterns = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not (0 < len(patterns) <= MOST_PATTERNS and all(isinstance(pattern, str) for pattern in patterns)):
+        raise ValueError(f"{name!r} needs a pattern in quotes, or a list of up to {MOST_PATTERNS}")
+    for pattern in patterns:
+        if len(pattern) > LONGEST_PATTERN or "\0" in pattern or "\b" in pattern:
+            raise ValueError(
+                f"a pattern of {name!r} is over {LONGEST_PATTERN} characters or holds a control character. "
+                "Write patterns in single quotes, which keep their backslashes"
+            )
+        try:
+            _finder(pattern)
+        except SchemaError as error:
+            fault = str(error).strip().splitlines()[-1].rpartition("rror: ")[2].rstrip(".")
+            raise ValueError(f"the pattern {pattern!r} of {name!r} cannot be used: {fault}") from None
+    return patterns
+
+
+Modes = Annotated[ModeRule, BeforeValidator(_validated)]
