@@ -27,6 +27,7 @@ _CREATURES = (
 )
 _VERSION_MINUTES = {"112": 74, "113": 68, "119": 64}
 _DAYS = 300
+_ROOM_OPEN = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def simulate(until: datetime, race_count: int = 160, racer_count: int = 45, rng_
     ]
     skill, habit = rng.normal(0, 0.2, racer_count), rng.normal(-2.2, 0.7, racer_count)
     keenness = rng.gamma(1.5, size=racer_count)
-    races, seeds = [], []
+    races, seeds, quitting = [], [], np.random.default_rng([rng_seed, 1])
     for number in range(race_count):
         version = list(_VERSION_MINUTES)[number * len(_VERSION_MINUTES) // race_count]
         seed = _seed(f"demoSeed{number}", version, "Expert" if number % 20 == 7 else "Hard")
@@ -59,11 +60,12 @@ def simulate(until: datetime, race_count: int = 160, racer_count: int = 45, rng_
         )
         mean = 60 * _VERSION_MINUTES[version] * np.exp(difficulty - skill[field])
         seconds = (mean * 70 / rng.gamma(71, size=len(field))).round(3)
+        quits_at = (np.minimum(seconds, _ROOM_OPEN.total_seconds()) * quitting.uniform(0.05, 1, len(field))).round(3)
         seconds[rng.random(len(field)) < expit(habit[field] + 2 * (difficulty - skill[field]))] = np.inf
         entries = [
             Entry(racers[field[n]].id, "done", float(seconds[n]), place)
             if seconds[n] < np.inf
-            else Entry(racers[field[n]].id, "dnf")
+            else Entry(racers[field[n]].id, "dnf", forfeit_seconds=float(quits_at[n]))
             for place, n in enumerate(np.argsort(seconds), 1)
         ]
         started_at = until - timedelta(days=_DAYS * (race_count - number) / race_count, hours=4)
@@ -73,7 +75,7 @@ def simulate(until: datetime, race_count: int = 160, racer_count: int = 45, rng_
             started_at=started_at,
             entries=tuple(entries),
             category=MAP_RANDO_CATEGORY,
-            ended_at=started_at + timedelta(hours=3),
+            ended_at=started_at + _ROOM_OPEN,
             goal="Map Rando Co-op" if number % 20 == 13 else "Map Rando",
             seeds=(seed.name,),
         )

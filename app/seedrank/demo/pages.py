@@ -1,11 +1,15 @@
 """Records written as the two sites write them."""
 
-from collections.abc import Mapping
-from datetime import datetime
+import json
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from html import escape
 from typing import Any
 
 from seedrank.records import HEADLINE, Entry, Race, Racer, Seed
+
+_MESSAGES_SHOWN = 100
 
 
 def room_json(race: Race, racers: Mapping[str, Racer]) -> dict[str, Any]:
@@ -21,6 +25,32 @@ def room_json(race: Race, racers: Mapping[str, Racer]) -> dict[str, Any]:
         "unlisted": not race.listed,
         "entrants": [_entrant(entry, racers.get(entry.racer_id or ""), race.team_race) for entry in race.entries],
     }
+
+
+def chat_of(race: Race, racers: Mapping[str, Racer]) -> list[dict[str, Any]]:
+    """The system messages that announce a race's results, oldest first."""
+    lines = [(0.0, "The race has begun! Good luck and have fun.")]
+    for entry in race.entries:
+        racer = racers.get(entry.racer_id or "")
+        name = "#".join(filter(None, [racer.name, racer.discriminator])) if racer else "(deleted user)"
+        if entry.seconds:
+            result = f"in place {entry.place} with a time of {timedelta(seconds=int(entry.seconds))}!"
+            lines.append((entry.seconds, f"{name} has ##good##finished## {result}"))
+        elif entry.forfeit_seconds:
+            lines.append((entry.forfeit_seconds, f"{name} has ##bad##forfeited## from the race."))
+    return [chat_message(text, race.started_at + timedelta(seconds=seconds)) for seconds, text in sorted(lines)]
+
+
+def chat_message(text: str, at: datetime, *, system: bool = True) -> dict[str, Any]:
+    plain = re.sub(r"##(?:good|bad)##(.*?)##", r"\1", text)
+    return {"message": text, "message_plain": plain, "is_system": system, "posted_at": at.isoformat()}
+
+
+def room_html(name: str, chat: Sequence[Mapping[str, Any]]) -> str:
+    history = {f"m{number}": message for number, message in list(enumerate(chat))[-_MESSAGES_SHOWN:]}
+    variables = json.dumps({"chat_history": history, "room": name}).replace("<", "\\u003C")
+    script = f'<script id="race-vars" type="application/json">{variables}</script>'
+    return f"<!DOCTYPE html><html><head><title>A simulated room</title></head><body>{script}</body></html>"
 
 
 def seed_html(seed: Seed) -> str:
