@@ -1,16 +1,34 @@
 """Durations as racers write them."""
 
 import re
-from datetime import UTC, datetime
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Literal
 
 from seedrank.errors import InputError
 
+# What a time of two parts, such as 55:12, starts with.
+ShortTimes = Literal["minutes", "hours"]
+DateOrder = Literal["day-first", "month-first"]
+
 _NUMBER = r"\d+(?:[.,]\d+)?"
-_CLOCK = re.compile(r"(\d+):([0-5]?\d):([0-5]?\d(?:[.,]\d+)?)")
+# Python and pandas print a duration with its days in front.
+_CLOCK = re.compile(r"(?:(\d+) days?[,.]? )?(\d+):([0-5]?\d):([0-5]?\d(?:[.,]\d+)?)")
 _TWO_PARTS = re.compile(r"(\d+):([0-5]\d)([.,]\d+)?")
+_ISO_8601 = re.compile(r"p(?:\d+d)?t[\d.hms]{2,40}")
 _UNITS = re.compile(
     rf"(?:({_NUMBER}) ?h(?:ours?|rs?)? ?)?(?:({_NUMBER}) ?m(?:in(?:ute)?s?)? ?)?(?:({_NUMBER}) ?s(?:ec(?:ond)?s?)?)?"
 )
+
+
+class TwoWayTimeError(InputError):
+    def __init__(self, first: int, second: int) -> None:
+        self.as_minutes = first * 60 + second
+        minutes = f"0:{first:02}:{second:02}" if first < 60 else format_duration(self.as_minutes)
+        readings = f"{minutes} for minutes or {first}h {second}m for hours"
+        super().__init__(f"the time '{first}:{second:02}' reads two ways: write {readings}")
 
 
 def now() -> datetime:
@@ -24,7 +42,7 @@ def format_duration(seconds: float) -> str:
 
 
 def parse_duration(text: str) -> float:
-    """Seconds from `1:04:09`, `1h 4m 9s`, `64:09.5` or `3849`. Raises InputError for `1:04`, which reads two ways."""
+    """Seconds from `1:04:09`, `1h 4m 9s`, `64:09.5`, `PT1H4M9S` or `3849`. `1:04` raises TwoWayTimeError."""
     text = " ".join(text.lower().split())
     if re.fullmatch(r"\d{1,9}(\.\d+)?(e\+?0?\d)?", text):
         return float(text)
@@ -33,9 +51,18 @@ def parse_duration(text: str) -> float:
         # Only seconds take a fraction, and no race lasts over 72 hours.
         if fraction or int(first) > 72:
             return int(first) * 60 + float(second + (fraction or "").replace(",", "."))
-        as_minutes = format_duration(int(first) * 60 + int(second))
-        raise InputError(f"the time {text!r} reads two ways: write {text}:00 for hours or {as_minutes} for minutes")
+        raise TwoWayTimeError(int(first), int(second))
     if text and (parts := _CLOCK.fullmatch(text) or _UNITS.fullmatch(text)):
-        hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts.groups())
-        return hours * 3600 + minutes * 60 + seconds
+        *days, hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts.groups())
+        return sum(days) * 86400 + hours * 3600 + minutes * 60 + seconds
+    if _ISO_8601.fullmatch(text):
+        with suppress(ValueError):
+            return _iso_reader()(text.upper()).total_seconds()
     raise InputError(f"{text[:40]!r} is not a time: write it as 1:04:09 or in seconds")
+
+
+@cache
+def _iso_reader() -> Callable[[str], timedelta]:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(timedelta).validate_python

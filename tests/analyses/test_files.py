@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.records import fold
-from seedrank.sources.contests import NO_FINISH, read_contests, read_rated_entrants
-from seedrank.sources.lives import read_lives
-from seedrank.sources.paces import read_paces
-from seedrank.sources.sequences import parse_claim, read_claim, read_favourites, read_sequences
+from seedrank.sources.files.contests import NO_FINISH, read_contests, read_rated_entrants
+from seedrank.sources.files.lives import read_lives
+from seedrank.sources.files.paces import read_paces
+from seedrank.sources.files.sequences import parse_claim, read_claim, read_favourites, read_sequences
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 separators = st.sampled_from(",;\t")

@@ -9,8 +9,8 @@ from seedrank.analyses.gauntlet.estimate import Gauntlet, estimate
 from seedrank.analyses.gauntlet.intervals import acceleration, bootstrap, intervals
 from seedrank.analyses.gauntlet.steps import Stakes, Steps, steps_of_log, steps_of_record
 from seedrank.errors import InputError, TooLittleDataError
-from seedrank.sources.contests import NO_FINISH
-from seedrank.sources.lives import LoggedRound
+from seedrank.sources.files.contests import NO_FINISH
+from seedrank.sources.files.lives import LoggedRound
 
 CHANGES, CHANCES = np.array([-6, -1, 0, 1, 3]), np.array([0.1, 0.2, 0.25, 0.25, 0.2])
 

@@ -9,7 +9,7 @@ from seedrank.analyses.event.standings import standings
 from seedrank.analyses.event.strengths import ELO_PER_LOGIT
 from seedrank.clock import now
 from seedrank.errors import InputError, TooLittleDataError
-from seedrank.sources.contests import NO_FINISH, read_contests
+from seedrank.sources.files.contests import NO_FINISH, read_contests
 from tests.factories import needs_shared
 
 

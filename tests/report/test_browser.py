@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from seedrank import text
+from seedrank.likeness import PLAIN_LETTERS, likeness
 from seedrank.report import addresses
 from seedrank.report.site import MENU
 from tests.report.reading import NAMES, ODD_LEAGUE
@@ -88,6 +89,17 @@ def test_awkward_names_can_be_found_and_matched(page, site):
     for picker, name in zip(("First racer", "Second racer"), NAMES, strict=False):
         page.get_by_label(picker).select_option(label=name)
     expect(page.locator(".versus a")).to_have_text(NAMES[:2])
+
+
+def test_the_search_matches_names_as_imports_do(page, site, shown):
+    page.goto((site / "index.html").as_uri())
+    letters = [chr(code) for code in [*range(0xA0, 0x530), *range(0x1E00, 0x1F00), *range(0x2000, 0x2028), 0xFF21]]
+    names = [f" A{letter}  b{letter}" for letter in [*letters, *PLAIN_LETTERS]] + ["Wren#1042", "Race #1042", "a#12"]
+    script = "names => names.map(name => likeness(name, JSON.parse(document.getElementById('search').dataset.letters)))"
+    assert page.evaluate(script, names) == [likeness(name) for name in names]
+    name = shown.rows(BOARD)[0]["name"]
+    page.get_by_role("searchbox").fill(f"{name}#0042")
+    expect(page.locator("tbody tr:visible a")).to_have_text([name])
 
 
 @pytest.mark.parametrize("league", ["main", ODD_LEAGUE])

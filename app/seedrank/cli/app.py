@@ -55,7 +55,7 @@ def moment(text: str | None, *, end_of_day: bool = False) -> datetime | None:
     """A typed date. A bare day means its start in UTC, or its end."""
     if text is None:
         return None
-    from seedrank.sources.cells import date_reader
+    from seedrank.sources.files.dates import date_reader
 
     parsed = date_reader([text.strip()])(text.strip())
     return parsed + timedelta(days=1, microseconds=-1) if end_of_day and ":" not in text else parsed

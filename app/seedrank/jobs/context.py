@@ -12,7 +12,7 @@ from seedrank.leagues.config import Config, parse_config
 from seedrank.leagues.league import MAIN, League
 from seedrank.runtime.postgres import EmbeddedPostgres
 from seedrank.settings import Settings
-from seedrank.sources.tables import read_text
+from seedrank.sources.files.cells import read_text
 from seedrank.store import schema
 from seedrank.store.database import Database
 from seedrank.store.leagues import load_leagues

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from seedrank import text
+from seedrank.likeness import PLAIN_LETTERS
 from seedrank.report import addresses, analysis_charts, charts, forecast_charts
 from seedrank.report.league import LeagueReport, grouped, margin
 from seedrank.report.matches import match_grids
@@ -77,6 +78,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals.update(
         MENU=MENU,
+        PLAIN_LETTERS=PLAIN_LETTERS,
         text=text,
         addresses=addresses,
         charts=charts,

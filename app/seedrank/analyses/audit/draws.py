@@ -8,7 +8,7 @@ import numpy as np
 
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.model.arrays import Floats, Ints
-from seedrank.sources.sequences import Context
+from seedrank.sources.files.sequences import Context
 
 ORDERS = (0, 1, 2)
 MAX_SYMBOLS = 64

@@ -10,7 +10,7 @@ from seedrank.analyses.audit.draws import ORDERS, Draws
 from seedrank.errors import InputError
 from seedrank.model.arrays import Floats
 from seedrank.records import Row
-from seedrank.sources.sequences import Claim
+from seedrank.sources.files.sequences import Claim
 
 # The prior's concentration per symbol, from nearly fixed successors to nearly no memory. Each is equally likely.
 CONCENTRATIONS = np.geomspace(0.1, 100, 31)

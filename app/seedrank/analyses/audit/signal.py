@@ -8,7 +8,7 @@ from seedrank.analyses.audit.posteriors import highest_density
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.model.arrays import Floats
 from seedrank.records import Row
-from seedrank.sources.sequences import Favourites
+from seedrank.sources.files.sequences import Favourites
 
 
 def bias_signal(visits: int, hits: int, baseline: float, prior_weight: float) -> Row:

@@ -11,7 +11,7 @@ from seedrank.analyses.audit.signal import signal_of
 from seedrank.errors import InputError
 from seedrank.model.arrays import Floats
 from seedrank.records import Row
-from seedrank.sources.sequences import Claim, Favourites
+from seedrank.sources.files.sequences import Claim, Favourites
 
 
 def audit(

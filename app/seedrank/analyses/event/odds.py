@@ -12,7 +12,7 @@ from seedrank.model.arrays import Floats, Rng
 from seedrank.model.interface import Outcomes
 from seedrank.progress import task
 from seedrank.records import Row
-from seedrank.sources.contests import NO_FINISH, Contest
+from seedrank.sources.files.contests import NO_FINISH, Contest
 
 MAX_SIMULATIONS = 100_000
 

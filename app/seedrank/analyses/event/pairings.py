@@ -10,7 +10,7 @@ from seedrank.analyses.event.strengths import ELO_PER_LOGIT, by_size, count_wins
 from seedrank.model.arrays import Floats
 from seedrank.model.interface import Outcomes
 from seedrank.records import Row
-from seedrank.sources.contests import Contest
+from seedrank.sources.files.contests import Contest
 
 UNKNOWN_ELO_SD = 350
 # expit(1.7 z) is within 0.01 of the normal distribution function.

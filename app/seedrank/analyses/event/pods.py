@@ -7,7 +7,7 @@ from itertools import combinations
 
 from seedrank.analyses.event.standings import ranking
 from seedrank.errors import InputError
-from seedrank.sources.contests import NO_FINISH, Contest
+from seedrank.sources.files.contests import NO_FINISH, Contest
 
 POD_SIZE = 4
 MAX_ENTRANTS, MAX_ROUNDS = 512, 10

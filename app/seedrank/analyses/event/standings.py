@@ -12,7 +12,7 @@ from seedrank.analyses.event.strengths import ELO_PER_LOGIT, by_size, count_wins
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.model.arrays import Floats, Ints
 from seedrank.records import Row
-from seedrank.sources.contests import Contest, among
+from seedrank.sources.files.contests import Contest, among
 
 MEAN_ELO = 1000
 MAX_RACERS, MAX_FIELD, MAX_PAIRS = 3000, 500, 2_000_000

@@ -9,7 +9,7 @@ from scipy.special import expit, log_expit
 
 from seedrank.errors import FitError
 from seedrank.model.arrays import Floats, Ints
-from seedrank.sources.contests import Contest
+from seedrank.sources.files.contests import Contest
 
 ELO_PER_LOGIT = 400 / np.log(10)
 _MAX_NEWTON_STEPS = 200

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from seedrank.errors import InputError
 from seedrank.records import Row
-from seedrank.sources.contests import NO_FINISH, Contest
-from seedrank.sources.lives import LoggedRound
+from seedrank.sources.files.contests import NO_FINISH, Contest
+from seedrank.sources.files.lives import LoggedRound
 
 MAX_STAKE = 1000
 

@@ -10,8 +10,8 @@ from seedrank.jobs.analyses.stored import RaceChoice, save, stored_contests
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
 from seedrank.records import Row
-from seedrank.sources import sequences
-from seedrank.sources.contests import NO_FINISH
+from seedrank.sources.files import sequences
+from seedrank.sources.files.contests import NO_FINISH
 from seedrank.store.analyses import setting_values
 
 

@@ -13,8 +13,8 @@ from seedrank.errors import InputError
 from seedrank.jobs.analyses.stored import namer, save, season_races
 from seedrank.jobs.context import Context
 from seedrank.records import Row
-from seedrank.sources.layouts import Spellings
-from seedrank.sources.paces import holds_paces, read_paces, read_timed_races
+from seedrank.sources.files.paces import holds_paces, read_paces, read_timed_races
+from seedrank.sources.files.values import Spellings
 from seedrank.store.analyses import shown_names
 
 

@@ -19,8 +19,8 @@ from seedrank.leagues.league import League
 from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models import model_named
 from seedrank.records import Row
-from seedrank.sources.contests import Contest, among, read_contests, read_rated_entrants
-from seedrank.sources.layouts import Spellings
+from seedrank.sources.files.contests import Contest, among, read_contests, read_rated_entrants
+from seedrank.sources.files.values import Spellings
 from seedrank.store import analyses, fits, reads
 
 

@@ -11,7 +11,7 @@ from seedrank.jobs.analyses.entrants import Entrants, EventSources
 from seedrank.jobs.analyses.stored import RaceChoice, namer, save, stored_contests
 from seedrank.jobs.context import Context
 from seedrank.records import Row
-from seedrank.sources.contests import among, read_contests
+from seedrank.sources.files.contests import among, read_contests
 from seedrank.store.analyses import shown_names
 
 

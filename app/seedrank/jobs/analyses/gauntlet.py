@@ -11,8 +11,8 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
 from seedrank.leagues.names import Directory
 from seedrank.records import Racer, Row
-from seedrank.sources.contests import read_contests
-from seedrank.sources.lives import read_lives
+from seedrank.sources.files.contests import read_contests
+from seedrank.sources.files.lives import read_lives
 
 
 def of_log(file: Path, gauntlet: Gauntlet, max_gain: int) -> Row:

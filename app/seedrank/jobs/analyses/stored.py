@@ -12,7 +12,7 @@ from seedrank.jobs.lookup import find_race
 from seedrank.jobs.selecting import compute_selection, stored_leagues
 from seedrank.leagues.league import League
 from seedrank.records import CountedRace, Race, Row
-from seedrank.sources.contests import NO_FINISH, Contest
+from seedrank.sources.files.contests import NO_FINISH, Contest
 from seedrank.store import analyses, races
 
 

@@ -11,7 +11,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory, require_fit
 from seedrank.leagues.league import League
 from seedrank.records import Row, fold
-from seedrank.sources.entrants_file import read_entrants
+from seedrank.sources.files.entrants import read_entrants
 from seedrank.store import fits
 
 

@@ -11,15 +11,22 @@ function showAges() {
   }
 }
 
+// The steps of seedrank.likeness, whose table of letters the page carries.
+function likeness(name, letters) {
+  const bare = name.replaceAll("\u00b4", "'").normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}]/gu, "");
+  const plain = [...bare].map((letter) => letters[letter] ?? letter).join("");
+  return plain.trim().replace(/\s+/g, " ").replace(/(\S)#[0-9]{4}$/, "$1");
+}
+
 function enableSearch(search) {
-  const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+  const letters = JSON.parse(search.dataset.letters);
   const everyone = document.getElementById("everyone");
   const rows = [...document.querySelectorAll(".searched tbody tr")].map((row) => ({
     row,
-    words: [...row.querySelectorAll("a")].map((link) => fold(link.textContent)).join("\n"),
+    words: [...row.querySelectorAll("a")].map((link) => likeness(link.textContent, letters)).join("\n"),
   }));
   function filter() {
-    const wanted = fold(search.value);
+    const wanted = likeness(search.value, letters);
     // A search reaches unranked racers too, so that everyone can find themselves.
     const rankedOnly = !wanted && everyone?.checked === false;
     for (const { row, words } of rows) {

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from seedrank.clock import format_duration, parse_duration
 from seedrank.errors import InputError
-from seedrank.sources import tables
-from seedrank.sources.entrants_file import read_entrants
-from seedrank.sources.results_file import read_results
+from seedrank.sources.files import cells
+from seedrank.sources.files.entrants import read_entrants
+from seedrank.sources.files.results.races import read_results
 
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 CLEAN = """race,started_at,racer,status,seconds
@@ -23,7 +23,7 @@ in_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixtur
 
 def read(text):
     Path("results.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    races = read_results(Path("results.csv"), NOW)
+    races = read_results([Path("results.csv")], NOW)
     return [(race.name, race.started_at, e.racer, e.status, e.seconds) for race in races for e in race.entries]
 
 
@@ -49,6 +49,11 @@ def test_a_clean_file():
         CLEAN.replace("Zoë", "Zoe\u0308"),
         CLEAN.replace("\n", ",note\n"),
         CLEAN.replace("3849", "3.849E+03"),
+        CLEAN.replace("3849", "64:09"),
+        CLEAN.replace("3849", "P0DT01H04M09S").replace("4000.5", "pt1h6m40.500000s"),
+        CLEAN.replace("3849", "0 days 01:04:09"),
+        CLEAN.replace("done", "").replace("dnf,", ",D.N.F."),
+        CLEAN + "two,,Cy,Did not start,\n",
         CLEAN.replace("3849", "1:04:09").replace("4000.5", "66:40.5"),
         CLEAN.replace("3849", "1:04:09 AM").replace("4000.5", "1h 6m 40.5s"),
         CLEAN.replace("3849", '"3,849"').replace("4000.5", '"4,000.5"'),
@@ -66,7 +71,8 @@ def test_files_as_people_save_them_read_like_the_clean_one(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CLEAN.replace("3849", "1:04"), "row 2.*two ways"),
+        (CLEAN.replace("3849", "1:04").replace("4000.5", "1:06"), "row 2.*two ways.*--short-times"),
+        (CLEAN.replace("3849", "7:30"), "row 2.*two ways"),
         (CLEAN.replace("3849", "3.849").replace("4000.5", "4000"), "row 2.*two ways"),
         (with_dates("01/02/2024", "03/02/2024"), "row 2.*two ways"),
         (with_dates("25/01/2024", "02/25/2024"), "row 2.*two ways"),
@@ -78,7 +84,10 @@ def test_files_as_people_save_them_read_like_the_clean_one(text):
         (CLEAN.replace("3849", "nan"), "row 2.*not a time"),
         (CLEAN.replace("3849", "0.0445"), "row 2.*between"),
         (CLEAN.replace("dnf", "maybe"), "row 3.*status"),
-        (CLEAN.replace("two", "ONE"), "row 4.*earlier row"),
+        (
+            CLEAN.replace("seconds\n", "seconds,seed\n").replace("3849", "3849,a").replace("dnf,", "dnf,,b"),
+            "row 3.*earlier",
+        ),
         (CLEAN.replace("4000.5", "4000,5"), "row 4.*more cells"),
         (CLEAN.replace("Bob", "B" * 2000), "row 3.*limit"),
         (CLEAN.replace("seconds", "place"), "no column seconds"),
@@ -95,11 +104,11 @@ def test_a_fault_is_named_with_its_row(text, cause):
 @pytest.mark.parametrize(("typed", "version"), [("113.0", "113"), ("2.0", "2.0"), ("1.10", "1.10")])
 def test_versions_stay_text_unless_a_data_frame_made_them_floats(typed, version):
     Path("results.csv").write_text(f"race,started_at,racer,status,seconds,version\na,2024-01-01,Ann,dnf,,{typed}")
-    assert read_results(Path("results.csv"), NOW)[0].version == version
+    assert read_results([Path("results.csv")], NOW)[0].version == version
 
 
 def test_an_oversized_file_is_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_FILE_MEBIBYTES", 1)
+    monkeypatch.setattr(cells, "MAX_FILE_MEBIBYTES", 1)
     with pytest.raises(InputError, match="limit of 1 MiB"):
         read(CLEAN + "\n" * 2**20)
 
@@ -113,7 +122,7 @@ def test_any_names_and_times_survive_a_file(results, separator, as_clock):
     with Path("any.csv").open("w", newline="", encoding="utf-8") as file:
         rows = [["r", "2024-01-01", name, "done", format_duration(s) if as_clock else s] for name, s in results.items()]
         csv.writer(file, delimiter=separator).writerows([["race", "started_at", "racer", "status", "seconds"], *rows])
-    assert {entry.racer: entry.seconds for entry in read_results(Path("any.csv"), NOW)[0].entries} == results
+    assert {entry.racer: entry.seconds for entry in read_results([Path("any.csv")], NOW)[0].entries} == results
 
 
 @in_a_folder

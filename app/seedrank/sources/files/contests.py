@@ -6,11 +6,12 @@ from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from seedrank.records import fold
-from seedrank.sources import results_file
-from seedrank.sources.entrants_file import read_entrants
-from seedrank.sources.layouts import Spellings, number, read_layout
-from seedrank.sources.tables import MissingColumnError, TableRow, read_table
+from seedrank.errors import InputError
+from seedrank.sources.files.cells import open_grids
+from seedrank.sources.files.entrants import read_entrants
+from seedrank.sources.files.results.checked import read_checked_results
+from seedrank.sources.files.tables import MissingColumnError, TableRow, possible_headers, read_table, rows_among
+from seedrank.sources.files.values import Spellings, number, outcome
 
 # Each racer's place or time in one race; lower is better.
 Contest = Mapping[str, float]
@@ -21,15 +22,16 @@ _PLACE = re.compile(r"[=#T]?(\d{1,6})(?:st|nd|rd|th|[.,]0{0,2})?=?", re.IGNORECA
 
 def read_contests(path: Path, now: datetime) -> list[Contest]:
     """In the file's order, or for a results file in the order raced."""
-    layout, rows = read_layout(path, [GAMES, PLACES, results_file.REQUIRED], ("status",))
-    names = Spellings()
-    if layout == GAMES:
-        return [_game(row, names) for row in rows]
-    if layout == PLACES:
+    headers, names = possible_headers(open_grids(path)), Spellings()
+    if games := rows_among(headers, GAMES):
+        return [_game(row, names) for row in games]
+    if rows := rows_among(headers, PLACES, ("status",)):
         race_names = Spellings()
-        results = [(race_names.of(row, "race"), row, _place(row)) for row in rows]
+        results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
+    elif [] in (games, rows):
+        raise InputError(f"{path.name} has a header but no rows.")
     else:
-        timed = sorted(results_file.read_results(path, now), key=lambda race: race.started_at)
+        timed = sorted(read_checked_results(path, now, GAMES, PLACES), key=lambda race: race.started_at)
         results = [(race.name, entry.row, entry.seconds or NO_FINISH) for race in timed for entry in race.entries]
     races: dict[str, dict[str, float]] = {}
     for race, row, place in results:
@@ -74,11 +76,13 @@ def _game(row: TableRow, names: Spellings) -> Contest:
     return {winner: 1, loser: 2}
 
 
-def _place(row: TableRow) -> float:
-    """An empty place is a forfeit, and so is `dnf` or `dq` in either column."""
-    status, in_place = (results_file.STATUSES.get(fold(row[column])) for column in ("status", "place"))
+def _place(row: TableRow) -> float | None:
+    """An empty place is a forfeit, and so is `dnf` or `dq` in either column. None for someone who did not start."""
+    status, in_place = (outcome(row[column]) for column in ("status", "place"))
     if row["status"] and not status:
-        raise row.error(f"the status {row['status'][:40]!r} is not done, dnf or dq")
+        raise row.error(f"the status {row['status'][:40]!r} is not done, dnf, dq or dns")
+    if "dns" in (status, in_place):
+        return None
     if {status, in_place} & {"dnf", "dq"} or not (status or row["place"]):
         return NO_FINISH
     if (match := _PLACE.fullmatch(row["place"])) and int(match[1]):

@@ -7,8 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from seedrank.errors import InputError
-from seedrank.sources.layouts import read_rows
-from seedrank.sources.tables import TableRow, read_text
+from seedrank.sources.files.cells import read_text
+from seedrank.sources.files.tables import TableRow, read_rows
 
 # The symbols just before a draw, oldest first.
 Context = tuple[str, ...]
@@ -24,9 +24,9 @@ _ROUNDING = 0.025
 
 def read_sequences(path: Path) -> list[list[str]]:
     """One a line, or split by `|`. Symbols are cells if any line has several, else words, else characters."""
-    text = unicodedata.normalize("NFC", read_text(path))
-    if len(text) > MAX_CHARACTERS:
+    if len(text := read_text(path)) > MAX_CHARACTERS:
         raise InputError(f"{path.name} is over the limit of {MAX_CHARACTERS:,} characters.")
+    text = unicodedata.normalize("NFC", text)
     lines = [part for line in text.splitlines() if not _NOTE.match(line) for part in line.split("|")]
     sequences = [cells for line in lines if (cells := _cells(line))]
     if all(len(cells) == 1 for cells in sequences):

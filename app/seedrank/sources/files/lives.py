@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from seedrank.sources.layouts import read_rows, whole_number
+from seedrank.sources.files.tables import read_rows
+from seedrank.sources.files.values import whole_number
 
 COLUMNS = ("lives_before", "lives_after")
 

@@ -4,14 +4,16 @@ from datetime import datetime
 from pathlib import Path
 
 from seedrank.records import CountedRace, Entry
-from seedrank.sources import results_file
-from seedrank.sources.layouts import Spellings, number, read_layout, read_rows, whole_number
+from seedrank.sources.files.cells import open_grids
+from seedrank.sources.files.results.checked import read_checked_results
+from seedrank.sources.files.tables import possible_headers, read_rows
+from seedrank.sources.files.values import Spellings, number, whole_number
 
 PACES = ("racer", "period", "pace")
 
 
 def holds_paces(path: Path) -> bool:
-    return read_layout(path, [PACES, results_file.REQUIRED])[0] == PACES
+    return any("pace" in header.keys and "period" in header.keys for header in possible_headers(open_grids(path)))
 
 
 def read_paces(path: Path) -> dict[tuple[str, int, str], float]:
@@ -38,5 +40,5 @@ def read_timed_races(path: Path, now: datetime, names: Spellings) -> list[Counte
             f"seed/{race.seed}" if race.seed else f"race/{race.name}",
             tuple(Entry(names(entry.racer), entry.status, entry.seconds) for entry in race.entries),
         )
-        for race in results_file.read_results(path, now)
+        for race in read_checked_results(path, now, PACES)
     ]

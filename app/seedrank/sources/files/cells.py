@@ -1,0 +1,118 @@
+"""A file as rows of text cells: CSV with any usual separator, or the sheets of a workbook."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from seedrank.errors import InputError
+from seedrank.sources.files.faults import FileError, Place, row_error
+
+MAX_FILE_MEBIBYTES = 64
+MAX_ROWS = 500_000
+MAX_ROW_CHARACTERS = 200_000
+MAX_CELL_CHARACTERS = 1000
+# Twice a spreadsheet's height, since some programs end each line twice.
+_MAX_LINES = 2**21
+_MOST_LINES_OF_A_ROW = 20
+_SEPARATORS = ",;\t|"
+_ZIP = b"PK\x03\x04"
+
+# The line on which a row starts, and its trimmed cells.
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to read a file as cells. `sheet` is set for a sheet of a workbook."""
+
+    file: str
+    content: bytes
+    separator: str = ","
+    sheet: str | None = None
+
+    def records(self, *, strict: bool = True) -> Iterator[Record]:
+        """The rows that hold anything. Unless `strict`, they end where this separator proves to be the wrong one."""
+        lines = _Lines(self.file, self.content)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line, count = 1, 0
+        try:
+            for cells in reader:
+                if strict and reader.line_num > line + _MOST_LINES_OF_A_ROW:
+                    raise csv.Error("a quote is never closed")
+                if "".join(cells).strip():
+                    if (count := count + 1) > MAX_ROWS:
+                        raise too_many_rows(self.file)
+                    yield line, [cell.strip() for cell in cells]
+                line = lines.start_row(reader.line_num + 1)
+        except csv.Error as error:
+            if strict:
+                raise row_error([Place(self.file, line)], error, "its quotes do not pair up") from None
+
+
+class _Lines:
+    """Holds a row to its limit before it is split, since a list of cells takes many times the room of their text."""
+
+    def __init__(self, file: str, content: bytes) -> None:
+        self._file, self._text = file, io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
+        self.start_row(1)
+
+    def start_row(self, line: int) -> int:
+        if line > _MAX_LINES:
+            raise too_many_rows(self._file)
+        self._line, self._room = line, MAX_ROW_CHARACTERS
+        return line
+
+    def __iter__(self) -> Iterator[str]:
+        while text := self._text.readline(self._room + 1):
+            self._room -= len(text)
+            if self._room < 0:
+                problem = f"it is over the limit of {MAX_ROW_CHARACTERS:,} characters, or a quote is never closed"
+                raise row_error([Place(self._file, self._line)], problem, problem)
+            yield text
+
+
+def too_many_rows(file: str) -> FileError:
+    return FileError.plain(f"{file} is over the limit of {MAX_ROWS:,} rows. Split it.")
+
+
+def open_grids(path: Path, sheet: str | None = None) -> list[Grid]:
+    return grids_of(path.name, _read_bytes(path), sheet)
+
+
+def grids_of(file: str, content: bytes, sheet: str | None = None) -> list[Grid]:
+    """A grid for each separator, or for each shown sheet of a workbook. A header decides among them."""
+    if content.startswith(_ZIP):
+        from seedrank.sources.files.workbooks import sheets_as_csv
+
+        return [Grid(file, text.encode(), sheet=name) for name, text in sheets_as_csv(file, content, sheet).items()]
+    _decoded(file, content)
+    if sheet:
+        raise FileError.plain(f"{file} is not a workbook, so it has no sheet to choose.")
+    return [Grid(file, content, separator) for separator in _SEPARATORS]
+
+
+def read_text(path: Path) -> str:
+    return _decoded(str(path), _read_bytes(path))
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_MEBIBYTES * 2**20 + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_FILE_MEBIBYTES * 2**20:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_MEBIBYTES} MiB. Split it.")
+    return content
+
+
+def _decoded(file: str, content: bytes) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise FileError.plain(f"{file} is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'.")
+    return text

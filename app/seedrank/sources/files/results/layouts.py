@@ -1,0 +1,183 @@
+"""Brings each layout of results to one: a row for each entry, with cells by column name."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from seedrank.clock import DateOrder, ShortTimes
+from seedrank.errors import InputError
+from seedrank.sources.files.cells import MAX_ROWS, Grid, too_many_rows
+from seedrank.sources.files.dates import TwoWayDateError, date_as_name, date_reader
+from seedrank.sources.files.faults import row_error
+from seedrank.sources.files.results.columns import PLAIN, candidates, missing, positions
+from seedrank.sources.files.tables import Header, TableRow, column_key, find_header, possible_headers
+from seedrank.sources.files.values import is_blank, outcome
+from seedrank.sources.maprando import seed_links
+
+_DATE_WITHIN = re.compile(r"\d{1,4}([/.-])\d{1,2}\1\d{2,4}|(?<=\().{6,}(?=\)$)")
+# Columns and rows of a wide table that sum its races up.
+_SUMMARY = re.compile(r"(?:.*_)?(?:total|sum|average|avg\.?|mean|median|best|pb|points|pts|score|rank|place|#)(?:_.*)?")
+_LONGEST_DATE = 60
+_SUMMARY_ROWS = {"total", "average", "mean", "median"}
+_TICKED = {"true", "yes", "y", "x", "1", "✓", "✔"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a user says of a file that does not say it itself. `race` and `date` stand in for a missing column."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    short_times: ShortTimes | None = None
+    date_order: DateOrder | None = None
+    race: str | None = None
+    date: str | None = None
+    # False where the user has no way to give these, so that no message offers one.
+    has_options: bool = True
+
+    @property
+    def date_advice(self) -> str:
+        return ", or add --date-order day-first or --date-order month-first" * self.has_options
+
+    @property
+    def time_advice(self) -> str:
+        return "; or for all such times add --short-times minutes or --short-times hours" * self.has_options
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Header
+    columns: frozenset[str]
+    rows: list[TableRow]
+
+
+def entry_rows(file: str, grids: Sequence[Grid], hints: Hints) -> Table:
+    header = _header(file, possible_headers(grids), hints.columns)
+    columns = positions(header, hints.columns)
+    if "seconds" in columns:
+        given = {name: text for name, text in [("race", hints.race), ("started_at", hints.date)] if text}
+        if twice := [name for name in given if name in columns]:
+            raise InputError(f"{file} has a column {twice[0]} of its own. To ignore it, add --column {twice[0]}=")
+        shared = {name: text for name, text in (_room(header) | given).items() if name not in columns}
+        if "started_at" not in columns | shared:
+            raise missing(file, header, "started_at", hints.columns, ", or date the whole file with --date 2024-01-31")
+        return Table(header, frozenset(columns | shared), list(_long(header, columns, shared)))
+    if "started_at" in columns or "race" in columns:
+        raise missing(file, header, "seconds", hints.columns)
+    rows = list(islice(_wide(header, columns, hints), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise too_many_rows(file)
+    return Table(header, frozenset({*columns, *PLAIN}), rows)
+
+
+def _header(file: str, headers: Sequence[Header], named: Mapping[str, str]) -> Header:
+    def has(header: Header, column: str) -> bool:
+        return bool(candidates(header, column, named))
+
+    advice = "Choose one with --sheet NAME."
+    found = (
+        find_header(headers, lambda h: h.grid.sheet is None and not named and {*PLAIN} <= {*h.keys})
+        or find_header(headers, lambda h: has(h, "racer") and (has(h, "seconds") or _has_dated_column(h)), advice)
+        or find_header(headers, lambda h: has(h, "racer") and _filled(h) > 1, advice)
+    )
+    if found:
+        return found
+    likeliest = max(headers, key=lambda h: (sum(has(h, column) for column in PLAIN), _filled(h)), default=None)
+    raise missing(file, likeliest, "racer", named)
+
+
+def _filled(header: Header) -> int:
+    return sum(map(bool, header.cells))
+
+
+def _long(header: Header, columns: Mapping[str, int], shared: Mapping[str, str]) -> Iterator[TableRow]:
+    """A row for each entry. With no status column, a ticked column such as `Forfeit?` gives the status."""
+    boxes = {key: at for at, key in enumerate(header.keys) if outcome(key.rstrip("?")) in ("dnf", "dq", "dns")}
+    if "status" in columns:
+        boxes = {}
+    for row in header.rows({**columns, **boxes}):
+        ticked = [key.rstrip("?") for key in boxes if row[key].casefold() in _TICKED or outcome(row[key])]
+        given = {**shared, "status": ticked[0]} if ticked else shared
+        yield TableRow(row.file, row.line, {**row.cells, **given}) if given else row
+
+
+def _room(header: Header) -> dict[str, str]:
+    """What racetime.gg's export of a room says above its header."""
+    facts = {column_key(cells[0]): cells[1] for _, cells in header.above if len(cells) > 1}
+    if not facts.get("room_name"):
+        return {}
+    if "cancelled_at_(utc)" in facts or "started_at_(utc)" not in facts:
+        raise row_error([header.place], problem := "its room was cancelled, or never started", problem)
+    room = {"race": facts["room_name"], "started_at": facts["started_at_(utc)"]}
+    links = seed_links(facts.get("info", ""))
+    return room | ({"seed": f"https://maprando.com/seed/{links[0]}/"} if len(links) == 1 else {})
+
+
+def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[TableRow]:
+    """A column for each race, and a row for each racer."""
+    others = {str(at): at for at in range(len(header.cells)) if at not in columns.values()}
+    rows = list(header.rows({**columns, **others}))
+    has_dates = rows and column_key(rows[0]["racer"]) in ("", "date", "dates", "date:", "day", "started_at")
+    under = rows.pop(0) if has_dates else TableRow(header.grid.file, header.line, {})
+    rows = [row for row in rows if column_key(row["racer"]) not in _SUMMARY_ROWS]
+    races = _dated_races(header, others, under, hints)
+    _refuse_undated(header, {key: at for key, at in others.items() if key not in races}, races, rows, hints)
+    for row in rows:
+        who = {name: row[name] for name in columns if name not in ("status", "forfeit_seconds")}
+        for key, text in row.cells.items():
+            if key in races and not is_blank(text):
+                yield TableRow(row.file, row.line, {**who, **races[key], "seconds": text})
+
+
+def _dated_races(header: Header, others: Mapping[str, int], under: TableRow, hints: Hints) -> dict[str, dict[str, str]]:
+    """The `race` and `started_at` of each column that has a date, under its header or in it."""
+    dates = {key: under[key] if _is_date(under[key]) else _date_in(header.cells[at]) for key, at in others.items()}
+    read = date_reader(dates.values(), hints.date_order, hints.date_advice)
+    races = {}
+    for key, typed in dates.items():
+        if typed:
+            label, line = header.cells[others[key]], under.line if typed == under[key] else header.line
+            moment = TableRow(header.grid.file, line, {"date": typed}).read("date", read)
+            name = (label or typed).replace(typed, date_as_name(moment))
+            races[key] = {"race": name, "started_at": moment.isoformat()}
+    if len({column_key(race["race"]) for race in races.values()}) < len(races):
+        raise row_error([header.place], problem := "two races' columns have one name: tell them apart", problem)
+    return races
+
+
+def _refuse_undated(
+    header: Header, undated: Mapping[str, int], races: Mapping[str, object], rows: Sequence[TableRow], hints: Hints
+) -> None:
+    """A column of times must not be passed over as one of notes is."""
+    filled = [(key, text) for row in rows for key, text in row.cells.items()]
+    in_seconds = not any(":" in text for key, text in filled if key in races or not races)
+    pattern = re.compile(r"[\d.,]+" if in_seconds else r"\d+:\d\d.*|\d+ ?h ?\d+ ?m.*|P\w*T\d.*", re.IGNORECASE)
+    timed = {key for key, text in filled if key in undated and (pattern.fullmatch(text) or outcome(text) == "dnf")}
+    labels = [
+        header.cells[at] for key, at in undated.items() if key in timed and not _SUMMARY.fullmatch(header.keys[at])
+    ]
+    advice = "Put each race's date, such as 2024-01-31, in its header or in the row under it"
+    if not races and len(labels) < 2:
+        raise missing(header.grid.file, header, "seconds", hints.columns, f". Or is each column a race? {advice}")
+    if labels:
+        listed = ", ".join(repr(label[:40]) for label in labels[:10])
+        raise row_error([header.place], f"no date is given for {listed}. {advice}", f"a race has no date. {advice}")
+
+
+def _has_dated_column(header: Header) -> bool:
+    under = header.below[0][1] if header.below else []
+    return any(map(_date_in, header.cells)) or any(map(_is_date, under))
+
+
+def _date_in(label: str) -> str:
+    within = _DATE_WITHIN.search(label)
+    return next((text for text in (label, within[0] if within else "") if _is_date(text)), "")
+
+
+def _is_date(text: str) -> bool:
+    """One that reads two ways is a date too."""
+    try:
+        return bool(re.search(r"\d", text)) and len(text) < _LONGEST_DATE and bool(date_reader([text])(text))
+    except InputError as error:
+        return isinstance(error, TwoWayDateError)
