@@ -28,7 +28,10 @@ services:
 
   seedrank:
     <<: *service
-    build: .
+    build:
+      context: .
+      args:
+        STAN_CPU: ${STAN_CPU:-portable}
     init: true
     read_only: true
     cap_drop: [ALL]
@@ -37,9 +40,17 @@ services:
       SEEDRANK_DATABASE_URL: postgresql://seedrank@postgres/seedrank
       PGPASSWORD: ${POSTGRES_PASSWORD:?run make .env}
       SEEDRANK_DASHBOARD_PASSWORD: ${DASHBOARD_PASSWORD:?run make .env}
-      SEEDRANK_WEBHOOK_URL: ${SEEDRANK_WEBHOOK_URL:-}
       # A folder inside the volume, since the report replaces its folder whole.
       SEEDRANK_REPORT_DIR: /var/lib/seedrank/report
+      # From .env, where an empty value means the default. One by one, since that file holds Grafana's password too.
+      SEEDRANK_CONFIG: ${SEEDRANK_CONFIG:-}
+      SEEDRANK_RACETIME_URL: ${SEEDRANK_RACETIME_URL:-}
+      SEEDRANK_MAPRANDO_URL: ${SEEDRANK_MAPRANDO_URL:-}
+      SEEDRANK_REQUESTS_PER_SECOND: ${SEEDRANK_REQUESTS_PER_SECOND:-}
+      SEEDRANK_SYNC_INTERVAL_SECONDS: ${SEEDRANK_SYNC_INTERVAL_SECONDS:-}
+      SEEDRANK_REFIT_INTERVAL_SECONDS: ${SEEDRANK_REFIT_INTERVAL_SECONDS:-}
+      SEEDRANK_FIT_DEADLINE_SECONDS: ${SEEDRANK_FIT_DEADLINE_SECONDS:-}
+      SEEDRANK_WEBHOOK_URL: ${SEEDRANK_WEBHOOK_URL:-}
     volumes:
       # A folder rather than the file, so that the service sees edits that replace seedrank.toml.
       - ./config:/etc/seedrank:ro
@@ -50,7 +61,7 @@ services:
 
   grafana:
     <<: *service
-    image: grafana/grafana:11.6.5
+    image: grafana/grafana:13.4.1
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     environment:
