@@ -1,8 +1,12 @@
+import os
 import shlex
 import shutil
+import socket
+import subprocess
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from seedrank.runtime.cores import usable_cores
 from seedrank.runtime.postgres import EmbeddedPostgres
@@ -33,6 +37,23 @@ def test_two_first_commands_on_an_empty_home_share_one_private_server_that_stops
     assert (home / "postgres-login.json").stat().st_mode & 0o077 == 0
     assert [command.run("db", "stop") for _ in range(2)] == ["Stopped.\n", "It was not running.\n"]
     assert command.run("db", "url").strip() == url
+
+
+def test_after_a_reboot_the_old_pid_may_be_another_programs(home, capsys):
+    command, pid_file = Install(None, capsys), home / "postgres/data/postmaster.pid"
+    port = int(conninfo_to_dict(command.run("db", "url").strip())["port"])
+    left_behind = pid_file.read_text().partition("\n")[2]
+    command.run("db", "stop")
+    owner = pid_file.parent.stat().st_uid
+    with subprocess.Popen(["sleep", "600"], user=owner) as stranger, socket.create_server(("127.0.0.1", port)):
+        try:
+            pid_file.write_text(f"{stranger.pid}\n{left_behind}")
+            os.chown(pid_file, owner, -1)
+            assert command.run("db", "stop") == "It was not running.\n"
+            command.run("status")
+            assert stranger.poll() is None
+        finally:
+            stranger.kill()
 
 
 @pytest.mark.slow

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psycopg
 import pytest
-
 from seedrank.migrations.views import views_set_aside
+
 from seedrank.store import schema
 from seedrank.store.bulk import driver
 from seedrank.store.roles import ensure_dashboard_role

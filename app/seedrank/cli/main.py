@@ -17,6 +17,7 @@ for module in (
     "reading",
     "forecasting",
     "organising",
+    "dropping",
     "judging",
     "backtesting",
     "analyses",

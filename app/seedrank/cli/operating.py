@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shlex
 import signal
 import sys
 from contextlib import nullcontext
@@ -80,6 +81,9 @@ def _print_status(report: Row) -> None:
 
 def _league_lines(league: Row) -> list[str]:
     lines = []
+    if not league["served"]:
+        name = shlex.quote(league["league"])
+        lines.append(f"Not in the configuration. Unless another service has it: seedrank drop --league {name}")
     if league["category"]:
         backfill = " Older races are not all fetched yet." if league["backfilling"] else ""
         lines.append(f"Synced {text.age(league['last_sync_at'])}.{backfill}")

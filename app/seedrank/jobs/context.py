@@ -1,6 +1,6 @@
 """What every job needs: settings, configuration and the database."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -47,16 +47,16 @@ class Context:
     def config_file(self) -> Path:
         return self.settings.config or CONFIG_FILE
 
-    def config(self) -> Config:
-        """Read afresh each time, so that a running service sees edits."""
+    def config(self, stored: Collection[str] = ()) -> Config:
+        """Read afresh each time, so that a running service sees edits. Names are spelt as the `stored` leagues' are."""
         if self.demo or not (self.settings.config or CONFIG_FILE.exists()):
             return Config()
-        return parse_config(read_text(self.config_file), str(self.config_file))
+        return parse_config(read_text(self.config_file), str(self.config_file), stored)
 
     def league(self, connection: Connection, name: str | None) -> League:
         """A stored league. With no name: the configuration's default, else `main`, else the only one."""
         stored = load_leagues(connection)
-        name = name or self.config().default_league or (next(iter(stored)) if len(stored) == 1 else MAIN)
+        name = name or self.config(stored).default_league or (next(iter(stored)) if len(stored) == 1 else MAIN)
         matches = [name] if name in stored else [each for each in stored if each.casefold() == name.casefold()]
         if matches:
             return League.model_validate(stored[matches[0]].definition)

@@ -1,6 +1,7 @@
 """Stores the configuration's leagues, and keeps each league's selection up to date."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -8,7 +9,7 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import source_of
-from seedrank.leagues.config import Config
+from seedrank.leagues.config import Config, lost_its_history
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
@@ -26,13 +27,22 @@ def apply_config(context: Context, wanted: str | None = None, *, syncing: bool =
 
     The built-in one is added only when it is asked for, so that an install of imported leagues stays just that.
     """
-    config = context.config()
-    check_config(config)
     with context.database.changing() as connection:
         stored = leagues.load_leagues(connection)
+        check_config(config := context.config(stored))
         wants_main = wanted == MAIN if wanted else syncing or not stored or MAIN in stored
         save_leagues(connection, config.leagues if wants_main else config.named)
     return config
+
+
+def served_leagues(context: Context, connection: Connection) -> dict[str, League]:
+    """Less those that the configuration has dropped. With no usable file, nothing says that any has been."""
+    stored = stored_leagues(connection)
+    with suppress(InputError):
+        if context.config_file.exists() and not context.demo:
+            config = context.config(stored)
+            return {name: league for name, league in stored.items() if config.serves(league, stored)}
+    return stored
 
 
 def check_config(config: Config) -> None:
@@ -51,12 +61,22 @@ def check_config(config: Config) -> None:
             raise InputError(f"The configuration's leagues.{league.name}: {error}") from None
 
 
-def save_leagues(connection: Connection, named: Iterable[League]) -> None:
+def save_leagues(connection: Connection, named: Sequence[League]) -> None:
     for league in named:
         leagues.save_league(
             connection, league.model_dump(mode="json", exclude_defaults=True), league.rule, league.model_name
         )
+    known = stored_leagues(connection)
+    for league in named:
+        check_history(league, known)
     refresh_selections(connection)
+
+
+def check_history(league: League, known: Mapping[str, League]) -> None:
+    if lost_its_history(league, known):
+        raise InputError(
+            f"{league.name}: history_from must name a league of the same category, and {league.history_from!r} is none."
+        )
 
 
 def refresh_selections(connection: Connection) -> None:
@@ -67,16 +87,17 @@ def refresh_selections(connection: Connection) -> None:
         seeds.order_versions(connection)
         known = stored_leagues(connection)
         for row in stale:
-            _save(connection, row, compute_selection(connection, known[row.name], known))
+            league = known[row.name]
+            # A season that has left the configuration must not stop its parent from changing.
+            if lost_its_history(league, known):
+                league = league.model_copy(update={"history_from": None})
+            _save(connection, row, compute_selection(connection, league, known))
         analyze_grown_tables(connection)
 
 
 def compute_selection(connection: Connection, league: League, known: Mapping[str, League]) -> Selection:
+    check_history(league, known)
     history = known.get(league.history_from or "")
-    if league.history_from and (not history or history.category != league.category):
-        raise InputError(
-            f"{league.name}: history_from must name a league of the same category, and {league.history_from!r} is none."
-        )
     labels = [label for each in (league, history) if each for label in settings_read_by(each)]
     archive = Archive(
         races.load_races(connection, source_of(league)),

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 
 from seedrank.errors import InputError
 from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors, Strict
+from seedrank.records import fold
 
 _NOT_INHERITED = {"name", "since", "until", "history_from", "schedule"}
 
@@ -29,16 +31,35 @@ class Config:
     def leagues(self) -> tuple[League, ...]:
         return self.named or (BUILT_IN,)
 
+    def serves(self, league: League, stored: Mapping[str, League]) -> bool:
+        """The leagues that it names, and those that an import made."""
+        is_named = any(each.name == league.name for each in self.leagues)
+        return is_named or not (league.category or lost_its_history(league, stored))
 
-def parse_config(text: str, file: str) -> Config:
+
+def lost_its_history(league: League, known: Mapping[str, League]) -> bool:
+    history = known.get(league.history_from or "")
+    return bool(league.history_from and (not history or history.category != league.category))
+
+
+def parse_config(text: str, file: str, stored: Collection[str] = ()) -> Config:
+    """A name that differs from a stored league's only in letter case is that league, and takes its spelling."""
     try:
         content = _File.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{file} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise _explained(error, file, ()) from None
-    tables = content.leagues
-    default = content.default_league or (next(iter(tables)) if tables and MAIN not in tables else None)
+    unclaimed = [name for name in stored if name not in content.leagues]
+    tables: dict[str, dict[str, Any]] = {}
+    for name, table in content.leagues.items():
+        tables[name if name in stored else _spelt_as([each for each in unclaimed if each not in tables], name)] = table
+    names = [*tables, *stored, MAIN]
+    for table in tables.values():
+        if isinstance(source := table.get("history_from"), str):
+            table["history_from"] = _spelt_as(names, source)
+    default = content.default_league and _spelt_as(names, content.default_league)
+    default = default or (next(iter(tables)) if tables and MAIN not in tables else None)
     if any(table.get("history_from") == MAIN for table in tables.values()):
         tables = {MAIN: {}, **tables}
     leagues: dict[str, League] = {}
@@ -50,6 +71,10 @@ def parse_config(text: str, file: str) -> Config:
         except ValidationError as error:
             raise _explained(error, file, ("leagues", name)) from None
     return Config(tuple(leagues.values()), default)
+
+
+def _spelt_as(names: Collection[str], name: str) -> str:
+    return name if name in names else next((each for each in names if fold(each) == fold(name)), name)
 
 
 def _inherited(name: str, tables: dict[str, dict[str, Any]], leagues: dict[str, League], file: str) -> dict[str, Any]:

@@ -8,8 +8,12 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+
+import psutil
 
 from seedrank.errors import SetupError
 from seedrank.progress import log
@@ -17,6 +21,7 @@ from seedrank.runtime.packages import ensure_installed, locked, readable_by_all
 
 NEWEST_MAJOR = 18
 _USER = "seedrank"
+_NO_SUCH_PID = 2**31 - 1
 
 
 def programs_folder(cache: Path, major: int) -> Path:
@@ -36,6 +41,11 @@ class EmbeddedPostgres:
     @property
     def _data(self) -> Path:
         return self._folder / "data"
+
+    @property
+    def _pid_file(self) -> Path:
+        """Its lines are: pid, data folder, start time, port, sockets, address, shared memory, state."""
+        return self._data / "postmaster.pid"
 
     @property
     def _login_file(self) -> Path:
@@ -69,12 +79,27 @@ class EmbeddedPostgres:
 
     def _is_ready(self) -> bool:
         try:
-            # The file's lines are: pid, data folder, start time, port, sockets, address, shared memory, state.
-            lines = (self._data / "postmaster.pid").read_text().splitlines()
-            os.kill(int(lines[0]), 0)
-            return lines[7].strip() == "ready" and not _is_free(int(lines[3]))
+            lines = self._pid_file.read_text().splitlines()
+            return lines[7].strip() == "ready" and not _is_free(int(lines[3])) and self._may_be_server(int(lines[0]))
         except (OSError, IndexError, ValueError):
             return False
+
+    def _may_be_server(self, pid: int) -> bool:
+        """After a reboot, the number in the file can be any other process's."""
+        try:
+            program, *arguments = psutil.Process(abs(pid)).cmdline() or [""]
+        except psutil.Error as error:
+            return isinstance(error, psutil.AccessDenied)
+        folders = [Path(folder) for option, folder in pairwise(arguments) if option == "-D"]
+        is_another = any(folder.is_absolute() and folder.resolve() != self._data.resolve() for folder in folders)
+        return Path(program).name == "postgres" and not is_another
+
+    def _disown_reused_pid(self) -> None:
+        """Postgres would take any live process for itself. The file stays, for its check on orphaned backends."""
+        with suppress(FileNotFoundError, ValueError):
+            pid, rest = self._pid_file.read_text().split("\n", 1)
+            if not self._may_be_server(int(pid)):
+                self._pid_file.write_text(f"{_NO_SUCH_PID}\n{rest}")
 
     def _create(self) -> None:
         log(f"Creating a Postgres database in {self._folder}")
@@ -96,6 +121,7 @@ class EmbeddedPostgres:
 
     def _start(self) -> None:
         login = json.loads(self._login_file.read_text())
+        self._disown_reused_pid()
         if not self._is_starting():
             port = login["port"] if _is_free(login["port"]) else _free_port()
             self._save_login(login["password"], port)

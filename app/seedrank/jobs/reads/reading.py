@@ -8,6 +8,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory, find_race, require_fit
 from seedrank.jobs.readers import dashboard_session
 from seedrank.jobs.selecting import check_config, compute_selection, stored_leagues
+from seedrank.leagues.config import lost_its_history
 from seedrank.leagues.league import League
 from seedrank.records import Row
 from seedrank.store import fits, reads
@@ -64,17 +65,17 @@ def race(context: Context, name: str, league: str | None = None) -> Row:
 
 def leagues(context: Context, only: str | None = None) -> list[Row]:
     """Stored leagues. One that the configuration adds or edits has a `preview` of what it would select."""
-    config = context.config()
-    check_config(config)
     with context.database.snapshot() as connection:
         rows, stored = {row["league"]: row for row in reads.leagues(connection)}, stored_leagues(connection)
+        check_config(config := context.config(stored))
         configured = config.named or [each for each in config.leagues if each.name in stored or not stored]
         known = stored | {league.name: league for league in configured}
         edited = {league.name for league in configured if league != stored.get(league.name)}
         for league in known.values():
             row = rows.setdefault(league.name, {"league": league.name, "rule": None, "model": league.model_name})
             row["preview"] = None
-            if edited & {league.name, league.history_from}:
+            is_left_behind = league not in configured and lost_its_history(league, known)
+            if edited & {league.name, league.history_from} and not is_left_behind:
                 verdicts = compute_selection(connection, league, known).races
                 included = {race for race, reason in verdicts.items() if not reason}
                 before = reads.included_races(connection, league.name)

@@ -11,7 +11,7 @@ from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import require_fit
 from seedrank.jobs.runs import recorded
-from seedrank.jobs.selecting import stored_leagues
+from seedrank.jobs.selecting import served_leagues, stored_leagues
 from seedrank.leagues.league import MAIN, League
 from seedrank.report import folder
 from seedrank.report.league import LeagueReport
@@ -29,7 +29,7 @@ class Report:
 
 
 def report(context: Context, out: Path, league: str | None = None) -> Report:
-    """Of one league, or of all that have a fit."""
+    """Of one league, or of all that are served and have a fit."""
     with context.database.lock("report") as backend_pid:
         assert backend_pid
         return _write(context, out, league, backend_pid)
@@ -44,9 +44,12 @@ def keep_current(context: Context) -> None:
             return
         with context.database.snapshot() as connection:
             fitted = _fitted_leagues(context, connection)
-            stale = fitted and _state(connection, fitted) != folder.written_state(out)
-        if stale:
+            state, written = _state(connection, fitted), folder.written_state(out)
+        if fitted and state != written:
             _write(context, out, None, backend_pid)
+        elif written not in (None, state):
+            # The last league has gone, and its pages go too.
+            folder.replace(out, [], state)
 
 
 def _write(context: Context, out: Path, league: str | None, backend_pid: int) -> Report:
@@ -75,8 +78,9 @@ def _chosen_leagues(context: Context, connection: Connection, name: str | None) 
 
 def _fitted_leagues(context: Context, connection: Connection) -> list[League]:
     """The default league comes first, and so is the front page."""
-    stored, default = stored_leagues(connection), context.config().default_league or MAIN
-    return [stored[name] for name in sorted(report_reads.fitted_leagues(connection), key=lambda name: name != default)]
+    served, default = served_leagues(context, connection), context.config(stored_leagues(connection)).default_league
+    fitted = [served[name] for name in report_reads.fitted_leagues(connection) if name in served]
+    return sorted(fitted, key=lambda league: league.name != (default or MAIN))
 
 
 def _state(connection: Connection, leagues: list[League]) -> str:

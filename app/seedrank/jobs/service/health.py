@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from seedrank.clock import now
 from seedrank.jobs.context import Context
 from seedrank.jobs.schedules import due_at
-from seedrank.jobs.selecting import stored_leagues
+from seedrank.jobs.selecting import served_leagues, stored_leagues
 from seedrank.leagues.collapse import RACES_TO_LOOK_AT, collapse
 from seedrank.leagues.league import League
 from seedrank.records import Row
@@ -29,14 +29,15 @@ class Alarm:
 
 
 def status(context: Context, league: str | None = None) -> Row:
-    """Of one league, or of all."""
+    """Of one league, or of all. Among all, one that the configuration does not serve raises no alarm."""
     with context.database.snapshot() as connection:
         chosen = [context.league(connection, league)] if league else list(stored_leagues(connection).values())
-        raised = alarms(connection, chosen, now())
+        served = served_leagues(context, connection)
+        raised = alarms(connection, chosen if league else served.values(), now())
         return {
             "healthy": not raised,
             "alarms": [asdict(alarm) for alarm in raised],
-            "leagues": [_league_status(connection, each) for each in chosen],
+            "leagues": [_league_status(connection, each) | {"served": each.name in served} for each in chosen],
             "recent_failures": reads.recent_failures(connection),
             "sync_problems": reads.view_rows(connection, "sync_problems", "kind, subject"),
             "webhook_problem": _webhook_problem(context, connection),
@@ -71,7 +72,11 @@ def _alarms_of(connection: Connection, league: League, at: datetime) -> Iterator
     late = waiting_since and at > due_at(league.schedule, waiting_since) + LONGEST_WAIT
     if late and reads.has_counted_finish(connection, name):
         waiting = f"{waiting_since:%Y-%m-%d %H:%M} UTC: {counted(freshness['races_waiting'], 'race')}"
-        yield Alarm("races_waiting", name, f"Waiting for a fit since {waiting}. Check that `seedrank serve` runs.")
+        yield Alarm(
+            "races_waiting",
+            name,
+            f"Waiting for a fit since {waiting}. Check that `seedrank serve` runs, or drop the league.",
+        )
 
     current = fits.current_fit(connection, name) or {"id": 0, "revision": 0}
     judged = [fit for fit in fits.unpublished_fits(connection, name, current["id"]) if fit["status"] == "rejected"]

@@ -100,15 +100,16 @@ class Service:
         announce_alarms(self._context, self._leagues())
 
     def _leagues(self) -> list[League]:
-        """Those of the configuration, and those that an import made."""
-        named = {league.name for league in self._config.leagues}
         with self._context.database.snapshot() as connection:
-            return [each for each in stored_leagues(connection).values() if each.name in named or not each.category]
+            stored = stored_leagues(connection)
+        return [each for each in stored.values() if self._config.serves(each, stored)]
 
     def _reload_config(self) -> None:
         """A broken file leaves the last good configuration in force."""
-        missing = {league.name for league in self._config.leagues} - {league.name for league in self._leagues()}
-        if self._context.config() != self._config or missing:
+        with self._context.database.snapshot() as connection:
+            stored = leagues.load_leagues(connection)
+        missing = any(league.name not in stored for league in self._config.leagues)
+        if self._context.config(stored) != self._config or missing:
             self._config = apply_config(self._context, syncing=True)
             log("configuration", status="ok", leagues=[league.name for league in self._config.leagues])
             self._schedule_polls()
