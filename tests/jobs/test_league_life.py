@@ -86,7 +86,7 @@ def test_a_change_of_letter_case_is_the_same_league(empty):
         '[leagues.MAIN]\n[leagues.Cup]\nsince = 2025-03-05\n[leagues.s]\nhistory_from = "CUP"\nsince = 2025-03-05'
     )
     assert [row["league"] for row in empty.json("leagues")] == ["cup", "main", "s"]
-    load(empty, "Cup")
+    Service(empty.context)
     assert empty.values(LEAGUES) == ["cup 1", "main 0", "s 1"]
     assert empty.value("SELECT rule FROM dashboard.leagues WHERE league = 'main'") == rule
     assert [league.name for league in Service(empty.context)._leagues()] == ["cup", "main", "s"]
