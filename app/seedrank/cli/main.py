@@ -14,6 +14,7 @@ from seedrank.text import printable
 # Each module adds its commands when imported. `--help` lists them in this order.
 for module in (
     "pipeline",
+    "importing",
     "reading",
     "forecasting",
     "organising",

@@ -9,10 +9,8 @@ import typer
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context, moment
 from seedrank.cli.boards import print_leaderboard
 from seedrank.cli.output import print_json, say
-from seedrank.text import counted
 
 SinceOption = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out races that ended before this day.")]
-_NAMES_LISTED = 10
 
 
 @app.command()
@@ -84,39 +82,6 @@ def sync(
     )
     if any(tally.unreadable or tally.seeds_failed for tally in tallies.values()):
         say("`seedrank status` lists what could not be read.")
-    return None
-
-
-@app.command("import")
-def import_(
-    ctx: typer.Context,
-    file: Annotated[Path, typer.Argument(help="CSV with race, started_at, racer, status, seconds.")],
-    league: Annotated[str, typer.Option(metavar="NAME", help="Created if need be.")],
-    new: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="In a scraped league: a racer who is new.")
-    ] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Load a results file. Each race that it names is replaced whole."""
-    from seedrank.jobs.ingest.importing import import_results
-
-    done = import_results(job_context(ctx), file, league, new or [])
-    if as_json:
-        return print_json(asdict(done))
-    summary = (
-        f"{counted(len(done.added), 'race')} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged"
-    )
-    say(f"{done.league}: {summary}; {counted(len(done.new_racers), 'new racer')}.")
-    for label, names in (("Added", done.added), ("Replaced", done.replaced), ("New racers", done.new_racers)):
-        shown = [name.removeprefix(f"import/{done.league}/") for name in names[:_NAMES_LISTED]]
-        if shown:
-            say(f"  {label}: {', '.join(shown)}" + (", ..." if len(names) > len(shown) else ""))
-    if done.added or done.replaced:
-        say(
-            f"Next: seedrank refit --league {done.league!r}"
-            if " " in done.league
-            else f"Next: seedrank refit --league {done.league}"
-        )
     return None
 
 

@@ -3,8 +3,10 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from seedrank.errors import InputError
+from seedrank.likeness import likeness
 from seedrank.records import Racer, fold
 
 
@@ -50,8 +52,17 @@ class Directory:
         return next(a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
 
     def suggestion(self, text: str) -> str:
-        wanted = fold(text)
-        close = difflib.get_close_matches(wanted, self._by_name, 3, 0.7)
-        close += [name for name in self._by_name if len(wanted) > 2 and wanted in name][:3]
-        names = list(dict.fromkeys(full_name(racer) for name in close for racer in self._by_name[name].values()))
-        return f"Did you mean {' or '.join(names[:3])}? " if names else ""
+        """Other spellings of the very name, or failing those the closest names."""
+        wanted, names = likeness(text), self._by_likeness
+        close = [wanted] if wanted in names else difflib.get_close_matches(wanted, names, 3, 0.7)
+        if wanted not in names:
+            close += [name for name in names if len(wanted) > 2 and wanted in name][:3]
+        shown = list(dict.fromkeys(full_name(racer) for name in close for racer in names[name]))
+        return f"Did you mean {' or '.join(shown[:3])}? " if shown else ""
+
+    @cached_property
+    def _by_likeness(self) -> dict[str, list[Racer]]:
+        alike: dict[str, list[Racer]] = {}
+        for name, racers in self._by_name.items():
+            alike.setdefault(likeness(name), []).extend(racers.values())
+        return alike

@@ -12,8 +12,10 @@ from seedrank.jobs.ingest.race_names import RaceNames
 from seedrank.jobs.lookup import directory, source_of
 from seedrank.leagues.league import League
 from seedrank.leagues.names import full_name
+from seedrank.likeness import likeness
 from seedrank.records import ERASED, Racer, fold, is_erased
-from seedrank.sources.results_file import FileEntry, FileRace
+from seedrank.sources.files.faults import FileError, name_rows
+from seedrank.sources.files.results.races import FileEntry, FileRace
 from seedrank.store import corrections, races
 from seedrank.store.accounts import Account, load_accounts
 from seedrank.store.privacy import erasure
@@ -44,6 +46,7 @@ class Roster:
         self._file_ids: dict[str, str] = {}
         self._other_names = defaultdict[str, set[str]](set)
         self._returning: dict[str, Racer] = {}
+        self._likenesses: dict[str, str] = {}
         self.new_names: list[str] = []
         self._attach_ids(found)
         self._refuse_strangers(found)
@@ -63,6 +66,30 @@ class Roster:
 
     def person(self, racer_id: str) -> str:
         return self._accounts[racer_id].person
+
+    def shown_name(self, racer_id: str | None) -> str:
+        account = self._accounts.get(racer_id or "")
+        if not account or account.withheld:
+            return "a hidden or deleted racer"
+        return full_name(self._named.get(account.racer.id, account.racer))
+
+    def likeness(self, racer_id: str) -> str:
+        """The same for all accounts of a racer, and for another spelling of their name."""
+        if racer_id not in self._likenesses:
+            person = self._accounts.get(self.person(racer_id))
+            self._likenesses[racer_id] = likeness(person.racer.name if person else "") or self.person(racer_id)
+        return self._likenesses[racer_id]
+
+    def lookalikes(self) -> dict[str, list[str]]:
+        """For each new racer, the earlier ones whose names are another spelling of theirs."""
+        earlier, found, new = defaultdict[str, list[str]](list), {}, set(self.new_names)
+        for account in self._accounts.values() if new else ():
+            if account.raced and not account.withheld:
+                name, alike = full_name(account.racer), earlier[likeness(account.racer.name)]
+                if name in new and (others := [other for other in alike[:3] if other != name]):
+                    found[name] = others
+                alike.append(name)
+        return found
 
     def save(self) -> None:
         """The racers that `racer_id` has given."""
@@ -115,7 +142,9 @@ class Roster:
     def _given_id(self, entry: FileEntry) -> str:
         ids = {entry.racer_id} if entry.racer_id else self._ids_in_file.get(fold(entry.racer), {""})
         if len(ids) > 1:
-            raise entry.row.error(f"{entry.racer!r} has no racer_id here, and several in other rows")
+            raise entry.row.error(
+                f"{entry.racer!r} has no racer_id here, and several in other rows", "it needs a racer_id"
+            )
         return next(iter(ids))
 
     def _attach_ids(self, found: Sequence[FileRace]) -> None:
@@ -136,7 +165,10 @@ class Roster:
                 self._accounts[key := bearers[0].racer.id] = replace(bearers[0], file_id=file_id)
                 self._by_file_id[file_id], self._file_ids[key] = key, file_id
             elif any(each.withheld for each in bearers):
-                raise entry.row.error("a hidden racer has this name, and several new ids do; import theirs alone first")
+                raise entry.row.error(
+                    "a hidden racer has this name, and several new ids do; import theirs alone first",
+                    "several new ids share its name",
+                )
 
     def _add(self, entry: FileEntry) -> Account:
         racer, given = Racer(self._free_id(entry), entry.racer), self._given_id(entry)
@@ -171,7 +203,8 @@ class Roster:
     def _ambiguous(self, entry: FileEntry, matches: Sequence[Account]) -> InputError:
         shown = [f"{full_name(each.racer)} (id {each.racer.id})" for each in matches if not each.withheld]
         listed = ", ".join(shown if len(shown) == len(matches) else [*shown, "a hidden or deleted racer"])
-        return entry.row.error(f"{entry.racer!r} could be {listed}; give the full name, or a racer_id column")
+        mend = "give the full name, or a racer_id column"
+        return entry.row.error(f"{entry.racer!r} could be {listed}; {mend}", f"several racers have its name; {mend}")
 
     def _refuse_strangers(self, found: Sequence[FileRace]) -> None:
         """Beside scraped races, a misspelt name would silently split a racer in two."""
@@ -187,8 +220,11 @@ class Roster:
                 directory(self._connection, self._league),
             )
             faults = [
-                f"row {e.row.line}: no racer is called {e.racer!r}. {shown.suggestion(e.racer)}" for e in listed[:10]
+                f"{name_rows([e.row.place])}: no racer is called {e.racer!r}. {shown.suggestion(e.racer)}"
+                for e in listed[:10]
             ]
             more = f"{len(listed) - 10} more names are unknown. " if len(listed) > 10 else ""
             advice = "Correct each name, or declare a new racer with --new NAME."
-            raise InputError(f"{listed[0].row.file}, {''.join(faults)}{more}{advice}")
+            where = name_rows(e.row.place for e in listed)
+            public = f"{where}: no racer has that name. Correct it, or list a new racer in the key `new`."
+            raise FileError(f"{''.join(faults)}{more}{advice}", public)

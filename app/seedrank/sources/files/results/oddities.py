@@ -69,10 +69,13 @@ def _slow_in_words(entry: FileEntry) -> tuple[str, str]:
     return f"the time {typed!r} {far} of its race. Correct it", f"a time {far} of its race. Correct it"
 
 
-def split_races(races: Iterable[FileRace]) -> Iterator[Oddity]:
-    """Runs may each have their start, but not a month apart, nor in groups that are plainly races of their own."""
+def split_races(races: Iterable[FileRace], joining: Mapping[str, datetime]) -> Iterator[Oddity]:
+    """Runs may each have their start, but not a month apart, nor in groups that are plainly races of their own.
+
+    `joining` has the starts of the stored races that these are added to.
+    """
     for race in races:
-        starts = Counter(race.starts)
+        starts = Counter(race.starts + ([joining[race.name]] if race.name in joining else []))
         gap, before, after = max(
             ((b - a, a, b) for a, b in pairwise(sorted(starts))), default=(timedelta(), None, None)
         )

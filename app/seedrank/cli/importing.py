@@ -1,0 +1,114 @@
+"""`import`: loads results files."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from seedrank import text
+from seedrank.cli.app import JsonOption, app, job_context
+from seedrank.cli.output import print_json, say
+from seedrank.clock import DateOrder, ShortTimes
+from seedrank.errors import InputError
+
+if TYPE_CHECKING:
+    from seedrank.jobs.ingest.differences import Difference, Result
+    from seedrank.jobs.ingest.loading import Imported
+
+_NAMES_LISTED = 10
+
+
+@app.command("import")
+def import_(
+    ctx: typer.Context,
+    files: Annotated[list[Path], typer.Argument(help="CSV, .xlsx or .ods: a row per entry, or a column per race.")],
+    league: Annotated[str, typer.Option(metavar="NAME", help="Created if need be.")],
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=HEADER", help='Name a header, as in racer="Discord name".')
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    race: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With no race column: all rows are this race.")
+    ] = None,
+    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="With no date column: when.")] = None,
+    short_times: Annotated[ShortTimes | None, typer.Option(help="What the 55 of 55:12 is.")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How 01/02/2025 reads.")] = None,
+    new: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="In a scraped league: a racer who is new.")
+    ] = None,
+    add: Annotated[bool, typer.Option("--add", help="Join late results to a stored race.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace a stored race, whatever it loses.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Accept odd times, dates and repeats as true.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show every change, and make none.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Load results files, all of them or none. A corrected copy of a race replaces it."""
+    from seedrank.jobs.ingest.importing import import_results
+    from seedrank.sources.files.results.columns import named_columns
+    from seedrank.sources.files.results.layouts import Hints
+
+    if add and replace:
+        raise InputError("Give --add or --replace, not both.")
+    if unpaired := [each for each in column or [] if "=" not in each]:
+        raise InputError(f'--column {unpaired[0]!r} needs a column and a header, as in racer="Discord name".')
+    columns = named_columns(dict(each.split("=", 1) for each in column or []))
+    hints = Hints(columns, sheet, short_times, date_order, race, date)
+    done = import_results(
+        job_context(ctx),
+        files,
+        league,
+        new or [],
+        hints=hints,
+        stored="add" if add else "replace" if replace else None,
+        force=force,
+        dry_run=dry_run,
+    )
+    if as_json:
+        return print_json(asdict(done) | {"dry_run": dry_run})
+    say(*_summary(done, None if dry_run else _NAMES_LISTED))
+    replaced = set(done.replaced)
+    for each in done.differences:
+        for line in _changes(each, with_new=dry_run or each.race in replaced):
+            say(f"  {text.short_race(each.race)}: {line}")
+    for name, others in done.lookalikes.items():
+        merge = shlex.join(["--racer", name, "--into", others[0], "--league", done.league])
+        say(f"{name} is a new racer. Did you mean {' or '.join(others)}?")
+        say(f"  If so, correct the file, or run: seedrank correct merge {merge} --reason spelling")
+    for doubt in done.forced:
+        say(f"Accepted: {doubt}.")
+    if dry_run:
+        say("This was a dry run: nothing has changed.")
+    elif done.added or done.replaced:
+        say(f"Next: seedrank refit --league {shlex.quote(done.league)}")
+    return None
+
+
+def _summary(done: "Imported", most: int | None) -> Iterator[str]:
+    races = (
+        f"{text.counted(len(done.added), 'race')} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged"
+    )
+    yield f"{done.league}: {races}; {text.counted(len(done.new_racers), 'new racer')}."
+    for label, names in (("Added", done.added), ("Replaced", done.replaced), ("New racers", done.new_racers)):
+        if shown := [name.removeprefix(f"import/{done.league}/") for name in names[:most]]:
+            yield f"  {label}: {', '.join(shown)}" + (", ..." if len(names) > len(shown) else "")
+
+
+def _changes(race: "Difference", *, with_new: bool) -> Iterator[str]:
+    if with_new and race.new:
+        entries = ", ".join(f"{each.racer} ({_result(each)})" for each in race.new)
+        yield f"on {text.day(race.started_at)}, added {entries}"
+    for each in race.gone:
+        yield f"removed {each.racer} ({_result(each)})"
+    for was, now in race.corrected:
+        yield f"{now.racer} from {_result(was)} to {_result(now)}"
+    for fact, values in race.facts.items():
+        before, after = (", ".join(each) if isinstance(each, tuple) else each for each in values)
+        yield f"{fact} from {before or 'none'} to {after or 'none'}"
+
+
+def _result(entry: "Result") -> str:
+    after = f" after {text.duration(entry.forfeit_seconds)}" if entry.forfeit_seconds else ""
+    return text.result({"status": entry.status, "seconds": entry.seconds}) + after

@@ -1,0 +1,169 @@
+"""Stores the races of a file or a sheet in a league, unless that would lose results or take in a likely mistake."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from datetime import timedelta
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from seedrank.clock import now
+from seedrank.jobs.ingest.differences import Difference, difference
+from seedrank.jobs.ingest.race_names import RaceNames
+from seedrank.jobs.ingest.roster import Roster
+from seedrank.jobs.lookup import source_of
+from seedrank.leagues.league import League
+from seedrank.records import MAP_RANDO_CATEGORY, Entry, Race
+from seedrank.sources.files.faults import row_error
+from seedrank.sources.files.results import copies, oddities
+from seedrank.sources.files.results.oddities import Oddity
+from seedrank.sources.files.results.races import FileEntry, FileRace
+from seedrank.sources.files.results.repeats import repeats
+from seedrank.sources.maprando import seed_links
+from seedrank.store import imports, leagues, races
+from seedrank.store.privacy.redaction import redact
+from seedrank.text import counted, day, short_race
+
+_NAMES_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """`stored` is what to do with a stored race of the same name. `forced` says of a race's name that it is true."""
+
+    new: Sequence[str] = ()
+    stored: Literal["add", "replace"] | None = None
+    forced: Callable[[str], bool] = lambda race: False
+
+
+@dataclass
+class Imported:
+    """Races by key. `lookalikes` has, for a new racer, the names that differ from theirs only in spelling."""
+
+    league: str
+    added: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    new_racers: list[str] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    lookalikes: dict[str, list[str]] = field(default_factory=dict)
+    forced: list[str] = field(default_factory=list)
+
+
+class Loader:
+    """Works inside the caller's transaction, which a refusal must roll back."""
+
+    def __init__(self, connection: Connection, league: League, found: Sequence[FileRace], may: Permissions) -> None:
+        self._connection, self._league, self._may = connection, league, may
+        names = RaceNames(connection, league.name)
+        self._found = {names.of(race.name): race for race in found}
+        self._roster = Roster(connection, league, may.new, found, names)
+        oldest_first = sorted(self._found.items(), key=lambda each: each[1].started_at)
+        self._built = {name: self._build(name, race) for name, race in oldest_first}
+        self._roster.save()
+        self._stored = {
+            race.name: race for race in races.load_races(connection, races.named(self._built), corrected=False)
+        }
+
+    def load(self, usual_seconds: float | None) -> Imported:
+        connection, league = self._connection, self._league
+        settled = [self._beside_stored(race) for race in self._built.values()]
+        changes = races.compare(connection, settled)
+        differing = {*changes.added, *changes.changed}
+        changed = {race.name: race for race in settled if race.name in differing}
+        forced = self._refuse_oddities(changed, usual_seconds) if changed else []
+        if changed:
+            races.save_races(connection, list(changed.values()), league.name)
+            if league.category == MAP_RANDO_CATEGORY:
+                links = {seed for race in self._found.values() for seed in seed_links(race.seed or "")}
+                races.queue_seeds(connection, links)
+            leagues.mark_stale(connection, league=league.name)
+        masked = redact(connection)
+        added, replaced, unchanged = ([masked.get(name, name) for name in each] for each in astuple(changes))
+        return Imported(
+            league.name,
+            added,
+            replaced,
+            unchanged,
+            new_racers=self._roster.new_names,
+            differences=[
+                difference(masked.get(name, name), self._stored.get(name), race, self._roster)
+                for name, race in changed.items()
+            ],
+            lookalikes=self._roster.lookalikes(),
+            forced=forced,
+        )
+
+    def _build(self, name: str, race: FileRace) -> Race:
+        entries, first_rows = [], dict[str, FileEntry]()
+        for entry in race.entries:
+            racer_id = self._roster.racer_id(entry, race)
+            if (first := first_rows.setdefault(self._roster.person(racer_id), entry)) is not entry:
+                there = f"row {first.row.line}" + (f" of {first.row.file}" if first.row.file != entry.row.file else "")
+                mend = "Delete one row, or give each race a name of its own"
+                raise entry.row.error(
+                    f"{entry.racer!r} is in the race {race.name!r} twice, here and in {there}. {mend}",
+                    f"its racer is in its race twice, here and in {there}. {mend}",
+                )
+            entries.append(Entry(racer_id, entry.status, entry.seconds, forfeit_seconds=entry.forfeit_seconds))
+        linked = seed_links(race.seed or "") or ((re.sub(r"\s+", " ", race.seed),) if race.seed else ())
+        return Race(name, race.started_at, copies.placed(entries), seeds=linked, version=race.version, mode=race.mode)
+
+    def _beside_stored(self, race: Race) -> Race:
+        stored, person = self._stored.get(race.name), self._roster.person
+        if not stored or self._may.stored == "replace":
+            return race
+        if self._may.stored == "add":
+            return copies.joined(stored, race, person)
+        if (relation := copies.relation(stored, race, person)) == "copy":
+            return race
+        found = self._found[race.name]
+        if relation == "other":
+            problem = f"a race {found.name!r} of {day(stored.started_at)} is stored, and this one would erase it"
+        else:
+            gone = difference(race.name, stored, race, self._roster).gone
+            listed = ", ".join(entry.racer for entry in gone[:_NAMES_LISTED]) + ", ..." * (len(gone) > _NAMES_LISTED)
+            problem = f"these would erase {counted(len(gone), 'stored result')} of the race {found.name!r} ({listed})"
+        ways = "Give another race another name, join late results with --add, or start the race afresh with --replace"
+        public = "an imported race of that name has other results. Rename this one, or `seedrank drop` that one"
+        raise row_error(found.places, f"{problem}. {ways}", public)
+
+    def _refuse_oddities(self, changed: Mapping[str, Race], usual_seconds: float | None) -> list[str]:
+        """Returns those that are forced. What is stored already was accepted then, and is not judged again."""
+        titles = {self._found[name].name for name in changed}
+        odd = [each for each in self._oddities(changed, usual_seconds) if each.race in titles]
+        if refused := [each for each in odd if not self._may.forced(each.race)]:
+            first = refused[0]
+            alike = [each for each in refused if each.public == first.public]
+            more = f" {counted(len(refused) - len(alike), 'other doubt')} would follow." * (len(alike) < len(refused))
+            raise row_error(
+                (place for each in alike for place in each.places),
+                f"{first.problem}, or add --force if it is true.{more}",
+                f"{first.public}, or list the race in the key `force` if it is true",
+            )
+        return [each.problem.rpartition(". ")[0] for each in odd]
+
+    def _oddities(self, changed: Mapping[str, Race], usual_seconds: float | None) -> Iterator[Oddity]:
+        found, source = list(self._found.values()), source_of(self._league)
+        yield from oddities.slow_times(found, usual_seconds)
+        joining = self._stored if self._may.stored == "add" else {}
+        yield from oddities.split_races(
+            found, {self._found[name].name: race.started_at for name, race in joining.items()}
+        )
+        starts = imports.starts_of(self._connection, source & ~races.named(self._found))
+        yield from oddities.stray_dates(found, {short_race(name): start for name, start in starts.items()}, now())
+
+        dates, left_out = (
+            [race.started_at for race in changed.values()],
+            imports.left_out(self._connection, self._league.name),
+        )
+        around = source & imports.started_between(min(dates) - timedelta(days=2), max(dates) + timedelta(days=2))
+        others = races.load_races(self._connection, around & ~races.named(changed), corrected=False)
+        counting = [race for race in (*others, *changed.values()) if race.name not in left_out]
+        for race, twin in repeats(counting, changed, self._roster.likeness):
+            typed, kind = self._found[race.name], "room" if twin.category else "race"
+            same = f"repeats the results of the {kind} {short_race(twin.name)!r} of {day(twin.started_at)}"
+            places = typed.places + (self._found[twin.name].places if twin.name in self._found else [])
+            public = f"a race repeats the results of a {kind} of that day. Leave one out"
+            yield Oddity(typed.name, places, f"the race {typed.name!r} {same}. Leave one out", public)

@@ -1,0 +1,28 @@
+"""What an import asks of the races that are stored already."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from seedrank.store.tables.archive import entries, races
+from seedrank.store.tables.leagues import race_selection
+
+
+def median_finish(connection: Connection, source: ColumnElement[bool]) -> float | None:
+    middle = func.percentile_cont(0.5).within_group(entries.c.seconds)
+    seconds: float | None = connection.scalar(select(middle).select_from(entries.join(races)).where(source))
+    return seconds
+
+
+def starts_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, datetime]:
+    return dict(connection.execute(select(races.c.name, races.c.started_at).where(which)).all())
+
+
+def started_between(first: datetime, last: datetime) -> ColumnElement[bool]:
+    return races.c.started_at.between(first, last)
+
+
+def left_out(connection: Connection, league: str) -> set[str]:
+    """The races that a league's fits do not see, and will not once their seeds are read."""
+    unseen = race_selection.c.digest.is_(None) & (race_selection.c.reason_code != "seed_unread")
+    return set(connection.scalars(select(race_selection.c.race).where(race_selection.c.league == league, unseen)))
