@@ -53,9 +53,12 @@ class LeagueReport:
 
     @cached_property
     def races(self) -> dict[str, Row]:
-        """Newest first, each with its `entries`."""
+        """Newest first, each with its `entries`, and its `winners`: the best placed, whether or not they count."""
         entries = grouped(self.rows["results"], "race")
-        return {race["race"]: race | {"entries": entries[race["race"]]} for race in self.rows["races"]}
+        return {
+            race["race"]: race | {"entries": entries[race["race"]], "winners": _best_placed(entries[race["race"]])}
+            for race in self.rows["races"]
+        }
 
     @cached_property
     def has_versions(self) -> bool:
@@ -106,6 +109,11 @@ class LeagueReport:
     @cached_property
     def _by_racer(self) -> dict[str, defaultdict[str, list[Row]]]:
         return {}
+
+
+def _best_placed(entries: list[Row]) -> list[Row]:
+    best = min((entry["place"] for entry in entries if entry["place"]), default=0)
+    return [entry for entry in entries if entry["place"] == best]
 
 
 def margin(entry: Row) -> float | None:

@@ -58,7 +58,7 @@ def _names(accounts: Iterable[Account], *, erased_only: bool = False) -> Names:
     for account in accounts:
         if not account.withheld:
             shown |= account.names
-        elif not erased_only or (is_erased(account.racer.id) and account.raced):
+        elif not erased_only or is_erased(account.racer.id):
             withheld |= account.names | account.other_names
         else:
             shown |= account.names

@@ -1,28 +1,14 @@
-import subprocess
+from pathlib import Path
 
 import pytest
 
-from seedrank.runtime.postgres import NEWEST_MAJOR, programs_folder
-from seedrank.settings import load_settings
+from seedrank.jobs.fits import refit
+from seedrank.jobs.ingest import correcting
+from tests.privacy.scene import dump, every_view, results_file, traces
+from tests.report.reading import parsed
 
 pytestmark = pytest.mark.slow
 BOARD = "SELECT racer_id, rank, skill, p_best FROM dashboard.leaderboard ORDER BY skill_rank"
-
-
-def dump(install):
-    program = programs_folder(load_settings().cache, NEWEST_MAJOR) / "pg_dump"
-    return subprocess.run([program, install.url], check=True, capture_output=True, text=True).stdout
-
-
-def traces(text, *secrets):
-    """As text, or inside bytes, which a dump writes in hexadecimal."""
-    spellings = [secret.encode(encoding).hex() for secret in secrets for encoding in ("utf-8", "utf-32-le")]
-    return [each for each in (*secrets, *spellings) if each in text]
-
-
-def every_view(install):
-    views = install.values("SELECT table_name FROM information_schema.views WHERE table_schema = 'dashboard'")
-    return "\n".join(row for view in views for row in install.values(f"SELECT v::text FROM dashboard.{view} v"))
 
 
 def leader(install):
@@ -91,3 +77,59 @@ def test_a_hidden_racer_stays_out_of_later_fits_ranks(fitted):
     fitted.run("refit", "--model", "inverse-gamma")
     assert traces(every_view(fitted), hidden["name"], hidden["racer_id"]) == []
     assert fitted.values("SELECT min(rank) FROM dashboard.skill_history GROUP BY fit_id") == [1, 1]
+
+
+def test_a_racer_who_was_taken_for_deleted_gets_everything_back(fitted, sites):
+    back, other = leader(fitted), ranked(fitted)[1]["racer_id"]
+    fitted.run("import", results_file(("async", {back["name"]: 4000})), "--league", "main")
+    fitted.run("correct", "exclude", "--race", "async", "--racer", back["name"], "--reason", "late")
+    views = ("leaderboard", "results", "league_results", "skill_history", "head_to_head", "corrections")
+
+    def shown():
+        rows = [fitted.rows(f"SELECT v::text FROM dashboard.{view} v ORDER BY 1") for view in views]
+        return rows, fitted.json("predict", back["racer_id"], other)["p_beats"]
+
+    before = shown()
+    theirs = [e for room in sites.rooms.values() for e in room["entrants"] if e["user"]["id"] == back["racer_id"]]
+    for user, is_shown in ((None, False), (theirs[0]["user"], True)):
+        for entrant in theirs:
+            entrant["user"] = user
+        fitted.run("sync")
+        assert (leader(fitted)["name"] == back["name"]) == is_shown
+    assert shown() == before
+
+
+def test_a_fit_under_way_does_not_publish_the_old_name_of_a_race(fitted, monkeypatch):
+    hidden = leader(fitted)["name"]
+    fitted.run("import", results_file((f"{hidden} alone", {hidden: 4000})), "--league", "main")
+    fit_in_child = refit.in_child
+
+    def hide_meanwhile(context, *arguments):
+        correcting.hide(context, hidden, "asked")
+        return fit_in_child(context, *arguments)
+
+    monkeypatch.setattr(refit, "in_child", hide_meanwhile)
+    assert "a race was renamed" in fitted.call("refit", "--model", "inverse-gamma").message
+    assert traces(every_view(fitted), hidden) == []
+
+
+def test_an_analysis_of_a_race_that_the_league_leaves_out_does_not_name_a_hidden_racer(fitted, sites):
+    hidden = sites.rooms["smr/demo-race-0008"]["entrants"][0]["user"]
+    fitted.run("correct", "hide", "--racer", hidden["id"], "--reason", "asked")
+    standings = fitted.run("event", "standings", "--race", "demo-race-0008", "--json")
+    assert traces(standings, hidden["id"], hidden["name"]) == []
+
+
+def test_the_list_of_races_and_the_races_page_agree_on_a_winner_who_is_excluded(fitted, sites):
+    sites.add_race("solo", {"demo0001": 4000, "demo0002": None})["entrants"][0]["place"] = 1
+    fitted.run("sync")
+    winners = {race: fitted.json("race", race)["results"][0]["name"] for race in ("solo", "demo-race-0001")}
+    for race, winner in winners.items():
+        fitted.run("correct", "exclude", "--race", race, "--racer", winner, "--reason", "void")
+    fitted.run("report", "--out", "site")
+    listing = next(Path("site").rglob("races.html"))
+    for race, winner in winners.items():
+        [row] = [row for row in parsed(listing).css("tbody tr") if f"smr/{race}" in row.text()]
+        first = parsed(listing.parent / row.css_first("a").attributes["href"]).css("tbody tr td")
+        assert row.css("td")[2].text() == f"{winner} not counted"
+        assert [cell.text() for cell in first[:3]] == ["1", winner, row.css("td")[3].text()]
