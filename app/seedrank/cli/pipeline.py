@@ -63,15 +63,16 @@ def run(
 @app.command()
 def sync(
     ctx: typer.Context,
-    full: Annotated[bool, typer.Option("--full", help="Read the whole listing, and retry every failed seed.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Read the whole listing, and retry every failed page.")] = False,
     since: SinceOption = None,
     league: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every configured league.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fetch new and changed races and their seeds."""
-    from seedrank.jobs.ingest.sync import in_words, sync
+    """Fetch new and changed races, their seeds and their forfeit times."""
+    from seedrank.jobs.ingest.room_pages import sync_with_pages
+    from seedrank.jobs.ingest.sync import in_words
 
-    tallies = sync(job_context(ctx), league, full=full, since=moment(since))
+    tallies = sync_with_pages(job_context(ctx), league, full=full, since=moment(since))
     if as_json:
         return print_json({category: asdict(tally) for category, tally in tallies.items()})
     say(

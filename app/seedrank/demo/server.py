@@ -10,15 +10,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from seedrank.clock import now
 from seedrank.demo.community import Community, simulate
-from seedrank.demo.pages import room_json, seed_html
+from seedrank.demo.pages import chat_of, room_html, room_json, seed_html
 
 
 class SimulatedSites:
-    """`rooms` and `seeds` may be edited while it serves."""
+    """`rooms`, `chats` and `seeds` may be edited while it serves."""
 
     def __init__(self, community: Community) -> None:
         racers = {racer.id: racer for racer in community.racers}
         self.rooms = {race.name: room_json(race, racers) for race in community.races}
+        self.chats = {race.name: chat_of(race, racers) for race in community.races}
         self.seeds = {seed.name: seed_html(seed) for seed in community.seeds}
 
     def answer(self, target: str) -> str | dict[str, Any] | None:
@@ -35,6 +36,8 @@ class SimulatedSites:
                 return {"name": f"Simulated {category}", "goals": sorted(goals)}
             case [category, slug, "data"]:
                 return self.rooms.get(f"{category}/{slug}")
+            case [category, slug] if (name := f"{category}/{slug}") in self.rooms:
+                return room_html(name, self.chats.get(name, []))
         return None
 
     def listed(self, category: str) -> list[dict[str, Any]]:

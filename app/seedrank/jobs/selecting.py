@@ -9,6 +9,7 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import source_of
+from seedrank.jobs.room_facts import with_room_facts
 from seedrank.leagues.config import Config, lost_its_history
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.rules import settings_read_by
@@ -99,10 +100,12 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
     check_history(league, known)
     history = known.get(league.history_from or "")
     labels = [label for each in (league, history) if each for label in settings_read_by(each)]
+    stored, unready = with_room_facts(connection, league, races.load_races(connection, source_of(league)))
     archive = Archive(
-        races.load_races(connection, source_of(league)),
+        stored,
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},
         _corrections(connection),
+        unready,
     )
     return select(league, archive, history)
 
@@ -131,6 +134,7 @@ def _save(connection: Connection, league: leagues.StoredLeague, selection: Selec
             "reason_code": reason and reason.code,
             "reason": reason and reason.sentence,
             "admitted_by": reason and reason.admitted_by,
+            "mode": selection.modes.get(race),
             "digest": digests.get(race),
         }
         for race, reason in selection.races.items()

@@ -1,12 +1,11 @@
 """Which races and entries a league counts."""
 
-import statistics
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from seedrank.clock import format_duration
 from seedrank.leagues.league import League
+from seedrank.leagues.mistakes import EntryKey, too_fast
 from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
 from seedrank.records import (
     HEADLINE,
@@ -22,6 +21,7 @@ from seedrank.records import (
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")
+_NEVER_STARTED = Reason("never_started", "They were disqualified before the start, and so never raced.")
 # Headline rows that identify one seed rather than describe it.
 _NOT_SETTINGS = {"Seed name", "Created", "Spoiler unlocked", "Version", "Random seed"}
 # Reasons by kind, race and racer. One that is not public is empty.
@@ -30,11 +30,13 @@ _Rulings = Mapping[tuple[str, str | None, str | None], str]
 
 @dataclass(frozen=True)
 class Archive:
-    """Everything stored that a league selects from. Merged accounts and seeds set by hand are already applied."""
+    """Everything stored that a league selects from. Merges, seeds set by hand, forfeit times and modes are applied."""
 
     races: Sequence[Race]
     seeds: Mapping[str, Seed] = field(default_factory=dict)
     corrections: Sequence[Correction] = ()
+    # Entries that were disqualified before the start.
+    unready: Set[EntryKey] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Selection:
     left_out_entries: Mapping[tuple[str, int], Reason]
     counted: Sequence[CountedRace]
     site_scores: Mapping[str, int]
+    modes: Mapping[str, str]
 
 
 def select(league: League, archive: Archive, history: League | None = None) -> Selection:
@@ -55,7 +58,7 @@ def select(league: League, archive: Archive, history: League | None = None) -> S
     verdicts = {race.name: _verdict(league, history, race, archive.seeds, rulings) for race in races}
     admitted = [race for race in races if verdicts[race.name] in (None, HISTORY)]
 
-    left_out = _left_out_entries(league, admitted, rulings)
+    left_out = _left_out_entries(league, admitted, rulings, archive.unready)
     versions = _versions(admitted, archive.seeds)
     counted = []
     for race in admitted:
@@ -65,7 +68,8 @@ def select(league: League, archive: Archive, history: League | None = None) -> S
             counted.append(_counted(race, entries, seed, versions[race.name], in_season=not verdicts[race.name]))
         else:
             verdicts[race.name] = Reason("no_entries", "None of its entries counts.")
-    return Selection(verdicts, left_out, counted, _site_scores(league, races))
+    modes = {race.name: race.mode for race in races if race.mode}
+    return Selection(verdicts, left_out, counted, _site_scores(league, races), modes)
 
 
 def _verdict(
@@ -85,7 +89,9 @@ def _excluded(reason: str) -> Reason:
     return Reason("excluded", f"An organiser excluded it: {reason}" if reason else "An organiser excluded it.")
 
 
-def _left_out_entries(league: League, races: Sequence[Race], rulings: _Rulings) -> dict[tuple[str, int], Reason]:
+def _left_out_entries(
+    league: League, races: Sequence[Race], rulings: _Rulings, unready: Set[EntryKey]
+) -> dict[EntryKey, Reason]:
     left_out, finishes = {}, {}
     for race in races:
         accounts = Counter(entry.racer_id for entry in race.entries if entry.racer_id)
@@ -95,14 +101,11 @@ def _left_out_entries(league: League, races: Sequence[Race], rulings: _Rulings) 
                 left_out[race.name, position] = _excluded(ruled[0])
             elif accounts[entry.racer_id or ""] > 1:
                 left_out[race.name, position] = _MERGED_TWICE
-            elif entry.seconds:
+            elif (race.name, position) in unready:
+                left_out[race.name, position] = _NEVER_STARTED
+            elif entry.seconds is not None:
                 finishes[race.name, position] = entry.seconds
-    if finishes:
-        limit = league.too_fast_share * statistics.median(finishes.values())
-        share = f"{league.too_fast_share:.0%} of the league's median"
-        too_fast = Reason("too_fast", f"A finish under {format_duration(limit)}, {share}, is taken for a mistake.")
-        left_out |= {key: too_fast for key, seconds in finishes.items() if seconds < limit}
-    return left_out
+    return left_out | too_fast(finishes, {race.name: race.mode for race in races}, league.too_fast_share)
 
 
 def _versions(races: Sequence[Race], seeds: Mapping[str, Seed]) -> dict[str, str]:

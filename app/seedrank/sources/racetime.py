@@ -62,7 +62,8 @@ class _Entrant(BaseModel):
     user: _User | None
     status: _Valued[str]
     team: Any = None
-    finish_time: Dispensable[timedelta] = None
+    # A time that cannot be read may mean a new format, which must show as a problem and overwrite nothing.
+    finish_time: timedelta | None = None
     place: Dispensable[_Number] = None
     score: Dispensable[_Number] = None
     score_change: Dispensable[_Number] = None
@@ -264,7 +265,7 @@ def _room(room: _Room) -> Room:
 def _starter(entrant: _Entrant, disqualify_unready: bool) -> RoomEntrant:
     user, status, seconds = entrant.user, entrant.status.value, None
     if status == "done":
-        if not entrant.finish_time or entrant.finish_time < timedelta(0):
+        if "finish_time" not in entrant.model_fields_set:
             raise ValueError("a finisher has no time")
         seconds = max(0.0, entrant.finish_time.total_seconds()) if entrant.finish_time else 0.0
     path = user.url if user and user.url and user.url.startswith("/user/") else None

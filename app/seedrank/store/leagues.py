@@ -11,7 +11,7 @@ from seedrank.records import Row
 from seedrank.store.bulk import copy_rows, digest, is_any, replace_rows, upsert
 from seedrank.store.tables.leagues import leagues, left_out_entries, race_selection, site_scores
 
-_VERDICT = ("included", "reason_code", "reason", "admitted_by", "digest")
+_VERDICT = ("included", "reason_code", "reason", "admitted_by", "mode", "digest")
 
 
 @dataclass(frozen=True)

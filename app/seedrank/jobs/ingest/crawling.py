@@ -11,6 +11,7 @@ from seedrank.errors import SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.ingest import departures
 from seedrank.jobs.ingest.enforcing import save_accounts
+from seedrank.jobs.ingest.modes import ModeRules
 from seedrank.progress import log, task
 from seedrank.records import Entry, Race, Racer
 from seedrank.sources import racetime
@@ -46,6 +47,7 @@ class Crawler:
     since: datetime | None
     # Called after each page of a backfill, with the number of pages still to read.
     on_backfill: Callable[[int], None]
+    modes: ModeRules
     tally: Tally = field(default_factory=Tally)
     _seen: set[str] = field(default_factory=set)
     _asked: set[str] = field(default_factory=set)
@@ -143,7 +145,7 @@ class Crawler:
         """Whether it changed a race that was stored already."""
         wanted = [race for race in page.races if not self.since or (race.ended_at or race.started_at) >= self.since]
         self._seen |= {*(race.name for race in page.races), *page.unreadable}
-        changes = self._save(wanted, page.racers, page.unreadable)
+        changes = self._save(wanted, page.racers, page.unreadable, info=page.info)
         self.tally.added += len(changes.added)
         self.tally.changed += len(changes.changed)
         self.tally.unreadable += len(page.unreadable)
@@ -155,8 +157,9 @@ class Crawler:
         racers: Sequence[Racer],
         unreadable: dict[str, str],
         unfinished: Mapping[str, departures.Field] | None = None,
+        info: Mapping[str, str] | None = None,
     ) -> races.Changes:
-        """`unfinished` are the fields of rooms that were cancelled without a result."""
+        """`unfinished` are the fields of rooms that were cancelled without a result. `info` is rooms' text."""
         present = {entry.racer_id for race in found for entry in race.entries if entry.racer_id}
         unnamed = present - self._named
         fields = {race.name: race.entries for race in found} | dict(unfinished or {})
@@ -171,13 +174,16 @@ class Crawler:
                 leagues.mark_stale(connection, category=self.category)
                 differing = {*changes.added, *changes.changed}
                 self._named -= departures.save_races(connection, [r for r in found if r.name in differing], deleted)
+            self.modes.match(connection, found, info or {})
         return changes
 
     def _save_room(self, room: Room) -> None:
         if room.race:
             # A cancelled room has no end time of its own.
             race = replace(room.race, ended_at=room.race.ended_at or room.race.started_at)
-            self._save([race], [starter.racer for starter in room.starters if starter.racer], {})
+            self._save(
+                [race], [starter.racer for starter in room.starters if starter.racer], {}, info={room.name: room.info}
+            )
         elif starters := _field(room):
             self._save([], [], {}, {room.name: starters})
 

@@ -10,6 +10,7 @@ from seedrank.errors import SeedrankError, SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.scoring import score_arrivals
 from seedrank.jobs.ingest.crawling import Crawler, Tally
+from seedrank.jobs.ingest.modes import ModeRules
 from seedrank.jobs.runs import describe, recorded
 from seedrank.jobs.selecting import apply_config, refresh_selections
 from seedrank.progress import log, task
@@ -65,12 +66,20 @@ def sync_holding_lock(
         if state.paused_until and state.paused_until > now():
             raise SiteError(state.last_error)
         crawls.save_crawl(connection, category, last_attempt_at=now())
+        modes = ModeRules.for_crawl(connection, category)
+        if first := not state.newest_ended_at:
+            modes.note_all_matched(connection)
     with recorded(context, "sync", category, backend_pid) as run, sites(context) as (racetime, maprando):
         try:
             pace = _Pace(racetime, on_backfill)
             has_seeds = category == MAP_RANDO_CATEGORY
-            crawler = Crawler(context, racetime, category, since, (lambda pages: None) if has_seeds else pace.report)
-            crawler.crawl(full=full, poll=poll)
+            crawler = Crawler(
+                context, racetime, category, since, (lambda pages: None) if has_seeds else pace.report, modes
+            )
+            crawler.crawl(full=full or bool(modes.edited and not first), poll=poll)
+            if modes.edited and not since:
+                with context.database.changing() as connection:
+                    modes.note_all_matched(connection)
             if has_seeds:
                 _read_seeds(
                     context, maprando, crawler.tally, None if full else now(), since, _Pace(maprando, on_backfill)

@@ -1,14 +1,16 @@
 """`run`: sync, then refit."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import datetime
 
 from seedrank.errors import FitError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.refit import Refit, refit
+from seedrank.jobs.ingest.room_pages import PageReader
 from seedrank.jobs.ingest.sync import in_words, sync
 from seedrank.jobs.selecting import apply_config
-from seedrank.progress import log
+from seedrank.progress import log, task
 from seedrank.store import fits
 
 _WORTH_AN_EARLY_FIT_SECONDS = 5
@@ -29,4 +31,28 @@ def run(context: Context, league: str | None = None, *, since: datetime | None =
 
     for category, tally in sync(context, chosen.name, since=since, full=full, on_backfill=publish_early).items():
         log(f"Synced {category}: {in_words(tally)}")
-    return refit(context, chosen.name)
+    if not chosen.category:
+        return refit(context, chosen.name)
+    return _refit_while_reading(context, chosen.name, PageReader(context, chosen.category, since, full))
+
+
+def _refit_while_reading(context: Context, league: str, reader: PageReader) -> Refit:
+    """A few pages are worth a moment's wait, which saves a second fit. Any more are read during the first."""
+    if not (due := reader.due()):
+        return refit(context, league)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            reading = pool.submit(reader.read)
+            if reader.seconds_needed(len(due)) < _WORTH_AN_EARLY_FIT_SECONDS:
+                wait([reading], _WORTH_AN_EARLY_FIT_SECONDS)
+            if reading.done():
+                reading.result()
+                return refit(context, league)
+            first = refit(context, league)
+            log(f"{first.message} Forfeit times are still being fetched. It is safe to stop; the next run goes on.")
+            with task("Reading room pages"):
+                found = reading.result()
+        finally:
+            reader.stop.set()
+    second = refit(context, league) if found else first
+    return second if second.outcome == "published" else first

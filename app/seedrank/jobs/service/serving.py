@@ -3,17 +3,20 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, timedelta
 from functools import partial
 from typing import Any
 
 from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from seedrank.clock import now
 from seedrank.errors import TooLittleDataError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
+from seedrank.jobs.ingest.room_pages import PageReader
 from seedrank.jobs.ingest.sync import sync_holding_lock
 from seedrank.jobs.readers import ensure_dashboard_role
 from seedrank.jobs.reads.reporting import keep_current
@@ -29,11 +32,12 @@ from seedrank.store import crawls, fits, leagues, reads, schema
 FITS_AT_ONCE = 4
 # Most refits end within this, and so have the cores to themselves. A slower one shares them with the next league's.
 HEAD_START_SECONDS = 15.0
-_THREADS = 8 + FITS_AT_ONCE
+# Threads are made only as they are needed. A backlog of room pages holds one for each category.
+_THREADS = 64
 
 
 class Service:
-    """A job per category polls its listing. Others refit leagues, watch settings and alarms, and write the report."""
+    """Two jobs a category read its listing and its rooms. Others refit, watch settings and alarms, and report."""
 
     def __init__(self, context: Context) -> None:
         self._context, self._settings = context, context.settings
@@ -80,6 +84,15 @@ class Service:
                 return
             tally = sync_holding_lock(self._context, category, backend_pid, poll=True, on_backfill=self._publish_early)
         if any(vars(tally).values()):
+            self._wake("refit")
+        self._wake(f"pages {category}")
+
+    def read_pages(self, category: str) -> None:
+        """Only between syncs, and never before the first has read every race and seed."""
+        with self._context.database.snapshot() as connection:
+            state = crawls.load_crawl(connection, category)
+        synced = state.last_sync_at and state.last_attempt_at and state.last_sync_at >= state.last_attempt_at
+        if state.backfilled and synced and PageReader(self._context, category).read():
             self._wake("refit")
 
     def refit_due_leagues(self) -> None:
@@ -148,12 +161,16 @@ class Service:
             self._wake("refit")
 
     def _schedule_polls(self) -> None:
-        wanted = {f"sync {each.category}": each.category for each in self._config.leagues if each.category}
-        scheduled = {job.id for job in self._scheduler.get_jobs() if job.id.startswith("sync ")}
+        kinds = {"sync": self.poll, "pages": self.read_pages}
+        categories = {each.category for each in self._config.leagues if each.category}
+        wanted = {
+            f"{kind} {category}": partial(job, category) for kind, job in kinds.items() for category in categories
+        }
+        scheduled = {job.id for job in self._scheduler.get_jobs() if job.id.partition(" ")[0] in kinds}
         for name in scheduled - wanted.keys():
             self._scheduler.remove_job(name)
         for name in wanted.keys() - scheduled:
-            self._every(self._settings.sync_interval_seconds, name, partial(self.poll, wanted[name]))
+            self._every(self._settings.sync_interval_seconds, name, wanted[name])
 
     def _every(self, seconds: float, name: str, job: Callable[[], Any], at_once: int = 1) -> None:
         self._scheduler.add_job(
@@ -162,7 +179,9 @@ class Service:
 
     def _wake(self, name: str) -> None:
         if self._scheduler.running:
-            self._scheduler.modify_job(name, next_run_time=now())
+            # Its category may just have left the configuration.
+            with suppress(JobLookupError):
+                self._scheduler.modify_job(name, next_run_time=now())
 
     def _guarded(self, name: str, job: Callable[[], Any]) -> None:
         """Whatever goes wrong costs one turn. A failure that repeats is logged once."""
