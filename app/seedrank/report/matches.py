@@ -1,5 +1,8 @@
 """The match picker's odds and records, as grids small enough to sit in its page."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
 from seedrank import text
 from seedrank.records import Row
 from seedrank.report.addresses import key
@@ -7,18 +10,20 @@ from seedrank.report.league import LeagueReport
 
 
 def match_grids(league: LeagueReport) -> Row:
-    """`grid[i][j]` is for racer i against racer j. Chances are places in `wordings`, so a browser rounds nothing."""
+    """`grid[i][j]` is for racer i against racer j. Figures are places in `wordings`, so a browser rounds nothing."""
     place = {racer_id: number for number, racer_id in enumerate(league.pairs)}
     wordings: dict[str, int] = {}
 
-    def worded(chance: float | None) -> int:
-        return wordings.setdefault(text.chance(chance), len(wordings))
+    @cache
+    def worded(wording: Callable[[float | None], str], value: float | None) -> int:
+        return wordings.setdefault(wording(value), len(wordings))
 
-    grids: Row = {"beats": [], "bothForfeit": [], "wins": [], "restsOnPrior": []}
+    chance, duration = partial(worded, text.chance), partial(worded, text.duration)
+    grids: Row = {name: [] for name in ("beats", "bothForfeit", "forfeit", "typical", "line", "wins", "restsOnPrior")}
     for pair in league.pairs.values():
         columns = (
-            map(worded, pair["p_beats"]),
-            map(worded, pair["p_both_forfeit"]),
+            *(map(chance, pair[name]) for name in ("p_beats", "p_both_forfeit", "p_forfeit")),
+            *(map(duration, pair[name]) for name in ("typical_seconds", "line_seconds")),
             pair["wins"],
             pair["rests_on_prior"],
         )

@@ -19,7 +19,8 @@ _SETTLED = {
     "pairs": """
         SELECT racer_id, array_agg(opponent_id) AS opponents, array_agg(p_beats) AS p_beats,
                array_agg(p_both_forfeit) AS p_both_forfeit, array_agg(wins) AS wins, array_agg(losses) AS losses,
-               array_agg(rests_on_prior) AS rests_on_prior
+               array_agg(rests_on_prior) AS rests_on_prior, array_agg(typical_seconds) AS typical_seconds,
+               array_agg(line_seconds) AS line_seconds, array_agg(p_forfeit) AS p_forfeit
         FROM dashboard.head_to_head WHERE league = :league GROUP BY racer_id""",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
@@ -60,6 +61,7 @@ _WATCHED = {
         ORDER BY forecaster <> f.model, forecaster IN ('openskill', 'racetime.gg'), forecaster""",
     "backtest_differences": _whole("backtest_differences", "against, metric"),
     "backtest_calibration": _whole("backtest_calibration", "low"),
+    "analyses": _whole("analyses", "analysis, racer_id, subject"),
     "event_standings": _whole("event_standings", "rank"),
     "event_odds": _whole("event_odds", "p_title DESC, seeding"),
     "event_games": _whole("event_games", "stage_order, pod, name, opponent_name"),

@@ -5,14 +5,17 @@ from pathlib import Path
 
 from seedrank.analyses.audit.signal import bias_signal
 from seedrank.analyses.audit.study import audit
+from seedrank.clock import now
 from seedrank.errors import InputError, TooLittleDataError
-from seedrank.jobs.analyses.stored import RaceChoice, save, stored_contests
+from seedrank.jobs.analyses.saving import save
+from seedrank.jobs.analyses.stored import RaceChoice, stored_contests
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
 from seedrank.records import Row
 from seedrank.sources.files import sequences
 from seedrank.sources.files.contests import NO_FINISH
 from seedrank.store.analyses import setting_values
+from seedrank.store.bases import Basis
 
 
 @dataclass(frozen=True)
@@ -43,15 +46,17 @@ def of_counts(visits: int, hits: int, share: str) -> Row:
 
 
 def of_forfeits(context: Context, league: str | None, name: str, hypotheses: Hypotheses) -> Row:
+    read_at = now()
     with context.reading(league) as (connection, chosen):
         racer = directory(connection, chosen).require(name)
         contests = stored_contests(connection, chosen, RaceChoice())
     record = ["forfeit" if contest[racer.id] == NO_FINISH else "finish" for contest in contests if racer.id in contest]
     answer = {"league": chosen.name, "racer_id": racer.id, "name": racer.name} | hypotheses.test([record], "forfeit")
-    return _saved(context, answer, racer_id=racer.id, setting=None)
+    return _saved(context, answer, Basis("audit", [chosen.name], read_at, racer_id=racer.id))
 
 
 def of_setting(context: Context, league: str | None, typed: str, hypotheses: Hypotheses) -> Row:
+    read_at = now()
     with context.reading(league) as (connection, chosen):
         rows = setting_values(connection, chosen.name, typed.strip().removesuffix(":"))
     settings = sorted({row["setting"] for row in rows})
@@ -62,15 +67,16 @@ def of_setting(context: Context, league: str | None, typed: str, hypotheses: Hyp
     if len(settings) > 1:
         raise InputError(f"{typed!r} could be {' or '.join(map(repr, settings))}. Give the section too.")
     answer = {"league": chosen.name, "setting": settings[0]} | hypotheses.test([[row["value"] for row in rows]])
-    return _saved(context, answer, racer_id=None, setting=settings[0])
+    return _saved(context, answer, Basis("audit", [chosen.name], read_at, subject=settings[0]))
 
 
-def _saved(context: Context, answer: Row, **subject: str | None) -> Row:
+def _saved(context: Context, answer: Row, basis: Basis) -> Row:
     summary = answer | {"claim_verdict": answer["claim"] and answer["claim"]["verdict"]}
     summary |= {f"log_bayes_factor_{row['order']}": row["log_bayes_factor"] for row in answer["orders"]}
     summary |= {f"signal_{name}": value for name, value in answer["signal"].items()}
     posteriors = [
         row | {"markov_order": row["order"], "context": " > ".join(row["context"])} for row in answer["posteriors"]
     ]
-    save(context, answer["league"], {"audits": [summary], "audit_posteriors": posteriors}, **subject)
+    tables = {"audits": [summary], "audit_posteriors": posteriors}
+    save(context, basis, tables, racer_id=basis.racer_id, setting=basis.subject)
     return answer

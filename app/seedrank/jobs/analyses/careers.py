@@ -10,12 +10,14 @@ from seedrank.analyses.careers.paces import Period, histories_of_races
 from seedrank.analyses.careers.study import study
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.analyses.stored import namer, save, season_races
+from seedrank.jobs.analyses.saving import save
+from seedrank.jobs.analyses.stored import namer, season_races
 from seedrank.jobs.context import Context
 from seedrank.records import Row
 from seedrank.sources.files.paces import holds_paces, read_paces, read_timed_races
 from seedrank.sources.files.values import Spellings
 from seedrank.store.analyses import shown_names
+from seedrank.store.bases import Basis
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ def of_files(files: Sequence[Path], plan: Plan) -> Row:
 
 def of_leagues(context: Context, names: Sequence[str], plan: Plan) -> Row:
     """The answer is stored under the first league."""
+    read_at = now()
     with context.reading(names[0] if names else None) as (connection, first):
         leagues = [first, *(context.league(connection, name) for name in names[1:])]
         races = {league.name: season_races(connection, league) for league in leagues}
@@ -61,5 +64,5 @@ def of_leagues(context: Context, names: Sequence[str], plan: Plan) -> Row:
         "career_members": answer["members"],
         "career_what_ifs": answer["what_if"],
     }
-    save(context, first.name, tables)
+    save(context, Basis("careers", list(races), read_at), tables)
     return answer

@@ -1,5 +1,6 @@
 """An event's standings, pods, pairings and title odds."""
 
+from datetime import datetime
 from pathlib import Path
 
 from seedrank.analyses.event import odds, pairings, pods
@@ -8,11 +9,13 @@ from seedrank.clock import now
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.jobs.analyses import entrants as entering
 from seedrank.jobs.analyses.entrants import Entrants, EventSources
-from seedrank.jobs.analyses.stored import RaceChoice, namer, save, stored_contests
+from seedrank.jobs.analyses.saving import narrowed, save
+from seedrank.jobs.analyses.stored import RaceChoice, namer, stored_contests
 from seedrank.jobs.context import Context
 from seedrank.records import Row
 from seedrank.sources.files.contests import among, read_contests
 from seedrank.store.analyses import shown_names
+from seedrank.store.bases import Basis
 
 
 def event_standings(
@@ -22,19 +25,21 @@ def event_standings(
         if league or races:
             raise InputError("Give a FILE or a league's races, not both.")
         return list(map(namer({}), standings(read_contests(file, now()), min_races)))
+    read_at = now()
     with context.reading(league) as (connection, chosen):
         shown = shown_names(connection)
         contests = among(stored_contests(connection, chosen, races), shown)
     if not contests:
         raise TooLittleDataError(f"{chosen.name} has no counted race{' in those dates' if races else ''}.")
     rows = list(map(namer(shown), standings(contests, min_races)))
-    save(context, chosen.name, {"event_standings": rows})
+    basis = narrowed(context, Basis("event standings", [chosen.name], read_at), races)
+    save(context, basis, {"event_standings": rows})
     return rows
 
 
 def event_pods(context: Context, sources: EventSources, rounds: int) -> Row:
     """Every stage so far. The last holds the games to play next, unless there is a champion."""
-    entrants = _entrants(context, sources)
+    read_at, entrants = now(), _entrants(context, sources)
     referee, named = pods.Recorded(entrants.played), namer(entrants.shown)
     progress = pods.run(entrants.seeding, rounds, referee)
     games = [
@@ -43,7 +48,7 @@ def event_pods(context: Context, sources: EventSources, rounds: int) -> Row:
         for order, stage in enumerate(progress.stages, 1)
         for game in stage.games
     ]
-    _save(context, entrants, "event_games", games)
+    _save(context, entrants, sources, read_at, "pods", {"event_games": games})
     return {
         "stage": progress.stages[-1].name,
         "champion": named({"racer": progress.champion}) if progress.champion else None,
@@ -56,18 +61,18 @@ def event_pods(context: Context, sources: EventSources, rounds: int) -> Row:
 
 
 def event_pairings(context: Context, sources: EventSources) -> list[Row]:
-    entrants = _entrants(context, sources)
+    read_at, entrants = now(), _entrants(context, sources)
     rows = list(map(namer(entrants.shown), pairings.pairings(entrants.seeding, entrants.beliefs, entrants.played)))
-    _save(context, entrants, "event_pairings", rows)
+    _save(context, entrants, sources, read_at, "pairings", {"event_pairings": rows})
     return rows
 
 
 def event_odds(context: Context, sources: EventSources, rounds: int, simulations: int) -> list[Row]:
-    entrants = entering.of_league(context, sources)
+    read_at, entrants = now(), entering.of_league(context, sources)
     assert entrants.fit and entrants.outcomes
     chances = odds.title_odds(entrants.seeding, entrants.outcomes, rounds, entrants.played, simulations)
     rows = [row | {"fit_id": entrants.fit["id"]} for row in map(namer(entrants.shown), chances)]
-    _save(context, entrants, "event_odds", rows)
+    _save(context, entrants, sources, read_at, "odds", {"event_odds": rows})
     return rows
 
 
@@ -75,6 +80,14 @@ def _entrants(context: Context, sources: EventSources) -> Entrants:
     return entering.of_league(context, sources) if sources.needs_league else entering.of_files(sources)
 
 
-def _save(context: Context, entrants: Entrants, table: str, rows: list[Row]) -> None:
+def _save(
+    context: Context,
+    entrants: Entrants,
+    sources: EventSources,
+    read_at: datetime,
+    command: str,
+    tables: dict[str, list[Row]],
+) -> None:
     if entrants.fit:
-        save(context, entrants.fit["league"], {table: rows})
+        basis = Basis(f"event {command}", [entrants.fit["league"]], read_at, fit_id=entrants.fit["id"])
+        save(context, narrowed(context, basis, sources.races), tables)

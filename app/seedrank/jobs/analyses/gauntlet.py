@@ -6,13 +6,15 @@ from pathlib import Path
 from seedrank.analyses.gauntlet.estimate import Gauntlet, estimate
 from seedrank.analyses.gauntlet.steps import Stakes, steps_of_log, steps_of_record
 from seedrank.clock import now
-from seedrank.jobs.analyses.stored import RaceChoice, save, stored_contests
+from seedrank.jobs.analyses.saving import save
+from seedrank.jobs.analyses.stored import RaceChoice, stored_contests
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
 from seedrank.leagues.names import Directory
 from seedrank.records import Racer, Row
 from seedrank.sources.files.contests import read_contests
 from seedrank.sources.files.lives import read_lives
+from seedrank.store.bases import Basis
 
 
 def of_log(file: Path, gauntlet: Gauntlet, max_gain: int) -> Row:
@@ -26,11 +28,13 @@ def of_record_in_file(file: Path, name: str, gauntlet: Gauntlet, stakes: Stakes)
 
 
 def of_stored_record(context: Context, league: str | None, name: str, gauntlet: Gauntlet, stakes: Stakes) -> Row:
+    read_at = now()
     with context.reading(league) as (connection, chosen):
         racer = directory(connection, chosen).require(name)
         steps = steps_of_record(stored_contests(connection, chosen, RaceChoice()), racer.id, stakes)
     answer = {"league": chosen.name, "racer_id": racer.id, "name": racer.name, **asdict(stakes)}
     answer |= estimate(steps, gauntlet)
     curves = {column: [row[column] for row in answer["curve"]] for column in ("p_survive", "low", "high")}
-    save(context, chosen.name, {"gauntlets": [answer | curves]}, racer_id=racer.id)
+    basis = Basis("gauntlet", [chosen.name], read_at, racer_id=racer.id)
+    save(context, basis, {"gauntlets": [answer | curves]}, racer_id=racer.id)
     return answer

@@ -1,13 +1,11 @@
-"""A league's results as the analyses take them, and the way back for their answers."""
+"""A league's results as the analyses take them, and the names for their answers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import Connection
 
-from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import find_race
 from seedrank.jobs.selecting import compute_selection, stored_leagues
 from seedrank.leagues.league import League
@@ -48,11 +46,6 @@ def stored_contests(connection: Connection, league: League, choice: RaceChoice) 
         named = races.load_races(connection, races.named(find_race(connection, league, name) for name in choice.names))
         chosen = {race.name: chosen.get(race.name, race) for race in named}
     return [_contest(race) for race in chosen.values() if choice.spans(race.started_at)]
-
-
-def save(context: Context, league: str, tables: Mapping[str, Sequence[Row]], **scope: Any) -> None:
-    with context.database.changing() as connection:
-        analyses.save_answer(connection, tables, league=league, **scope)
 
 
 def namer(shown: Mapping[str, str]) -> Callable[[Row], Row]:

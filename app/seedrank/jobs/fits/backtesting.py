@@ -13,6 +13,7 @@ from seedrank.model.models import model_named
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.records import CountedRace, Row
 from seedrank.store import forecasts
+from seedrank.store.bases import save_basis
 
 
 def backtest(context: Context, league: str | None, models: Sequence[str], updates: int) -> Row:
@@ -33,6 +34,7 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
         }
         with context.database.changing() as connection:
             forecasts.save_backtest(connection, study.league.name, parts)
+            save_basis(connection, study.basis("backtest"))
     about = {"league": study.league.name, "models": list(options), "races_forecast": forecast_count}
     return about | parts | {"baselines_left_out": dict(result.left_out)}
 

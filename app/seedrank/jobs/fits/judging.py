@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,6 +19,7 @@ from seedrank.model.posterior import Posterior
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import CountedRace, Row
 from seedrank.store import evaluations, fits, reads
+from seedrank.store.bases import Basis, save_basis
 
 if TYPE_CHECKING:
     from seedrank.evaluation.comparison import Pointwise
@@ -33,6 +35,10 @@ class Study:
     context: Context
     league: League
     counted: Sequence[CountedRace]
+    read_at: datetime
+
+    def basis(self, analysis: str, subject: str | None = None) -> Basis:
+        return Basis(analysis, [self.league.name], self.read_at, subject=subject)
 
     def with_fit(self, model: str, summarise: Callable[[Posterior, FitOptions], T]) -> T:
         work = partial(_fit_then, summarise, model, self.counted, fit_options(self.context, self.league, model))
@@ -42,10 +48,11 @@ class Study:
 @contextmanager
 def studying(context: Context, league: str | None) -> Iterator[Study]:
     apply_config(context, league)
+    read_at = now()
     with context.reading(league) as (connection, chosen):
         counted = races_to_fit(connection, chosen, stored_leagues(connection))
     with context.database.lock(f"study of {chosen.name}"):
-        yield Study(context, chosen, counted)
+        yield Study(context, chosen, counted, read_at)
 
 
 def _fit_then(
@@ -68,6 +75,7 @@ def check(context: Context, league: str | None = None, model: str | None = None)
             rows = study.with_fit(model, _check_rows)
             with context.database.changing() as connection:
                 evaluations.save_checks(connection, chosen.name, model, rows)
+                save_basis(connection, study.basis("check", model))
     with context.database.snapshot() as connection:
         return {
             "league": chosen.name,
@@ -99,6 +107,7 @@ def compare(context: Context, league: str | None = None, models: Sequence[str] =
         name = study.league.name
         with context.database.changing() as connection:
             evaluations.save_comparison(connection, name, scores, estimates, now())
+            save_basis(connection, study.basis("compare"))
             baselines = reads.view_rows(connection, "compared_baselines", "model", name)
             skills = reads.view_rows(connection, "compared_skills", "skill DESC", name)
     return {"league": name, "models": names, "loo": scores, "baselines": baselines, "skills": skills}

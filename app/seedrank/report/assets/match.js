@@ -17,6 +17,9 @@ function showChance(label, bar, wording) {
 function showSide(side, own, other) {
   showChance(`${side}-wins`, `${side}-share`, grids.wordings[grids.beats[own][other]]);
   const facts = element(`racer-${grids.keys[own]}`).content.cloneNode(true);
+  for (const cell of facts.querySelectorAll("[data-grid]")) {
+    cell.textContent = grids.wordings[grids[cell.dataset.grid][own][other]];
+  }
   facts.querySelector(".record").textContent = grids.wins[own][other];
   element(`${side}-side`).replaceChildren(facts);
 }

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Boolean, Column, Double, Integer, Table, Text, func
+from sqlalchemy import ARRAY, Boolean, Column, Double, Identity, Integer, LargeBinary, Numeric, Table, Text, func
 
 from seedrank.store.tables.base import Moment, metadata, optional, racer_reference, reference, required
 
@@ -20,6 +20,19 @@ def _racer() -> Column[Any]:
 def _opponent() -> Column[Any]:
     return reference("opponent_id", "racers.id", nullable=False)
 
+
+analysis_bases = _answer(
+    "analysis_bases",
+    Column("id", Integer, Identity(), primary_key=True),
+    *required(Text, "analysis"),
+    racer_reference(),
+    *optional(Text, "subject"),
+    *required(ARRAY(Text), "leagues"),
+    Column("races", ARRAY(LargeBinary), nullable=False, comment="SHA-256 of the names of races that were asked for."),
+    *optional(Moment, "since", "until"),
+    *optional(Integer, "fit_id"),
+    Column("checksum", Numeric, comment="Of those races as they were read."),
+)
 
 event_standings = _answer(
     "event_standings",
