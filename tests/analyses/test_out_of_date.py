@@ -18,7 +18,7 @@ DAY = ("--since", "2024-01-01", "--until", "2024-01-01")
 @pytest.fixture
 def club(empty):
     rows = [f"{r},{at},{name},done,{4000 + n}" for (r, at), field in RACES.items() for n, name in enumerate(field)]
-    rows[-1] = rows[-1].replace("done,4001", "dnf,")
+    rows[-7] = rows[-7].replace("done,4001", "dnf,")
     Path("results.csv").write_text("\n".join(["race,started_at,racer,status,seconds", *rows]))
     empty.run("import", "results.csv", "--league", "club")
     return empty
