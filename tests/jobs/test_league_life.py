@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from seedrank.errors import InputError
+from seedrank.jobs.fits.refit import refit_holding_lock
 from seedrank.jobs.ingest import dropping
 from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.service.serving import Service
@@ -86,7 +87,7 @@ def test_a_change_of_letter_case_is_the_same_league(empty):
         '[leagues.MAIN]\n[leagues.Cup]\nsince = 2025-03-05\n[leagues.s]\nhistory_from = "CUP"\nsince = 2025-03-05'
     )
     assert [row["league"] for row in empty.json("leagues")] == ["cup", "main", "s"]
-    Service(empty.context)
+    load(empty, "Cup")
     assert empty.values(LEAGUES) == ["cup 1", "main 0", "s 1"]
     assert empty.value("SELECT rule FROM dashboard.leagues WHERE league = 'main'") == rule
     assert [league.name for league in Service(empty.context)._leagues()] == ["cup", "main", "s"]
@@ -123,6 +124,12 @@ def test_nothing_is_dropped_but_what_was_named_and_agreed_to(empty):
     for arguments in (["--league", ""], ["--league", "cup", "--race", ""], ["--league", "cup", "--race", "R9"]):
         assert empty.call("drop", *arguments, "--yes").message
     assert empty.value("SELECT count(*) FROM dashboard.races") == 2
+
+
+def test_a_refit_whose_league_was_dropped_while_it_waited_says_so(empty):
+    load(load(empty, "other"), "cup").run("drop", "--league", "cup", "--yes")
+    with pytest.raises(InputError, match="no league 'cup'"):
+        refit_holding_lock(empty.context, "cup", 0)
 
 
 @pytest.mark.slow

@@ -62,8 +62,8 @@ def refit_holding_lock(
 ) -> Refit:
     with context.database.changing() as connection:
         refresh_selections(connection)
-        known, stored = stored_leagues(connection), leagues.load_leagues(connection)[name]
-        league = known[name]
+        league = context.league(connection, name)
+        known, stored = stored_leagues(connection), leagues.load_leagues(connection)[league.name]
         model = model or league.model_name
         fingerprint = fingerprint_of(league, stored.counted_digest, model)
         current = fits.current_fit(connection, name)

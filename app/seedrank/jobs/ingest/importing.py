@@ -32,10 +32,10 @@ def import_results(
     dry_run: bool = False,
 ) -> Imported:
     """In a scraped league, names must be known racers or be listed in `new`. A dry run does it all, and rolls back."""
-    config = context.config()
-    check_config(config)
     with context.database.snapshot() as connection:
-        known = stored_leagues(connection) | {league.name: league for league in config.leagues}
+        known = stored_leagues(connection)
+        check_config(config := context.config(known))
+        known |= {league.name: league for league in config.leagues}
         league = next((each for each in known.values() if fold(each.name) == fold(name)), None) or _new_league(name)
         usual_seconds = imports.median_finish(connection, source_of(league))
     found = read_results([files] if isinstance(files, Path) else files, now(), hints, usual_seconds)
