@@ -145,7 +145,10 @@ class Service:
 
     def _is_due(self, league: League) -> bool:
         with self._context.database.transaction() as connection:
-            stored, current = leagues.load_leagues(connection)[league.name], fits.current_fit(connection, league.name)
+            # It may have been dropped while it waited for its turn.
+            if not (stored := leagues.load_leagues(connection).get(league.name)):
+                return False
+            current = fits.current_fit(connection, league.name)
             fingerprint = fingerprint_of(league, stored.counted_digest, league.model_name)
             if current and current["fingerprint"] == fingerprint:
                 fits.confirm_fit(connection, current["id"], stored.revision)
