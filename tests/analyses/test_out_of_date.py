@@ -43,7 +43,7 @@ def test_standings_go_out_of_date_with_their_own_races_alone(club, choice):
     assert set(club.values("SELECT out_of_date FROM dashboard.event_standings")) == {True}
     club.run("event", "standings", *choice)
     assert set(club.values("SELECT out_of_date FROM dashboard.event_standings")) == {False}
-    club.run("correct", "hide", "Bo", "--reason", "asked")
+    club.run("correct", "hide", "--racer", "Bo", "--reason", "asked")
     assert "event standings" in outdated(club)
 
 

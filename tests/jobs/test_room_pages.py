@@ -10,6 +10,7 @@ from seedrank.demo.community import simulate
 from seedrank.demo.pages import chat_message
 from seedrank.demo.server import serving
 from seedrank.jobs.fits.refit import Refit
+from seedrank.jobs.ingest import room_pages
 from seedrank.jobs.selecting import compute_selection, stored_leagues
 from seedrank.jobs.service import pipeline
 from seedrank.jobs.service.serving import Service
@@ -142,6 +143,13 @@ def test_run_fits_while_pages_are_slow_and_again_once_it_has_them(empty, site, m
     site.interfere = lambda request: is_page(request.path) and not fitted.wait(15)
     assert pipeline.run(empty.context).fit_id == 2
     assert known_at_each_fit == [0, len(TRUTH)]
+
+
+def test_a_long_backlog_holds_up_no_command_but_a_full_sync(empty, site, monkeypatch):
+    monkeypatch.setattr(room_pages, "COMMAND_SECONDS", 0)
+    assert "left for later syncs" in empty.call("sync").err and not times(empty)
+    empty.run("sync", "--full")
+    assert times(empty).keys() == TRUTH.keys()
 
 
 def test_serve_goes_on_polling_while_it_reads_pages(empty, site, monkeypatch):

@@ -25,6 +25,15 @@ def client_of(reply, requests_per_second=0):
         yield site, requests
 
 
+def test_two_clients_of_one_site_share_its_rate():
+    started = time.monotonic()
+    with client_of(lambda request: send(request, 200), requests_per_second=20) as (site, requests):
+        with SiteClient(f"http://{site.host}", 20) as other:
+            for each in (site, other) * 4:
+                each.get("/", bytes)
+        assert requests[-1][0] - started >= 7 / 20
+
+
 def test_requests_say_who_is_asking_and_keep_to_the_rate():
     started = time.monotonic()
     with client_of(lambda request: send(request, 200, b"hi"), requests_per_second=20) as (site, requests):

@@ -43,6 +43,7 @@ CHATTER = [said(700 + n, "gl", is_system=False) for n in range(100)]
         ([said(600.25, f"Ann#0001 {QUITS}")], ANN, {"a": 600.25}),
         ([said(600, f"Sam {QUITS}")], SAM | ANN, {"s": 600}),
         ([said(600, f"</script>&amp;<!--#0001 {QUITS}")], {"a": ("</script>&amp;<!--#0001", "dnf")}, {"a": 600}),
+        ([said(600, f"Zoë 雪#0001 {QUITS}")], {"a": ("Zoë 雪#0001", "dnf")}, {"a": 600}),
         # Forged: by a user, on a line of its own, or inside text that a system message quotes.
         ([said(60, f"Ann#0001 {QUITS}", is_system=False)], ANN, {}),
         ([said(600, f"Ann#0001 {QUITS}"), said(900, f"Ann#0001 {RESUMES}", is_system=False)], ANN, {"a": 600}),

@@ -47,6 +47,11 @@ def init(
         return
     say(f"{started.title}: solo races by goal, among the latest {started.sampled} of {started.listed}.", "")
     print_table(["Goal", "Races"], started.goals.items(), left=["Goal"])
+    if words := [hint.word for hint in started.mode_hints]:
+        say(
+            "",
+            f"Rooms with these words run longer or shorter, and the file suggests them as modes: {', '.join(words)}.",
+        )
     say("", f"Wrote {started.file}, which rates {started.goal or 'every goal'}. Edit it if need be, then: seedrank run")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 import time
 import zlib
 from collections.abc import Awaitable, Callable
@@ -10,7 +11,7 @@ from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import httpx
 import stamina
@@ -68,6 +69,10 @@ class Reply:
 class SiteClient:
     """Requests are made with asyncio only because that can put one deadline on a whole reply, headers included."""
 
+    # By host, since jobs that run side by side must keep to one rate between them.
+    _next_turn: ClassVar[dict[str, float]] = {}
+    _turns = threading.Lock()
+
     def __init__(self, base_url: str, requests_per_second: float, agent: str | None = None) -> None:
         agent = agent or f"seedrank/{version('seedrank')} (open-source race ratings; caches what it reads)"
         headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
@@ -75,7 +80,6 @@ class SiteClient:
         self._runner = asyncio.Runner()
         self.host = self._client.base_url.netloc.decode()
         self.seconds_per_request = 1 / requests_per_second if requests_per_second else 0.0
-        self._next_request_at = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -108,11 +112,16 @@ class SiteClient:
         waits = {"wait_initial": FIRST_WAIT_SECONDS, "wait_max": 3.0, "wait_jitter": FIRST_WAIT_SECONDS}
         return stamina.retry(on=wait_for, attempts=ATTEMPTS, timeout=120, **waits)(action)()
 
+    def _take_turn(self) -> float:
+        with self._turns:
+            turn = max(time.monotonic(), self._next_turn.get(self.host, 0))
+            self._next_turn[self.host] = turn + self.seconds_per_request
+        return turn
+
     async def _send(self, request: httpx.Request, read: Callable[[httpx.Response], Awaitable[T]]) -> T:
         for _ in range(MAX_REDIRECTS + 1):
             stopping.check()
-            await asyncio.sleep(self._next_request_at - time.monotonic())
-            self._next_request_at = time.monotonic() + self.seconds_per_request
+            await asyncio.sleep(self._take_turn() - time.monotonic())
             try:
                 async with asyncio.timeout(MAX_REPLY_SECONDS):
                     response = await self._client.send(request, stream=True)

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from seedrank.errors import SiteError
 from seedrank.records import HEADLINE, PROGRESSION_DETAILS, Seed
 from seedrank.sources.http import PassingError, SiteClient
+from seedrank.sources.markup import parse_html
 
-MAX_NESTING = 3000
-MAX_TAGS = 200_000
 _MAX_LABEL_CHARACTERS = 200
 _LINK = re.compile(
     r"(?:https?://|(?<![\w./@-]))(?:(?:www|dev|experimental)\.)?maprando\.com/seed/([\w-]{1,64})(?![\w-])",
     re.ASCII | re.IGNORECASE,
 )
-_TAG = re.compile(rb"<(/?)(?!(?:br|hr|img|input|link|meta)\b)[a-z]", re.IGNORECASE)
 _VERSION = re.compile(r"(\d{1,9})\s*(\(DEV\))?")
 _REQUIRED_ROWS = ("Version", "Skill assumption", "Item progression")
 _DETAILS_NEEDED_FROM = 117
@@ -34,9 +31,8 @@ def fetch_seed(site: SiteClient, name: str) -> tuple[Seed, bytes]:
 
 
 def parse_seed(name: str, page: bytes) -> Seed:
-    _refuse_deep_nesting(page)
     settings: dict[tuple[str, str], str] = {}
-    cards = {_text(header): header.parent for header in LexborHTMLParser(page).css(".card-header") if header.parent}
+    cards = {_text(header): header.parent for header in parse_html(page).css(".card-header") if header.parent}
     if HEADLINE not in cards:
         raise PassingError("The reply is not a seed's page.")
     for section, card in cards.items():
@@ -54,17 +50,6 @@ def parse_seed(name: str, page: bytes) -> Seed:
     if needs_details and PROGRESSION_DETAILS not in {section for section, _ in settings}:
         raise SiteError(f"The seed's page lacks its {PROGRESSION_DETAILS}.")
     return seed
-
-
-def _refuse_deep_nesting(page: bytes) -> None:
-    """HTML parsers take quadratic time on it."""
-    if page.count(b"<") > MAX_TAGS:
-        raise SiteError(f"The page has over {MAX_TAGS} tags.")
-    depths = accumulate(
-        _TAG.findall(page), lambda depth, closing: max(0, depth - 1) if closing else depth + 1, initial=0
-    )
-    if max(depths) > MAX_NESTING:
-        raise SiteError(f"The page is nested over {MAX_NESTING} deep.")
 
 
 def _rows(card: LexborNode) -> Iterator[tuple[str, str]]:

@@ -12,11 +12,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, StrictBool
-from selectolax.lexbor import LexborHTMLParser
 
 from seedrank.errors import SiteError
 from seedrank.records import Race, Racer
 from seedrank.sources.http import SiteClient
+from seedrank.sources.markup import parse_html
 from seedrank.sources.racetime import Text
 
 _DELETED = "(deleted user)"
@@ -64,7 +64,7 @@ def fetch_events(site: SiteClient, room: str) -> list[Event]:
 
 def parse_events(body: bytes) -> list[Event]:
     """Oldest first. What users and bots wrote is dropped unread."""
-    script = LexborHTMLParser(body.decode(errors="replace")).css_first("script#race-vars")
+    script = parse_html(body).css_first("script#race-vars")
     try:
         history = _Variables.model_validate(json.loads(script.text() if script else "")).chat_history.values()
         # A pinned message outlives those after it, which may have taken it back.

@@ -24,7 +24,7 @@ from seedrank.text import counted
 
 # Each batch makes leagues due for a fit, so a long backfill stores seldom.
 BATCH_SECONDS = 300.0
-_PAGE_SECONDS_PER_SYNC = 120
+COMMAND_SECONDS = 120.0
 _LOADED_AT_ONCE = 200
 _FAILURES_THAT_MEAN_DOWN = 3
 
@@ -53,6 +53,13 @@ class PageReader:
         rate = self.context.settings.requests_per_second
         return pages / rate if rate else 0
 
+    def read_for_command(self) -> bool:
+        """Someone is waiting for the command to end, so only a full sync works through a long backlog."""
+        found = self.read(math.inf if self.full else COMMAND_SECONDS)
+        if not self.stop.is_set() and (left := len(self.due())):
+            log(f"Forfeit times of {counted(left, 'room')} are left for later syncs. `sync --full` fetches them all.")
+        return found
+
     def read(self, for_seconds: float = math.inf) -> bool:
         """Whether it found anything."""
         deadline, found = time.monotonic() + for_seconds, False
@@ -63,9 +70,8 @@ class PageReader:
             sites(self.context) as (site, _),
         ):
             while held and not self.stop.is_set() and time.monotonic() < deadline and (due := self.due()):
-                if (minutes := self.seconds_needed(len(due)) / 60) >= 1.5:
-                    pages = counted(len(due), "room page")
-                    log(f"Reading {pages} for forfeit times will take about {minutes:.0f} minutes. No rating waits.")
+                if (minutes := min(self.seconds_needed(len(due)), for_seconds) / 60) >= 1:
+                    log(f"Reading forfeit times for about {minutes:.0f} min; {counted(len(due), 'room')} to go")
                 batch: list[_Visited] = []
                 try:
                     batch.extend(self._visits(site, due, min(deadline, time.monotonic() + BATCH_SECONDS)))
@@ -119,13 +125,9 @@ class PageReader:
 
 
 def sync_with_pages(context: Context, league: str | None, *, since: datetime | None, full: bool) -> dict[str, Tally]:
-    """`sync`. A refit may be waiting for it to end, so only a full one works through a long backlog of pages."""
     tallies = sync(context, league, since=since, full=full)
     for category in tallies:
-        reader = PageReader(context, category, since, full)
-        reader.read(math.inf if full else _PAGE_SECONDS_PER_SYNC)
-        if left := len(reader.due()):
-            log(f"{counted(left, 'room page')} left to read for forfeit times. `run` and `sync --full` read them all.")
+        PageReader(context, category, since, full).read_for_command()
     return tallies
 
 

@@ -42,14 +42,14 @@ def _refit_while_reading(context: Context, league: str, reader: PageReader) -> R
         return refit(context, league)
     with ThreadPoolExecutor(1) as pool:
         try:
-            reading = pool.submit(reader.read)
+            reading = pool.submit(reader.read_for_command)
             if reader.seconds_needed(len(due)) < _WORTH_AN_EARLY_FIT_SECONDS:
                 wait([reading], _WORTH_AN_EARLY_FIT_SECONDS)
             if reading.done():
                 reading.result()
                 return refit(context, league)
             first = refit(context, league)
-            log(f"{first.message} Forfeit times are still being fetched. It is safe to stop; the next run goes on.")
+            log(f"{first.message} Forfeit times are still being fetched.")
             with task("Reading room pages"):
                 found = reading.result()
         finally:
