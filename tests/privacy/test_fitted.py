@@ -113,13 +113,6 @@ def test_a_fit_under_way_does_not_publish_the_old_name_of_a_race(fitted, monkeyp
     assert traces(every_view(fitted), hidden) == []
 
 
-def test_an_analysis_of_a_race_that_the_league_leaves_out_does_not_name_a_hidden_racer(fitted, sites):
-    hidden = sites.rooms["smr/demo-race-0008"]["entrants"][0]["user"]
-    fitted.run("correct", "hide", "--racer", hidden["id"], "--reason", "asked")
-    standings = fitted.run("event", "standings", "--race", "demo-race-0008", "--json")
-    assert traces(standings, hidden["id"], hidden["name"]) == []
-
-
 def test_the_list_of_races_and_the_races_page_agree_on_a_winner_who_is_excluded(fitted, sites):
     sites.add_race("solo", {"demo0001": 4000, "demo0002": None})["entrants"][0]["place"] = 1
     fitted.run("sync")

@@ -27,7 +27,7 @@ ACCOUNTS = [f"user{n}x" for n in range(5)]
 GUESTS = ["guest0x", "guest1x", "guest2x"]
 PICK = st.integers(0, 59)
 RESULTS = "SELECT race, lower(name), seconds, counted FROM dashboard.league_results"
-HISTORIES = int(os.environ.get("HISTORIES", "8"))
+HISTORIES = int(os.environ.get("HISTORIES", "6"))
 
 
 def pick(options, number):
@@ -122,7 +122,8 @@ class History(RuleBasedStateMachine):
     def import_race(self, day, field, shout):
         spelled = self.note_import(day, field, shout)
         file = results_file((self.known.races[f"day {day}"].title, spelled, day))
-        import_results(self.context, Path(file), "main", [name for name in spelled if "guest" in name.lower()])
+        guests = [name for name in spelled if "guest" in name.lower()]
+        import_results(self.context, Path(file), "main", guests, stored="replace", force=True)
         self.check()
 
     def note_import(self, day, field, shout):

@@ -9,7 +9,7 @@ KEYS = (
 
 def imported(install, *races, ids=False, league="cup", new=()):
     declared = [word for name in new for word in ("--new", name)]
-    return install.json("import", results_file(*races, ids=ids), "--league", league, *declared)
+    return install.json("import", results_file(*races, ids=ids), "--league", league, "--replace", "--force", *declared)
 
 
 @pytest.mark.parametrize(("ruling", "shown"), [("hide", (None, 3000, True)), ("exclude", ("Cy", 3000, False))])
@@ -85,3 +85,11 @@ def test_a_namesake_never_takes_over_a_deleted_accounts_results(empty, small_sit
     assert entries(empty, "async") == [(None, 3000, True)]
     refused = empty.call("import", results_file(("later", {"Sam": 3000})), "--league", "main")
     assert "could be Sam (id SAM), a hidden or deleted racer" in refused.message
+
+
+def test_a_hidden_racer_stays_hidden_when_their_league_is_dropped_and_imported_again(empty):
+    imported(empty, ("Zedkin alone", {"Zedkin": 3000, "Ann": 3100}))
+    correct(empty, "hide", "--racer", "Zedkin")
+    empty.run("drop", "--league", "cup", "--yes")
+    imported(empty, ("Zedkin alone", {"Zedkin": 3000, "Ann": 3100}), league="CUP")
+    assert traces(every_view(empty), "Zedkin") == []

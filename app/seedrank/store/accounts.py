@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, true
 
-from seedrank.records import ERASED, Racer, is_erased
+from seedrank.records import ERASED, Racer, fold, is_erased
 from seedrank.store import races
 from seedrank.store.privacy.digests import digests_of
 from seedrank.store.tables import archive
@@ -23,6 +23,10 @@ class Account:
     names: frozenset[str]
     other_names: frozenset[str]
     file_id: str | None
+
+    def is_of(self, league: str | None) -> bool:
+        """Whether it was imported into the league, or into a dropped one of that name in another letter case."""
+        return bool(self.league and league and fold(self.league) == fold(league))
 
     @property
     def league(self) -> str | None:
@@ -50,6 +54,6 @@ def load_accounts(connection: Connection, league: str | None = None) -> dict[str
     people = {
         account.person
         for account in accounts.values()
-        if account.raced or (account.league in imports if account.league else account.racer.id in hidden)
+        if account.raced or (any(map(account.is_of, imports)) if account.league else account.racer.id in hidden)
     }
     return {key: account for key, account in accounts.items() if not league or account.person in people}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
+from seedrank.store import fitted_races
 from seedrank.store.bulk import is_any
-from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import entries, racers, races
 from seedrank.store.tables.fits import fits
 from seedrank.store.tables.leagues import corrections, leagues
@@ -64,10 +64,7 @@ def drop_league(connection: Connection, league: str) -> None:
 
 def drop_race(connection: Connection, race: str) -> None:
     connection.execute(races.delete().where(races.c.name == race))
-    # A fit's rows have no foreign key to races.
-    for table in metadata.sorted_tables:
-        if "league" in table.c and "race" in table.c and not table.c.race.foreign_keys:
-            connection.execute(table.delete().where(table.c.race == race))
+    fitted_races.forget(connection, [race])
 
 
 def drop_racers(connection: Connection, ids: Collection[str]) -> None:

@@ -6,12 +6,16 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from seedrank.records import Row
+from seedrank.store import races
 from seedrank.store.bulk import query, replace_rows
 from seedrank.store.fits import of_stored_racers
 from seedrank.store.tables.evaluation import checks, compared_estimates, model_comparisons
 
 
 def save_checks(connection: Connection, league: str, model: str, rows: Sequence[Row]) -> None:
+    """Those of a race that was renamed meanwhile are dropped, since its old name may be withheld."""
+    stored = {None, *races.names_of(connection)}
+    rows = [row for row in rows if row.get("race") in stored]
     replace_rows(connection, checks, of_stored_racers(connection, rows), league=league, model=model)
 
 

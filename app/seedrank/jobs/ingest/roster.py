@@ -60,7 +60,7 @@ class Roster:
         elif entry.racer_id:
             self._other_names[key].add(name_digest(entry.racer))
             is_newest = race.started_at >= self._last_raced.get(key, race.started_at)
-            if is_newest and account.league == self._league.name and not is_erased(key):
+            if is_newest and account.is_of(self._league.name) and not is_erased(key):
                 self._named[key] = Racer(key, entry.racer)
         return key
 
@@ -106,14 +106,14 @@ class Roster:
             self._by_name[name].append(key)
         for name in account.other_names:
             self._by_other_name[name].append(key)
-        if account.file_id and account.league == self._league.name:
+        if account.file_id and account.is_of(self._league.name):
             self._by_file_id[account.file_id] = key
 
     def _known(self, entry: FileEntry, race: FileRace) -> Account | None:
         if given := self._given_id(entry):
             return self._with_id(given)
         named, declared = self._called(entry.racer), fold(entry.racer) in self._declared
-        own = next((each for each in named if each.league == self._league.name and not each.file_id), None)
+        own = next((each for each in named if each.is_of(self._league.name) and not each.file_id), None)
         if own and (declared or (not self._league.category and (own.raced or own.withheld))):
             return own
         entered = self._fields.get(self._names.of(race.name), ())
@@ -157,9 +157,7 @@ class Roster:
             bearers = [
                 each
                 for each in named
-                if each.file_id in (None, file_id)
-                and each.league
-                and (each.league == self._league.name or each.withheld)
+                if each.file_id in (None, file_id) and each.league and (each.is_of(self._league.name) or each.withheld)
             ]
             if len(bearers) == 1 == sum(not self._with_id(each) for each in self._ids_in_file[name]):
                 self._accounts[key := bearers[0].racer.id] = replace(bearers[0], file_id=file_id)

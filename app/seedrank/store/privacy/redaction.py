@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from seedrank.records import Row, fold, is_erased
-from seedrank.store import leagues, races
+from seedrank.store import fitted_races, leagues, races
 from seedrank.store.accounts import Account, load_accounts
 from seedrank.store.bulk import is_any
-from seedrank.store.keys import replace_values
 from seedrank.store.privacy.digests import name_digest
 from seedrank.store.privacy.mentions import Names, masked
-from seedrank.store.tables import archive, metadata
-from seedrank.store.tables.fits import draws, fits
+from seedrank.store.tables import archive
 from seedrank.store.tables.leagues import corrections
 
 
@@ -104,24 +102,9 @@ def _redact_races(connection: Connection, league: str) -> dict[str, str]:
             connection.execute(table.update().where(is_any(table.c.name, [name])).values(values))
     if new_names := {old: row["name"] for old, row in renamed.items()}:
         races.rename(connection, renamed)
-        _rename_in_fits(connection, leagues.selecting_from(connection, league), new_names)
+        fitted_races.rename(connection, leagues.selecting_from(connection, league), new_names)
         leagues.mark_stale(connection, league=league)
     return new_names
-
-
-def _rename_in_fits(connection: Connection, of_leagues: list[str], new_names: Mapping[str, str]) -> None:
-    """A fit's rows have no foreign key to races, and a race with no seed lends its name to one."""
-    for table in metadata.tables.values():
-        for column in (each for each in table.c if each.name in ("race", "seed", "key", "label")):
-            if "league" in table.c and not column.foreign_keys:
-                replace_values(connection, column, new_names, is_any(table.c.league, of_leagues))
-    theirs = is_any(fits.c.league, of_leagues)
-    # A warm state lists its seeds, and a fit under way would publish the old names.
-    connection.execute(
-        draws.delete().where(draws.c.purpose == "warm", draws.c.fit_id.in_(select(fits.c.id).where(theirs)))
-    )
-    running = fits.update().where(theirs, fits.c.status == "running")
-    connection.execute(running.values(status="failed", reason="A race was renamed while it ran.", ended_at=func.now()))
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
