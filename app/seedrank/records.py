@@ -70,9 +70,11 @@ class Race:
     seeds: tuple[str, ...] = ()
     version: str | None = None
     mode: str | None = None
+    # An imported race shows nowhere before this.
+    reveal_at: datetime | None = None
 
     def __repr__(self) -> str:
-        return _repr_omitting_unset(self, "mode")
+        return _repr_omitting_unset(self, "mode", "reveal_at")
 
 
 @dataclass(frozen=True, slots=True)

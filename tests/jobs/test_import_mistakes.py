@@ -149,3 +149,12 @@ def test_modes_and_forfeit_times_are_stored(empty):
 def test_true_results_raise_no_doubt(empty, name):
     empty.run("import", SHARED / f"{name}.csv", "--league", "cup")
     assert len(empty.rows(STORED)) == len((SHARED / f"{name}.csv").read_text().splitlines()) - 1
+
+
+def test_a_rooms_export_gives_way_when_the_room_is_scraped_later(empty, sites):
+    room = sites.add_race("later", {"ann": 4000, "bo": 4100})
+    rows = race("smr/later", room["started_at"], Ann=4000, Bo=4100)
+    empty.run("import", file_of(*rows), "--league", "main", "--new", "Ann", "--new", "Bo")
+    empty.run("sync", "--since", room["started_at"][:10])
+    verdicts = "SELECT reason_code FROM dashboard.race_selection WHERE race LIKE '%%smr/later' ORDER BY race"
+    assert empty.values(verdicts) == ["scraped", None]

@@ -1,8 +1,10 @@
 """`import`: loads results files."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import UTC
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -79,6 +81,8 @@ def import_(
         say(f"  If so, correct the file, or run: seedrank correct merge {merge} --reason spelling")
     for doubt in done.forced:
         say(f"Accepted: {doubt}.")
+    for until, count in sorted(Counter(done.held_until.values()).items()):
+        say(f"{text.counted(count, 'race')} will show nowhere until {until.astimezone(UTC):%Y-%m-%d %H:%M} UTC.")
     if dry_run:
         say("This was a dry run: nothing has changed.")
     elif done.added or done.replaced:

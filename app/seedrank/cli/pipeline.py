@@ -68,17 +68,19 @@ def sync(
     league: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every configured league.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fetch new and changed races, their seeds and their forfeit times."""
+    """Fetch new and changed races, their seeds and their forfeit times, and leagues' sheets."""
     from seedrank.jobs.ingest.room_pages import sync_with_pages
+    from seedrank.jobs.ingest.sheets import poll_sheets
     from seedrank.jobs.ingest.sync import in_words
 
-    tallies = sync_with_pages(job_context(ctx), league, full=full, since=moment(since))
+    context = job_context(ctx)
+    tallies = sync_with_pages(context, league, full=full, since=moment(since)) | poll_sheets(context, league)
     if as_json:
         return print_json({category: asdict(tally) for category, tally in tallies.items()})
     say(
         *(
             [f"{category}: {in_words(tally)}" for category, tally in tallies.items()]
-            or ["No league has a category to sync."]
+            or ["No league has a category or a sheet to sync."]
         )
     )
     if any(tally.unreadable or tally.seeds_failed for tally in tallies.values()):

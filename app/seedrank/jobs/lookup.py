@@ -2,29 +2,36 @@
 
 import difflib
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, true
 
 from seedrank.errors import InputError
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
 from seedrank.records import Row, fold
-from seedrank.store import fits, races
+from seedrank.store import fits, races, reveals
 
 
 def source_of(league: League) -> ColumnElement[bool]:
     return races.of_source(league.category, [league.name, league.history_from])
 
 
-def directory(connection: Connection, league: League | None, race: str | None = None) -> Directory:
+def _in_view(league: League | None, unrevealed: bool) -> ColumnElement[bool]:
+    """Only an organiser's own commands reach a race before it is revealed."""
+    return (source_of(league) if league else true()) & (true() if unrevealed else reveals.revealed())
+
+
+def directory(
+    connection: Connection, league: League | None, race: str | None = None, *, unrevealed: bool = False
+) -> Directory:
     """The racers of one race, of a league's source, or of every source."""
-    source = races.named([race]) if race else source_of(league) if league else None
+    source = races.named([race]) if race else _in_view(league, unrevealed)
     return Directory(*races.racers_of(connection, source))
 
 
-def find_race(connection: Connection, league: League | None, text: str) -> str:
+def find_race(connection: Connection, league: League | None, text: str, *, unrevealed: bool = False) -> str:
     """By its full name, its last part, or its room's address."""
     wanted = fold(text.partition("://")[2].partition("/")[2].partition("?")[0] or text).strip("/")
-    names = races.names_of(connection, source_of(league) if league else None)
+    names = races.names_of(connection, _in_view(league, unrevealed))
     short = {name: fold(name.split("/", 2 if name.startswith("import/") else 1)[-1]) for name in names}
     found = [name for name in names if fold(name) == wanted] or [name for name in names if short[name] == wanted]
     if len(found) > 1:

@@ -15,7 +15,7 @@ from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 from seedrank.records import MAP_RANDO_CATEGORY, Correction
-from seedrank.store import corrections, leagues, races, seeds
+from seedrank.store import corrections, leagues, races, reveals, seeds
 from seedrank.store.bulk import analyze_grown_tables, digest
 
 
@@ -58,6 +58,10 @@ def check_config(config: Config) -> None:
                 from seedrank.jobs.schedules import cron_trigger
 
                 cron_trigger(league.schedule)
+            if league.sheet:
+                from seedrank.sources.files.results.columns import named_columns
+
+                named_columns(league.sheet.columns)
         except InputError as error:
             raise InputError(f"The configuration's leagues.{league.name}: {error}") from None
 
@@ -81,10 +85,12 @@ def check_history(league: League, known: Mapping[str, League]) -> None:
 
 
 def refresh_selections(connection: Connection) -> None:
-    """Selects again for every league whose races, corrections or rule have changed."""
+    """Selects again for every league whose races, corrections or rule have changed, or that has a race to reveal."""
+    reveals.mark_due(connection)
     stale = [row for row in leagues.load_leagues(connection).values() if row.stale]
     if stale:
         analyze_grown_tables(connection)
+        reveals.hold(connection)
         seeds.order_versions(connection)
         known = stored_leagues(connection)
         for row in stale:
@@ -100,7 +106,8 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
     check_history(league, known)
     history = known.get(league.history_from or "")
     labels = [label for each in (league, history) if each for label in settings_read_by(each)]
-    stored, unready = with_room_facts(connection, league, races.load_races(connection, source_of(league)))
+    revealed = races.load_races(connection, source_of(league) & reveals.revealed())
+    stored, unready = with_room_facts(connection, league, revealed)
     archive = Archive(
         stored,
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from seedrank.errors import InputError
 from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors, Strict
+from seedrank.leagues.sheet import Sheet
 from seedrank.records import fold
 
-_NOT_INHERITED = {"name", "since", "until", "history_from", "schedule"}
+_NOT_INHERITED = {"name", "since", "until", "history_from", "schedule", "sheet", "reveal_at"}
 
 
 class _File(Strict):
@@ -94,6 +95,8 @@ def _explained(error: ValidationError, file: str, within: tuple[str, ...]) -> In
     key = ".".join(map(str, (*within, *problem["loc"])))
     if problem["type"] != "extra_forbidden":
         return InputError(f"{file}: {key}: {problem['msg'].removeprefix('Value error, ')}.")
-    known = {*_File.model_fields, *League.model_fields, *LeaguePriors.model_fields} - {problem["loc"][-1]}
+    known = {*_File.model_fields, *League.model_fields, *LeaguePriors.model_fields, *Sheet.model_fields} - {
+        problem["loc"][-1]
+    }
     close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
     return InputError(f"{file}: unknown key {key}. " + (f"Did you mean {close[0]}?" if close else "Remove or move it."))

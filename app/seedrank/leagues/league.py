@@ -1,11 +1,12 @@
 """A league: the rule that selects its races, and how it is fitted and ranked."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from seedrank.leagues.modes import Modes
+from seedrank.leagues.sheet import Sheet
 from seedrank.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
 
 MAIN = "main"
@@ -17,6 +18,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w. -]{0,62}$")]
 Choices = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 ]
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
 
 class Strict(BaseModel):
@@ -53,6 +55,8 @@ class League(Strict):
     since: date | None = None
     until: date | None = None
     history_from: Name | None = None
+    sheet: Sheet | None = None
+    reveal_at: Moment | None = None
     too_fast_share: float = Field(default=0.25, ge=0, lt=1)
     modes: Modes = ()
 

@@ -20,6 +20,7 @@ from seedrank.records import (
 )
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
+_SCRAPED = Reason("scraped", "It is the export of a room that counts already.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")
 _NEVER_STARTED = Reason("never_started", "They were disqualified before the start, and so never raced.")
 # Headline rows that identify one seed rather than describe it.
@@ -56,6 +57,7 @@ def select(league: League, archive: Archive, history: League | None = None) -> S
     scope = {None, league.name, league.history_from}
     rulings: _Rulings = {(c.kind, c.race, c.racer_id): c.reason for c in archive.corrections if c.league in scope}
     verdicts = {race.name: _verdict(league, history, race, archive.seeds, rulings) for race in races}
+    verdicts |= dict.fromkeys(_exports_of_rooms(verdicts), _SCRAPED)
     admitted = [race for race in races if verdicts[race.name] in (None, HISTORY)]
 
     left_out = _left_out_entries(league, admitted, rulings, archive.unready)
@@ -83,6 +85,12 @@ def _verdict(
     if history and league.since and race.started_at.date() < league.since:
         return HISTORY if included else objection(history, race, seeds) or HISTORY
     return None if included else objection(league, race, seeds)
+
+
+def _exports_of_rooms(verdicts: Mapping[str, Reason | None]) -> list[str]:
+    """An import cannot refuse a room's export if the room is scraped only afterwards."""
+    counting = {name for name, reason in verdicts.items() if reason in (None, HISTORY)}
+    return [name for name in counting if name.startswith("import/") and name.split("/", 2)[2] in counting]
 
 
 def _excluded(reason: str) -> Reason:

@@ -19,13 +19,14 @@ _PRESET_ROWS = {
 
 
 def unread_seeds(connection: Connection, due_by: datetime | None, since: datetime | None) -> dict[str, int]:
-    """How often each has failed, for seeds of listed races, newest race first. No `due_by` ignores their waits."""
+    """How often each has failed, for seeds of races in view, newest race first. No `due_by` ignores their waits."""
     rows = query(
         connection,
         """SELECT s.name, s.failures FROM store.races r
            CROSS JOIN unnest(CASE WHEN corrected_seed IS NULL THEN r.seeds ELSE ARRAY[corrected_seed] END) linked
            JOIN store.seeds s ON s.name = linked
-           WHERE s.version IS NULL AND r.listed AND (s.retry_at <= CAST(:due_by AS timestamptz)) IS NOT FALSE
+           WHERE s.version IS NULL AND r.listed AND r.held_until IS NULL
+             AND (s.retry_at <= CAST(:due_by AS timestamptz)) IS NOT FALSE
              AND (r.started_at >= CAST(:since AS timestamptz)) IS NOT FALSE
            GROUP BY s.name ORDER BY s.failures > 0, max(r.started_at) DESC, s.name""",
         due_by=due_by,

@@ -34,10 +34,14 @@ def exclude(
     if not (race or racer):
         raise InputError("Give --race, --racer, or both for a single entry.")
     with _correcting(context, league) as (connection, scope):
-        name = find_race(connection, scope, race) if race else None
+        name = find_race(connection, scope, race, unrevealed=True) if race else None
         racer_id = None
         if racer:
-            racer_id = _entrant(connection, name, racer) if name else directory(connection, scope).account(racer).id
+            racer_id = (
+                _entrant(connection, name, racer)
+                if name
+                else directory(connection, scope, unrevealed=True).account(racer).id
+            )
         ruling = Correction("exclude", reason, scope.name if scope else None, name, racer_id, public=public)
         return _add(connection, ruling)
 
@@ -71,7 +75,7 @@ def merge(
 ) -> int:
     """`league` only narrows the search for names: accounts are merged everywhere."""
     with _correcting(context, league) as (connection, scope):
-        racers = directory(connection, scope)
+        racers = directory(connection, scope, unrevealed=True)
         _check_mergeable(connection, racers.require(account), racers.require(into))
         old, kept = racers.account(account), racers.account(into)
         return _add(connection, Correction("merge", reason, racer_id=old.id, into_racer_id=kept.id, public=public))
@@ -94,7 +98,7 @@ def set_seed(
     if len(linked) > 1 or not re.fullmatch(r"[\w-]{1,64}", linked[0], re.ASCII):
         raise InputError(f"{seed!r} is not one seed. Give its name, or its link on maprando.com.")
     with _correcting(context, league) as (connection, scope):
-        name = find_race(connection, scope, race)
+        name = find_race(connection, scope, race, unrevealed=True)
         if name.startswith(f"{MAP_RANDO_CATEGORY}/") or seed_links(seed):
             races.queue_seeds(connection, linked)
         return _add(connection, Correction("seed", reason, race=name, seed=linked[0], public=public))
@@ -102,7 +106,10 @@ def set_seed(
 
 def hide(context: Context, racer: str, reason: str, league: str | None = None) -> int:
     with _correcting(context, league) as (connection, scope):
-        return _add(connection, Correction("hide", reason, racer_id=directory(connection, scope).account(racer).id))
+        return _add(
+            connection,
+            Correction("hide", reason, racer_id=directory(connection, scope, unrevealed=True).account(racer).id),
+        )
 
 
 def undo(context: Context, number: int) -> str:

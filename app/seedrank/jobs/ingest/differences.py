@@ -7,7 +7,7 @@ from seedrank.jobs.ingest.roster import Roster
 from seedrank.records import Entry, Race, Status
 from seedrank.sources.files.results.copies import by_person
 
-_FACTS = ("started_at", "version", "seeds", "mode")
+_FACTS = ("started_at", "version", "seeds", "mode", "reveal_at")
 
 
 @dataclass(frozen=True, slots=True)

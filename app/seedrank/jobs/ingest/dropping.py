@@ -11,7 +11,7 @@ from seedrank.jobs.ingest.enforcing import enforce
 from seedrank.jobs.lookup import find_race
 from seedrank.jobs.selecting import stored_leagues
 from seedrank.leagues.league import League
-from seedrank.store import dropping, fits, races
+from seedrank.store import dropping, fits, races, sheets
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,9 @@ def _plan(context: Context, connection: Connection, name: str, race: str | None)
 
 
 def _imported_race(connection: Connection, league: League, text: str) -> str:
-    race = find_race(connection, league, text)
+    race = find_race(connection, league, text, unrevealed=True)
+    if league.sheet and race in races.names_of(connection, sheets.from_sheet(league.name, league.sheet.key)):
+        raise InputError(f"{race} is the sheet's, so a sync would bring it back. Delete its rows there.")
     if race in races.names_of(connection, races.of_source(None, [league.name])):
         return race
     if race.startswith("import/"):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
-from datetime import timedelta
+from dataclasses import astuple, dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -21,7 +21,7 @@ from seedrank.sources.files.results.oddities import Oddity
 from seedrank.sources.files.results.races import FileEntry, FileRace
 from seedrank.sources.files.results.repeats import repeats
 from seedrank.sources.maprando import seed_links
-from seedrank.store import imports, leagues, races
+from seedrank.store import imports, leagues, races, sheets
 from seedrank.store.privacy.redaction import redact
 from seedrank.text import counted, day, short_race
 
@@ -30,11 +30,15 @@ _NAMES_LISTED = 10
 
 @dataclass(frozen=True)
 class Permissions:
-    """`stored` is what to do with a stored race of the same name. `forced` says of a race's name that it is true."""
+    """`stored` is what to do with a stored race of the same name. `forced` says of a race's name that it is true.
+
+    The league's sheet, and it alone, may do anything to the races that came from it.
+    """
 
     new: Sequence[str] = ()
     stored: Literal["add", "replace"] | None = None
     forced: Callable[[str], bool] = lambda race: False
+    is_sheet: bool = False
 
 
 @dataclass
@@ -49,6 +53,8 @@ class Imported:
     differences: list[Difference] = field(default_factory=list)
     lookalikes: dict[str, list[str]] = field(default_factory=dict)
     forced: list[str] = field(default_factory=list)
+    held_until: dict[str, datetime] = field(default_factory=dict)
+    removed: list[str] = field(default_factory=list)
 
 
 class Loader:
@@ -65,6 +71,8 @@ class Loader:
         self._stored = {
             race.name: race for race in races.load_races(connection, races.named(self._built), corrected=False)
         }
+        of_sheet = sheets.from_sheet(league.name, league.sheet.key) if league.sheet else None
+        self._of_sheet = set() if of_sheet is None else set(races.names_of(connection, of_sheet))
 
     def load(self, usual_seconds: float | None) -> Imported:
         connection, league = self._connection, self._league
@@ -72,6 +80,7 @@ class Loader:
         changes = races.compare(connection, settled)
         differing = {*changes.added, *changes.changed}
         changed = {race.name: race for race in settled if race.name in differing}
+        removed = self._remove_from_sheet([changed[name] for name in changes.added]) if self._may.is_sheet else []
         forced = self._refuse_oddities(changed, usual_seconds) if changed else []
         if changed:
             races.save_races(connection, list(changed.values()), league.name)
@@ -79,7 +88,10 @@ class Loader:
                 links = {seed for race in self._found.values() for seed in seed_links(race.seed or "")}
                 races.queue_seeds(connection, links)
             leagues.mark_stale(connection, league=league.name)
-        masked = redact(connection)
+        sheets.set_sheet(connection, self._built, league.sheet.key if league.sheet and self._may.is_sheet else None)
+        outdated = [*removed, *(self._stored[name] for name in changes.changed)]
+        imports.forget_unused(connection, {e.racer_id for race in outdated for e in race.entries if e.racer_id})
+        masked, reveals = redact(connection), {race.name: race.reveal_at or league.reveal_at for race in settled}
         added, replaced, unchanged = ([masked.get(name, name) for name in each] for each in astuple(changes))
         return Imported(
             league.name,
@@ -93,7 +105,21 @@ class Loader:
             ],
             lookalikes=self._roster.lookalikes(),
             forced=forced,
+            held_until={masked.get(name, name): at for name, at in reveals.items() if at and at > now()},
+            removed=[race.name for race in removed],
         )
+
+    def _remove_from_sheet(self, added: Sequence[Race]) -> list[Race]:
+        """The races whose rows have gone. One that was only renamed hands its corrections on."""
+        gone = races.load_races(self._connection, races.named(self._of_sheet - self._built.keys()), corrected=False)
+        for race in gone:
+            if sheets.has_corrections(self._connection, race.name):
+                heirs = (each for each in added if copies.is_renamed(race, each, self._roster.person))
+                if heir := next(heirs, None):
+                    races.save_races(self._connection, [heir], self._league.name)
+                    sheets.move_corrections(self._connection, race.name, heir.name)
+            sheets.remove_race(self._connection, race.name)
+        return gone
 
     def _build(self, name: str, race: FileRace) -> Race:
         entries, first_rows = [], dict[str, FileEntry]()
@@ -108,17 +134,31 @@ class Loader:
                 )
             entries.append(Entry(racer_id, entry.status, entry.seconds, forfeit_seconds=entry.forfeit_seconds))
         linked = seed_links(race.seed or "") or ((re.sub(r"\s+", " ", race.seed),) if race.seed else ())
-        return Race(name, race.started_at, copies.placed(entries), seeds=linked, version=race.version, mode=race.mode)
+        return Race(
+            name,
+            race.started_at,
+            copies.placed(entries),
+            seeds=linked,
+            version=race.version,
+            mode=race.mode,
+            reveal_at=race.reveal_at,
+        )
 
     def _beside_stored(self, race: Race) -> Race:
         stored, person = self._stored.get(race.name), self._roster.person
-        if not stored or self._may.stored == "replace":
+        if not stored:
+            return race
+        found = self._found[race.name]
+        # A copy that lacks the column must not spoil the race.
+        race = race if found.times_reveal else replace(race, reveal_at=stored.reveal_at)
+        if race.name in self._of_sheet and not self._may.is_sheet and race != stored:
+            raise row_error(found.places, f"the race {found.name!r} follows the league's sheet. Edit it there", "")
+        if race.name in self._of_sheet or self._may.stored == "replace":
             return race
         if self._may.stored == "add":
             return copies.joined(stored, race, person)
         if (relation := copies.relation(stored, race, person)) == "copy":
             return race
-        found = self._found[race.name]
         if relation == "other":
             problem = f"a race {found.name!r} of {day(stored.started_at)} is stored, and this one would erase it"
         else:

@@ -13,7 +13,7 @@ from seedrank.jobs.selecting import served_leagues, stored_leagues
 from seedrank.leagues.collapse import RACES_TO_LOOK_AT, collapse
 from seedrank.leagues.league import League
 from seedrank.records import Row
-from seedrank.store import crawls, fits, reads, webhooks
+from seedrank.store import crawls, fits, reads, sheets, webhooks
 from seedrank.text import counted
 
 LONGEST_WAIT = timedelta(hours=1)
@@ -67,6 +67,8 @@ def _alarms_of(connection: Connection, league: League, at: datetime) -> Iterator
     name, freshness = league.name, reads.view_rows(connection, "freshness", "1", league.name)[0]
     if league.category and (crawl := crawls.load_crawl(connection, league.category)).failures:
         yield Alarm("sync_failing", league.category, f"Sync is failing: {crawl.last_error}", crawl.failures > 1)
+    if league.sheet and (sheet := sheets.load_state(connection, name)).last_error:
+        yield Alarm("sheet_failing", name, sheet.last_error, sheet.failures > 1)
 
     waiting_since = freshness["waiting_since"]
     late = waiting_since and at > due_at(league.schedule, waiting_since) + LONGEST_WAIT

@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import datetime
 
-from seedrank.errors import FitError
+from seedrank.errors import FitError, SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.refit import Refit, refit
 from seedrank.jobs.ingest.room_pages import PageReader
+from seedrank.jobs.ingest.sheets import poll_sheets
 from seedrank.jobs.ingest.sync import in_words, sync
 from seedrank.jobs.selecting import apply_config
 from seedrank.progress import log, task
@@ -31,6 +32,12 @@ def run(context: Context, league: str | None = None, *, since: datetime | None =
 
     for category, tally in sync(context, chosen.name, since=since, full=full, on_backfill=publish_early).items():
         log(f"Synced {category}: {in_words(tally)}")
+    try:
+        for sheet, tally in poll_sheets(context, chosen.name).items():
+            log(f"Synced the {sheet}: {in_words(tally)}")
+    except SiteError as error:
+        # It has raised its alarm, and a slip in one row must not keep every other race from being rated.
+        log(str(error))
     if not chosen.category:
         return refit(context, chosen.name)
     return _refit_while_reading(context, chosen.name, PageReader(context, chosen.category, since, full))

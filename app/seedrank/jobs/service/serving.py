@@ -17,6 +17,7 @@ from seedrank.errors import TooLittleDataError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
 from seedrank.jobs.ingest.room_pages import PageReader
+from seedrank.jobs.ingest.sheets import poll_sheet
 from seedrank.jobs.ingest.sync import sync_holding_lock
 from seedrank.jobs.readers import ensure_dashboard_role
 from seedrank.jobs.reads.reporting import keep_current
@@ -95,6 +96,14 @@ class Service:
         if state.backfilled and synced and PageReader(self._context, category).read():
             self._wake("refit")
 
+    def poll_sheet(self, name: str) -> None:
+        """Not before the league's first sync is done, since its rows name the site's racers."""
+        with self._context.reading(name) as (connection, league):
+            ready = not league.category or crawls.load_crawl(connection, league.category).last_sync_at
+        within = 0.9 * self._settings.sync_interval_seconds
+        if ready and any(vars(poll_sheet(self._context, name, unless_within_seconds=within)).values()):
+            self._wake("refit")
+
     def refit_due_leagues(self) -> None:
         with self._context.database.changing() as connection:
             refresh_selections(connection)
@@ -169,7 +178,9 @@ class Service:
         wanted = {
             f"{kind} {category}": partial(job, category) for kind, job in kinds.items() for category in categories
         }
-        scheduled = {job.id for job in self._scheduler.get_jobs() if job.id.partition(" ")[0] in kinds}
+        with_sheets = [each.name for each in self._config.leagues if each.sheet]
+        wanted |= {f"sheet {name}": partial(self.poll_sheet, name) for name in with_sheets}
+        scheduled = {job.id for job in self._scheduler.get_jobs() if job.id.partition(" ")[0] in (*kinds, "sheet")}
         for name in scheduled - wanted.keys():
             self._scheduler.remove_job(name)
         for name in wanted.keys() - scheduled:

@@ -1,6 +1,17 @@
 """Every table. They live in the private schema `store`; users read the views in `dashboard`."""
 
-from seedrank.store.tables import analyses, archive, evaluation, fits, forecasts, leagues, operations, rooms
+from seedrank.store.tables import analyses, archive, evaluation, fits, forecasts, leagues, operations, rooms, sheets
 from seedrank.store.tables.base import metadata
 
-__all__ = ["analyses", "archive", "evaluation", "fits", "forecasts", "leagues", "metadata", "operations", "rooms"]
+__all__ = [
+    "analyses",
+    "archive",
+    "evaluation",
+    "fits",
+    "forecasts",
+    "leagues",
+    "metadata",
+    "operations",
+    "rooms",
+    "sheets",
+]

@@ -1,6 +1,6 @@
 """What the sites and imported files said."""
 
-from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Index, Integer, LargeBinary, Table, Text, text
 
 from seedrank.store.tables.base import Moment, keys, metadata, optional, racer_reference, reference, required
 
@@ -12,6 +12,7 @@ racers = Table(
     *optional(Text, "discriminator", "url"),
     Column("file_id", Text, comment="A digest of the `racer_id` that results files give an imported racer."),
     Column("other_names", ARRAY(Text), nullable=False, server_default="{}", comment="Digests, as of former names."),
+    Column("held_until", Moment, comment="Set while all of their races are held back."),
     # These two follow from the corrections in force.
     Column("hidden", Boolean, nullable=False, server_default="false"),
     reference("merged_into", "racers.id", on_delete="SET NULL"),
@@ -31,6 +32,10 @@ races = Table(
     Column("digest", Text, nullable=False, comment="Of the race as it was read, so that an unchanged one is skipped."),
     Column("title", Text, comment="An imported race's name as given, less erased names, while its key is masked."),
     Column("title_digest", Text, comment="Of that name as given, so that importing it again finds the race."),
+    Column("sheet", Text, comment="A digest of the address of the sheet that it came from."),
+    *optional(Moment, "reveal_at"),
+    Column("held_until", Moment, comment="Its own `reveal_at` or else its league's, if that was still to come."),
+    Index("races_held_until_index", "held_until", postgresql_where=text("held_until IS NOT NULL")),
     CheckConstraint("(category IS NULL) <> (imported_into IS NULL)", name="one_source"),
 )
 
