@@ -4,7 +4,7 @@ import os
 # Threads that wait for work would count as CPU time, for us and the peers alike.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks.speed import checks, loading, refits, samplers
+from benchmarks.speed import checks, importing, loading, refits, samplers
 
 PARTS = {
     "samplers": samplers.on_192_races,
@@ -16,6 +16,7 @@ PARTS = {
     "ten-times": refits.at_ten_times,
     "first-run": refits.first_run,
     "loading": loading.sync_and_import,
+    "imports": importing.large_files,
 }
 
 parser = argparse.ArgumentParser(description="Measures seedrank beside its peers. All parts take some hours.")

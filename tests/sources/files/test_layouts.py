@@ -266,6 +266,8 @@ def test_everyday_variations(text, hints, expected):
             "Room name,smr/a\nStarted at (UTC),2025-03-01\nCancelled at (UTC),2025-03-01\nEntrant,Finish time\nA,9",
             "cancelled",
         ),
+        ("Racer,2025-03-01\n,0:55:12\nBo,0:56:00", "row 2: its racer is empty"),
+        ("Room name,smr/a\nStarted at (UTC),01/03/2025\nEntrant,Finish time\nA,9", "row 2.*two ways"),
         ("", "It is empty"),
     ],
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, permutations
 
 from seedrank.clock import DateOrder, ShortTimes
 from seedrank.errors import InputError
@@ -59,7 +59,7 @@ def entry_rows(file: str, grids: Sequence[Grid], hints: Hints) -> Table:
         given = {name: text for name, text in [("race", hints.race), ("started_at", hints.date)] if text}
         if twice := [name for name in given if name in columns]:
             raise InputError(f"{file} has a column {twice[0]} of its own. To ignore it, add --column {twice[0]}=")
-        shared = {name: text for name, text in (_room(header) | given).items() if name not in columns}
+        shared = {name: text for name, text in (_room(header, hints) | given).items() if name not in columns}
         if "started_at" not in columns | shared:
             raise missing(file, header, "started_at", hints.columns, ", or date the whole file with --date 2024-01-31")
         return Table(header, frozenset(columns | shared), list(_long(header, columns, shared)))
@@ -102,15 +102,20 @@ def _long(header: Header, columns: Mapping[str, int], shared: Mapping[str, str])
         yield TableRow(row.file, row.line, {**row.cells, **given}) if given else row
 
 
-def _room(header: Header) -> dict[str, str]:
-    """What racetime.gg's export of a room says above its header."""
-    facts = {column_key(cells[0]): cells[1] for _, cells in header.above if len(cells) > 1}
-    if not facts.get("room_name"):
+def _room(header: Header, hints: Hints) -> dict[str, str]:
+    """What racetime.gg's export of a room says above its header, a label and a value to a row."""
+    facts = {}
+    for line, cells in header.above:
+        for label, value in permutations([cell for cell in cells if cell][:2], 2):
+            facts[column_key(label)] = TableRow(header.grid.file, line, {"value": value})
+    if "room_name" not in facts:
         return {}
-    if "cancelled_at_(utc)" in facts or "started_at_(utc)" not in facts:
-        raise row_error([header.place], problem := "its room was cancelled, or never started", problem)
-    room = {"race": facts["room_name"], "started_at": facts["started_at_(utc)"]}
-    links = seed_links(facts.get("info", ""))
+    if "cancelled_at_(utc)" in facts or not (start := facts.get("started_at_(utc)")):
+        raise row_error([header.place], problem := "its room was cancelled, or has no row `Started at (UTC)`", problem)
+    dates = (fact["value"] for label, fact in facts.items() if label.endswith("_(utc)"))
+    started_at = start.read("value", date_reader(dates, hints.date_order, hints.date_advice))
+    room = {"race": facts["room_name"]["value"], "started_at": started_at.isoformat()}
+    links = seed_links(facts["info"]["value"]) if "info" in facts else ()
     return room | ({"seed": f"https://maprando.com/seed/{links[0]}/"} if len(links) == 1 else {})
 
 
@@ -118,7 +123,8 @@ def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[
     """A column for each race, and a row for each racer."""
     others = {str(at): at for at in range(len(header.cells)) if at not in columns.values()}
     rows = list(header.rows({**columns, **others}))
-    has_dates = rows and column_key(rows[0]["racer"]) in ("", "date", "dates", "date:", "day", "started_at")
+    nameless = rows and column_key(rows[0]["racer"]) in ("", "date", "dates", "date:", "day", "started_at")
+    has_dates = nameless and any(map(_is_date, rows[0].cells.values()))
     under = rows.pop(0) if has_dates else TableRow(header.grid.file, header.line, {})
     rows = [row for row in rows if column_key(row["racer"]) not in _SUMMARY_ROWS]
     races = _dated_races(header, others, under, hints)
