@@ -192,4 +192,5 @@ def test_a_first_run_publishes_from_the_latest_races_and_says_so(empty, sites, m
         {"backfilling": True, "fitted": True},
         {"backfilling": False, "fitted": True},
     ]
-    assert empty.values("SELECT race_count FROM dashboard.fits ORDER BY fit_id") == [90, 108]
+    # The second fit does not wait for forfeit times, and the third has them.
+    assert empty.values("SELECT race_count FROM dashboard.fits ORDER BY fit_id") == [90, 108, 108]
