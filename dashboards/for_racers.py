@@ -87,7 +87,7 @@ def racer() -> list[Builder[Panel]]:
         .span(16)
         .height(14),
         rows(
-            "Rivals (among the 300 most active racers)",
+            "Rivals (among active racers and regulars)",
             f"""SELECT opponent_name AS opponent, wins, losses, p_beats AS "chance to win"
                 FROM dashboard.head_to_head WHERE {_OF_RACER} AND wins + losses > 0
                 ORDER BY wins + losses DESC, opponent_name LIMIT 25""",

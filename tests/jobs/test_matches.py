@@ -4,14 +4,19 @@ import pytest
 
 from seedrank.jobs.fits.refit import fingerprint_of
 from seedrank.jobs.selecting import stored_leagues
+from seedrank.model.dataset import Dataset
+from seedrank.model.summaries.racers import paired
+from seedrank.records import Eligibility
 from seedrank.store import schema
+from tests.factories import counted_race
 
 pytestmark = pytest.mark.slow
+TIMES = ("line_seconds", "seconds_q05", "seconds_q95")
 CARDS = "SELECT * FROM dashboard.match_cards WHERE rank IN (1, 9) AND opponent_rank IN (2, 15)"
 
 
 def figures_of_card(card):
-    sides = [card[side + name] for side in ("", "opponent_") for name in ("typical_seconds", "line_seconds")]
+    sides = [card[side + name] for side in ("", "opponent_") for name in ("typical_seconds", *TIMES)]
     return [card[name] for name in ("p_beats", "p_beaten", "p_both_forfeit", "p_forfeit", "opponent_p_forfeit")], sides
 
 
@@ -22,7 +27,7 @@ def figures_of_predict(install, card):
     assert wins == [forecast["p_beats"][0][1], forecast["p_beats"][1][0]] or not is_stored(install)
     assert [sum(racer["p_places"]) + racer["p_forfeit"] for racer in racers] == pytest.approx([1, 1], abs=1e-5)
     chances = [*wins, forecast["p_no_finisher"], *(racer["p_forfeit"] for racer in racers)]
-    return chances, [racer[name] for racer in racers for name in ("seconds_q50", "line_seconds")]
+    return chances, [racer[name] for racer in racers for name in ("seconds_q50", *TIMES)]
 
 
 def is_stored(install):
@@ -68,3 +73,23 @@ def test_a_fit_from_the_first_release_says_what_its_odds_are_for_and_is_due_agai
             stored_leagues(connection)["main"], fitted.value("SELECT counted_digest FROM store.leagues"), "form"
         )
     assert fitted.value("SELECT fingerprint FROM store.fits WHERE is_current") != wanted
+
+
+@pytest.mark.parametrize(("active", "idle", "count"), [(40, 400, 300), (420, 50, 420), (1100, 10, 1000)])
+def test_active_racers_are_paired_before_idle_regulars(active, idle, count):
+    old = [counted_race(day, {f"idle{n}": 4000 + n for n in range(idle)}) for day in range(8)]
+    new = [counted_race(400 + day, {f"new{n}": 4000 + n for n in range(active)}) for day in range(2)]
+    dataset = Dataset.of(old + new)
+    chosen = [dataset.racers[racer] for racer in paired(dataset, Eligibility())]
+    assert (len(chosen), sum(name.startswith("new") for name in chosen)) == (count, min(active, count))
+
+
+def test_rows_of_a_thousand_opponents_can_be_stored(fitted):
+    wide = "array_cat({0}, ARRAY(SELECT random()::real FROM generate_series(1, 1000)))"
+    before = fitted.rows(CARDS)
+    for table, names in (
+        ("pairs", ["p_beats", "p_both_forfeit", "p_more_skilled"]),
+        ("match_sides", ["typical_seconds", "line_seconds", "seconds_q05"]),
+    ):
+        fitted.rows(f"UPDATE store.{table} SET " + ", ".join(f"{name} = {wide.format(name)}" for name in names))
+    assert sorted(map(str, fitted.rows(CARDS))) == sorted(map(str, before))

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Numeric, func, literal, select, text
 from seedrank.records import Row
 from seedrank.store.bulk import copy_rows, is_any, replace_rows
 from seedrank.store.matches import save_pairs
+from seedrank.store.movement import note_new_races
 from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import racers
 from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings
@@ -77,6 +78,7 @@ def make_current(
         else:
             scope = {"model": model} if "model" in table.c else {}
             replace_rows(connection, table, of_stored_racers(connection, rows), league=league, **scope)
+    note_new_races(connection, league, fit_id)
 
 
 def of_stored_racers(connection: Connection, rows: Sequence[Row]) -> list[Row]:

@@ -1,4 +1,4 @@
-"""The stored forecasts of matches between a league's most active racers."""
+"""The stored forecasts of matches between a league's active racers and regulars."""
 
 import math
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ class Side:
     p_forfeit: float
     typical_seconds: float
     line_seconds: float
+    seconds_q05: float
+    seconds_q95: float
 
 
 def save_pairs(connection: Connection, league: str, rows: Sequence[Row]) -> None:

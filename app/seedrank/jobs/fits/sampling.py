@@ -49,7 +49,7 @@ def summarise(posterior: Posterior, options: FitOptions) -> Findings:
         "checks": partial(checks, posterior.model, posterior.draws, dataset, options.priors),
         "parameters": partial(parameters.parameter_rows, posterior),
         "entry_fits": partial(races.entry_rows, posterior),
-        "pairs": partial(racers.pair_rows, posterior, kept),
+        "pairs": partial(racers.pair_rows, posterior, kept, eligibility),
         "profiles": partial(racers.profile_rows, posterior, kept, eligibility),
         "skill_curves": partial(racers.curve_rows, posterior, kept, eligibility),
         "race_difficulties": partial(races.race_rows, posterior),

@@ -22,6 +22,9 @@ def as_published(connection: Connection, league: str, racer_ids: Sequence[str], 
         "seconds_q50": np.array([one.typical_seconds, other.typical_seconds]),
         "line_seconds": np.array([one.line_seconds, other.line_seconds]),
     }
+    for end in ("seconds_q05", "seconds_q95"):
+        stored = np.array([getattr(one, end), getattr(other, end)])
+        columns[end] = np.where(np.isnan(stored), odds.columns[end], stored)
     return Odds(
         p_no_finisher=float(np.nan_to_num(one.p_both_forfeit)),
         p_beats=np.array([[0, one.p_beats], [other.p_beats, 0]]),

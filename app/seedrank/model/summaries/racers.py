@@ -15,7 +15,8 @@ from seedrank.model.posterior import Posterior, established, reference_racers
 from seedrank.model.rows import as_rows, mean_and_interval
 from seedrank.records import Eligibility, Row
 
-MOST_PAIRED = 300
+# Every active racer has matches, up to the first number. Idle regulars make up the second.
+MOST_PAIRED, FEWEST_PAIRED = 1000, 300
 TREND_DAYS = 90
 _DAY = 86400
 # As a share of `active_days`.
@@ -87,11 +88,17 @@ def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> l
     return rows
 
 
-def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
-    """A row per racer among the most active, with lists that run over the same racers: a match against each."""
-    dataset = posterior.dataset
-    activity = np.lexsort((-_last_raced(dataset), -dataset.racer_races))
-    chosen = activity[(dataset.named & (dataset.racer_races > 0))[activity]][:MOST_PAIRED]
+def paired(dataset: Dataset, eligibility: Eligibility) -> Ints:
+    """Ranked racers, then other active ones, then idle ones; each by their number of races."""
+    present, last_raced = dataset.named & (dataset.racer_races > 0), _last_raced(dataset)
+    active = present & (last_raced >= _active_since(dataset, eligibility))
+    order = np.lexsort((-last_raced, -dataset.racer_races, ~(active & established(dataset, eligibility)), ~active))
+    return order[present[order]][: np.clip(active.sum(), FEWEST_PAIRED, MOST_PAIRED)]
+
+
+def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
+    """A row per paired racer, with lists that run over the same racers: a match against each."""
+    dataset, chosen = posterior.dataset, paired(posterior.dataset, eligibility)
     if not len(chosen):
         return []
     match = _on_a_new_seed(posterior, kept, chosen, field_size=2)
@@ -113,6 +120,8 @@ def pair_rows(posterior: Posterior, kept: Draws) -> list[Row]:
         p_forfeit=None if match.p_forfeit is None else against_each(match.p_forfeit),
         typical_seconds=against_each(match.seconds_at(0.5)),
         line_seconds=against_each(match.line_seconds),
+        seconds_q05=against_each(match.seconds_at(0.05)),
+        seconds_q95=against_each(match.seconds_at(0.95)),
         wins=wins,
         losses=wins.T,
     )

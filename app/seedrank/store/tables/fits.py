@@ -61,6 +61,22 @@ skills = Table(
     racer_reference(primary_key=True, index=True),
 )
 
+# Races that some published fit has counted.
+rated_races = Table("rated_races", metadata, league_key(), reference("race", "races.name", primary_key=True))
+
+# The rows of `skills` on either side of each entry's first fit. Accounts differ from `racer_id` only through merges.
+rated_entries = Table(
+    "rated_entries",
+    metadata,
+    league_key(),
+    reference("race", "races.name", primary_key=True),
+    racer_reference(primary_key=True),
+    reference("fit_id", "fits.id", Integer, nullable=False),
+    reference("rated_as", "racers.id", nullable=False),
+    reference("earlier_fit_id", "fits.id", Integer, nullable=False),
+    reference("earlier_as", "racers.id", on_delete="SET NULL"),
+)
+
 # Draws for forecasts and the state for a warm start: a row per racer, and one with no racer for the rest.
 draws = Table(
     "draws",
@@ -115,7 +131,7 @@ match_sides = Table(
     league_key(),
     racer_reference(primary_key=True),
     *required(ARRAY(REAL), "typical_seconds", "line_seconds"),
-    *optional(ARRAY(REAL), "p_forfeit"),
+    *optional(ARRAY(REAL), "p_forfeit", "seconds_q05", "seconds_q95"),
 )
 
 skill_curves = Table(
