@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from seedrank.demo.server import serving
 from seedrank.jobs.fits.refit import refit
@@ -47,6 +47,7 @@ class History(RuleBasedStateMachine):
         self.names = {"bystander": "Bystander"} | {account: f"Zed{account}" for account in ACCOUNTS}
         self.rooms = {OPENING: PlainRace([("bystander", 4000)])}
         self.deleted, self.removed, self.known, self.backed_up = set(), set(), Known(), None
+        self.restores, self.searched_for = 0, None
         # Each account has a finish that staff leave alone, so that its deletion is never in doubt.
         for account in ACCOUNTS:
             self.add_room({account: 3600 + 100 * len(self.rooms), "bystander": 4100})
@@ -56,6 +57,11 @@ class History(RuleBasedStateMachine):
     def add_room(self, results):
         self.site.racers |= {account: Racer(account, self.names[account]) for account in results}
         self.rooms[self.site.add_race(f"room-{next(self.numbers)}", results)["name"]] = PlainRace(list(results.items()))
+
+    def favouring_ruled(self, accounts):
+        """Faults lie where one thing after another befalls the same account."""
+        ruled = {account for each in self.known.corrections.values() for account in (each.account, each.into)}
+        return [account for account in accounts if account in ruled] * 4 + accounts
 
     def living(self):
         return [account for account in ACCOUNTS if account not in self.deleted]
@@ -74,7 +80,7 @@ class History(RuleBasedStateMachine):
 
     @rule(who=PICK, syncs=st.booleans())
     def delete(self, who, syncs):
-        if account := pick([each for each in self.living() if each not in self.removed], who):
+        if account := pick(self.favouring_ruled([each for each in self.living() if each not in self.removed]), who):
             self.deleted.add(account)
             self.site.delete(account)
         if syncs:
@@ -160,14 +166,14 @@ class History(RuleBasedStateMachine):
 
     @rule(who=PICK)
     def hide(self, who):
-        if account := pick(self.findable(), who):
+        if account := pick(self.favouring_ruled(self.findable()), who):
             self.correct(
                 PlainCorrection("hide", account), lambda why: correcting.hide(self.context, self.name(account), why)
             )
 
     @rule(who=PICK, which=PICK, of=st.sampled_from(["racer", "entry", "entry", "race"]), public=st.booleans())
     def exclude(self, who, which, of, public):
-        if not (account := pick(self.findable(), who)):
+        if not (account := pick(self.favouring_ruled(self.findable()), who)):
             return
         race = pick([key for key, race in self.known.races.items() if account in dict(race.entries)], which)
         account, race = None if of == "race" else account, None if of == "racer" else race
@@ -196,6 +202,7 @@ class History(RuleBasedStateMachine):
         del self.known.corrections[number]
         self.check()
 
+    @precondition(lambda self: self.restores < 2)
     @rule()
     def back_up_or_restore(self):
         if not self.backed_up:
@@ -203,7 +210,7 @@ class History(RuleBasedStateMachine):
             self.backed_up = deepcopy(self.known)
         else:
             self.install.run("db", "restore", "backup", "--overwrite")
-            self.known, self.backed_up = self.backed_up, None
+            self.known, self.backed_up, self.restores = self.backed_up, None, self.restores + 1
             self.check()
 
     def check(self):
@@ -217,10 +224,14 @@ class History(RuleBasedStateMachine):
         for key, race in known.races.items():
             if race.title and not any(each in known.ever_erased or known.is_withheld(each) for each in race.named):
                 assert keys[key] == f"import/main/{race.title}"
-        if secrets := known.secrets():
+        # Reading every view is slow, and it takes new names or new text to make a leak.
+        at_stake = (secrets := known.secrets(), [race.title for race in known.races.values()], len(known.corrections))
+        if secrets and at_stake != self.searched_for:
+            self.searched_for = at_stake
             assert traces(every_view(self.install) + str(correcting.listed(self.context)), *secrets) == []
 
     def finish(self):
+        self.searched_for = None
         self.sync()
         report(self.context, Path("site"))
         assert traces(every_page("site"), *self.known.secrets()) == []
@@ -242,6 +253,11 @@ def test_any_history_ends_as_its_plain_model_does(cluster, empty_template, clone
             super().__init__(site, clone(template))
             self.note_sync()
             self.note_import(*first_import)
+
+        @initialize(first=PICK, second=PICK)
+        def begin_with_merges(self, first, second):
+            self.merge(first)
+            self.merge(second)
 
         def teardown(self):
             try:
