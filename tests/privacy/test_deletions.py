@@ -43,6 +43,13 @@ def test_an_account_merged_into_a_deleted_one_is_anonymous_until_both_rulings_ar
     assert racers(merged) == ["Ann", "Old", "Third"]
 
 
+def test_an_account_merged_into_a_deleted_one_is_named_nowhere_though_nobody_hid_it(merged, small_site):
+    small_site.delete("new")
+    merged.run("sync")
+    assert merged.values("SELECT name FROM dashboard.corrections") == [None]
+    assert "No racer is called" in merged.call("racer", "Old").message
+
+
 def test_deleting_a_merged_account_leaves_its_results_with_the_racer(merged, small_site):
     small_site.delete("old")
     merged.run("sync")

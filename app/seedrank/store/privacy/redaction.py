@@ -27,11 +27,6 @@ def redact(connection: Connection) -> dict[str, str]:
     return renamed
 
 
-def without_withheld_names(connection: Connection, text: str) -> str:
-    """For any other text that is stored or shown and could name a hidden racer or a deleted account."""
-    return masked(text, _names(load_accounts(connection).values()), Names())
-
-
 class _Masker:
     def __init__(self, accounts: Mapping[str, Account]) -> None:
         self._accounts, self._everyone = accounts, _names(accounts.values())
