@@ -2,15 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
-from datetime import datetime
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, time
 
 from seedrank.clock import format_duration, now
-from seedrank.records import Row
+from seedrank.records import Row, fold
 
 # Control characters and direction overrides, with which a name could rewrite the screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 NONE = "-"
+# Cautions that a command and a page both give.
+GROUPS_NEVER_MET = "Some groups of racers never met, so their order against each other rests on the prior."
+NO_FORFEITS_CHECKED = "This model has no forfeits, so none are checked."
+LOO_UNRELIABLE = "LOO is unreliable where Pareto k is high."
+RESAMPLES_AGREE = "Every resample agrees. The interval cannot allow for a kind of round that is not in the record."
 
 
 def printable(text: str) -> str:
@@ -71,12 +77,29 @@ def full_name(row: Row) -> str:
     return str(f"{row['name']}#{row['discriminator']}" if row["discriminator"] else row["name"])
 
 
+def labels(racers: Iterable[Row], tag: Callable[[str], str] = "id {}".format) -> dict[str, str]:
+    """By id, names that tell namesakes apart: by their `#1234`, or failing that by a `tag` of their id."""
+    shown = {row["racer_id"]: row for row in racers}
+    names = Counter(fold(row["name"]) for row in shown.values())
+    full = {key: full_name(row) if names[fold(row["name"])] > 1 else row["name"] for key, row in shown.items()}
+    alike = Counter(map(fold, full.values()))
+    return {key: f"{name} ({tag(key)})" if alike[fold(name)] > 1 else name for key, name in full.items()}
+
+
+def trend_verdict(racer: Row) -> str:
+    return "Improving" if racer["trend_q05"] > 0 else "Slowing" if racer["trend_q95"] < 0 else "No clear change"
+
+
 def trend(racer: Row) -> str:
     if racer["trend_q05"] == racer["trend_q95"]:
         return "None to show: this fit holds their skill fixed."
-    verdict = "Improving" if racer["trend_q05"] > 0 else "Slowing" if racer["trend_q95"] < 0 else "No clear change"
     change, low, high = (time_saved(racer[name], 1) for name in ("trend", "trend_q05", "trend_q95"))
-    return f"{verdict}: {change} over the league's last 90 days ({low} to {high})."
+    return f"{trend_verdict(racer)}: {change} over the league's last 90 days ({low} to {high})."
+
+
+def moment(at: datetime) -> str:
+    """A race that was given a day alone has no time of day."""
+    return day(at) if at.time() == time.min else f"{at:%Y-%m-%d %H:%M}"
 
 
 def short_race(race: str) -> str:
@@ -85,6 +108,8 @@ def short_race(race: str) -> str:
 
 def pace(skill: float) -> str:
     saved = -math.expm1(-skill)
+    if abs(saved) < 0.005:
+        return "about the average time"
     return f"{abs(saved):.0%} {'less' if saved >= 0 else 'more'} time than average"
 
 

@@ -1,5 +1,6 @@
 """What each race did to a rating, and what a week did to a rank."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,29 @@ def test_races_from_before_the_upgrade_have_none(moved):
     moved.run("correct", "undo", 1)
     rate(moved, ("new", {"Bo": 3700, "Di": 4400}, 9))
     assert set(ranks(moved)) == {("new", "Bo"), ("new", "Di")}
+
+
+def test_commands_tell_what_moved(moved):
+    assert "Down from rank 2 to 3 since" in moved.run("racer", "Bo")
+    assert "without racing: passed by Cy." in moved.run("racer", "Bo")
+    [change] = [row for row in moved.rows(CHANGES) if row["race"].endswith("duel") and row["name"] == "Cy"]
+    cell = f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+.1%}, rank 3 to 2, over 2 races"
+    assert (moved.run("racer", "Cy").count(cell), moved.run("race", "duel").count(cell)) == (2, 1)
+    assert "debut" in moved.run("race", "solo")
+    assert [line.split()[-1] for line in moved.run("leaderboard").splitlines() if line[3:4] in ("2", "3")] == [
+        "+1",
+        "-1",
+    ]
+
+
+def test_a_past_leaderboard_needs_no_list_of_racers(moved):
+    moved.rows("UPDATE store.fits SET ended_at = '2024-03-01 12:00Z' WHERE id = 1")
+    for asked in (["--as-of", "2024-03-01"], ["--fit", 1]):
+        assert [(row["rank"], row["name"]) for row in moved.json("leaderboard", *asked)] == list(
+            enumerate(["Ann", "Bo", "Cy", "Di"], 1)
+        )
+    assert "and 2 more" in moved.run("leaderboard", "--as-of", "2024-03-01", "--top", 2)
+    assert "no fit published by" in moved.call("leaderboard", "--as-of", "2024-02-29").message
 
 
 def test_a_week_is_measured_from_the_fit_of_seven_days_ago(moved):

@@ -1,59 +1,82 @@
 """The leaderboard, a racer and a race, for people."""
 
 from collections import Counter
+from collections.abc import Callable
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from seedrank import text
+from seedrank import explaining, text
 from seedrank.cli.output import print_table, say
 from seedrank.records import Row
 
 if TYPE_CHECKING:
     from seedrank.jobs.reads.entrant_order import EntrantOrder
-    from seedrank.jobs.reads.reading import Leaderboard
+    from seedrank.jobs.reads.reading import Leaderboard, PastLeaderboard
 
 
 def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
-    fit, rows = board.fit, board.rows[:top]
+    fit = board.fit
     say(
         f"{board.league.name}: {text.counted(fit['race_count'], 'race')} up to {text.day(fit['as_of'])}. "
         f"Fit {fit['id']} ({fit['model']}), published {text.age(fit['ended_at'])}.",
         "",
     )
-    shared_names = Counter(row["name"].casefold() for row in board.rows)
-    print_table(
-        ["Rank", "Racer", "Skill", "90% interval", "Finishes", "Typical", "Races", ""],
-        [
-            [
-                row["rank"] or text.NONE,
-                text.full_name(row) if shared_names[row["name"].casefold()] > 1 else row["name"],
-                text.time_saved(row["skill"]),
-                text.skill_interval(row),
-                text.finish_rate(row),
-                text.duration(row["typical_seconds"]),
-                row["race_count"],
-                "provisional" if row["provisional"] else "" if row["active"] else "inactive",
-            ]
-            for row in rows
-        ],
-        left=["Racer", ""],
-    )
-    if len(rows) < len(board.rows):
-        say(f"... and {len(board.rows) - len(rows)} more.")
+    week = {racer: explaining.week_mark(moved) for racer, moved in board.weeks.items()}
+    columns: dict[str, Callable[[Row], object]] = {
+        "Finishes": text.finish_rate,
+        "Typical": lambda row: text.duration(row["typical_seconds"]),
+        "Races": itemgetter("race_count"),
+    }
+    if any(week.values()):
+        columns["Week"] = lambda row: week[row["racer_id"]]
+    _print_ranking(board.rows, top, columns)
     version = f" of version {fit['version']}" if fit["version"] else ""
     say("", f"Skill +10% is 10% less time than average. Typical is the median on a new seed{version}.")
+    if any(week.values()):
+        say(f"Week is places gained since {text.day(next(iter(board.weeks.values()))['since'])}.")
     if not any(row["rank"] for row in board.rows):
         say(f"Nobody is ranked yet: that takes {board.league.min_finishes} finishes.")
     if len({row["component"] for row in board.rows if row["finishes_known"]}) > 1:
-        say("Some groups of racers never met, so their order against each other rests on the prior.")
+        say(text.GROUPS_NEVER_MET)
     if board.freshness["backfilling"]:
         say("Older races are not all fetched yet.")
     if waiting := board.freshness["races_waiting"]:
         say(f"Waiting for the next fit: {text.counted(waiting, 'race')}.")
 
 
-def print_entrant_order(order: "EntrantOrder") -> None:
-    fit = order.fit
+def print_past_leaderboard(board: "PastLeaderboard", top: int | None = None) -> None:
+    _print_fit(board.fit)
+    _print_ranking(board.rows, top, {"Races": itemgetter("race_count")})
+    say(
+        "",
+        f"As it stood then, on races up to {text.day(board.fit['as_of'])}. Skill +10% is 10% less time than average.",
+    )
+
+
+def _print_fit(fit: Row) -> None:
     say(f"{fit['league']}: fit {fit['id']} ({fit['model']}), published {fit['ended_at']:%Y-%m-%d %H:%M} UTC.", "")
+
+
+def _print_ranking(rows: list[Row], top: int | None, columns: dict[str, Callable[[Row], object]]) -> None:
+    labels = text.labels(rows)
+    cells = [
+        [
+            row["rank"] or text.NONE,
+            labels[row["racer_id"]],
+            text.time_saved(row["skill"]),
+            text.skill_interval(row),
+            *(cell(row) for cell in columns.values()),
+            "provisional" if row["provisional"] else "" if row["active"] else "inactive",
+        ]
+        for row in rows[:top]
+    ]
+    print_table(["Rank", "Racer", "Skill", "90% interval", *columns, ""], cells, left=["Racer", ""])
+    if len(cells) < len(rows):
+        say(f"... and {len(rows) - len(cells)} more.")
+
+
+def print_entrant_order(order: "EntrantOrder") -> None:
+    _print_fit(fit := order.fit)
     rows = [
         [
             row["seed"],
@@ -82,12 +105,12 @@ def print_racer(racer: Row, last: int) -> None:
         say(*_rating_in_words(racer), "")
     results = racer["results"]
     print_table(
-        ["Date", "Race", "Place", "Result", "Expected", "Effect", "Not counted"],
+        ["Date", "Race", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
         [
             [text.day(row["started_at"]), text.short_race(row["race"]), *_entry_cells(row)]
             for row in results[: last or None]
         ],
-        left=["Date", "Race", "Not counted"],
+        left=["Date", "Race", "Change", "Not counted"],
     )
     if 0 < last < len(results):
         say(f"... and {len(results) - last} earlier; --last 0 shows them all.")
@@ -95,7 +118,7 @@ def print_racer(racer: Row, last: int) -> None:
     say("", f"{len(results) - left_out.total()} of {text.counted(len(results), 'race')} count.")
     if left_out:
         say(f"Not counted: {text.tally(left_out)}.")
-    say(_LEGEND)
+    say(*_LEGEND)
 
 
 def _rating_in_words(racer: Row) -> list[str]:
@@ -110,6 +133,7 @@ def _rating_in_words(racer: Row) -> list[str]:
         f"Consistency  Four finishes in five are within about {racer['spread']:.0%} of their expected time.",
         f"Finish rate  {finishes} of {racer['race_count']} ({text.finish_rate(racer)}). {forfeits}",
         f"Trend        {text.trend(racer)}",
+        *([f"Week         {racer['week_in_words']}"] if racer["week_in_words"] else []),
     ]
 
 
@@ -131,14 +155,17 @@ def print_race(race: Row) -> None:
     say()
     rows = [row if race["included"] else row | {"reason": None} for row in race["results"]]
     print_table(
-        ["Racer", "Place", "Result", "Expected", "Effect", "Not counted"],
-        [[row["name"] or "(deleted account)", *_entry_cells(row)] for row in rows],
-        left=["Racer", "Not counted"],
+        ["Racer", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
+        [[row["label"] or "(deleted account)", *_entry_cells(row)] for row in rows],
+        left=["Racer", "Change", "Not counted"],
     )
-    say("", _LEGEND)
+    say("", *_LEGEND)
 
 
-_LEGEND = "Expected is the racer's median on that seed. Effect is about what the race does to their skill."
+_LEGEND = (
+    "Expected is the racer's median on that seed. Effect is how far the result moves their skill on that day.",
+    "Change is what the update that first counted the race did to their published skill and rank.",
+)
 
 
 def _entry_cells(row: Row) -> list[str]:
@@ -147,5 +174,11 @@ def _entry_cells(row: Row) -> list[str]:
         text.result(row),
         text.duration(row["expected_seconds"]),
         text.NONE if row["skill_effect"] is None else text.time_saved(row["skill_effect"], 1),
+        _change_cell(row["change"]),
         row["reason"] or "",
     ]
+
+
+def _change_cell(change: explaining.RatingChange | None) -> str:
+    parts = (explaining.skill_move, explaining.rank_move, explaining.sharing)
+    return ", ".join(filter(None, (part(change) for part in parts))) if change else text.NONE

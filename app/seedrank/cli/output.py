@@ -1,14 +1,10 @@
 """Lines, tables, JSON and CSV on standard output. Whatever is printed stays text."""
 
-import csv
 import json
-import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, time, timedelta
-from decimal import Decimal
-from typing import Any
 
+from seedrank.tabular import plain, write_csv
 from seedrank.text import printable
 
 
@@ -37,41 +33,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left:
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:
-    print(json.dumps(_plain(value), indent=None if one_line or not sys.stdout.isatty() else 2), flush=True)
+    print(json.dumps(plain(value), indent=None if one_line or not sys.stdout.isatty() else 2), flush=True)
 
 
 def print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    csv.writer(sys.stdout, lineterminator="\n").writerows(map(_spreadsheet_cell, row) for row in (headings, *rows))
-
-
-def _spreadsheet_cell(value: object) -> object:
-    if not isinstance(value, str):
-        plain = _plain(value)
-        return json.dumps(plain) if isinstance(plain, list | dict) else plain
-    text = printable(value)
-    # A spreadsheet would run it as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def _plain(value: Any) -> Any:
-    match value:
-        case float():
-            return value if math.isfinite(value) else None
-        case None | str() | int():
-            return value
-        case dict():
-            return {key: _plain(each) for key, each in value.items()}
-        case list() | tuple():
-            return [_plain(each) for each in value]
-        case Decimal():
-            return int(value) if value.as_tuple().exponent == 0 else _plain(float(value))
-        case date() | time():
-            return value.isoformat()
-        case timedelta():
-            return value.total_seconds()
-        case bytes():
-            return "\\x" + value.hex()
-    return str(value)
+    write_csv(sys.stdout, headings, rows)
 
 
 def print_rows(rows: Sequence[Mapping[str, object]], *, as_csv: bool) -> None:

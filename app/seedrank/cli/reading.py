@@ -7,9 +7,8 @@ import typer
 
 from seedrank import text
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
-from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_race, print_racer
+from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_past_leaderboard, print_race, print_racer
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
-from seedrank.errors import InputError
 from seedrank.records import Row
 
 
@@ -19,8 +18,8 @@ def leaderboard(
     league: LeagueOption = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Show the first N alone.")] = None,
     racers: Annotated[Path | None, typer.Option(metavar="FILE", help="Seed these entrants, one a line.")] = None,
-    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="With --racers: use that day's last fit.")] = None,
-    fit: Annotated[int | None, typer.Option(metavar="ID", min=1, help="With --racers: use this fit.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Use that day's last fit.")] = None,
+    fit: Annotated[int | None, typer.Option(metavar="ID", min=1, help="Use this fit.")] = None,
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
@@ -34,10 +33,12 @@ def leaderboard(
             if not row["racer_id"]:
                 warn(f"{row['name']!r} was seeded as unknown. {row['note']}")
         return
-    if as_of or fit:
-        raise InputError("--as-of and --fit go with --racers FILE. Past leaderboards are in dashboard.skill_history.")
     from seedrank.jobs.reads import reading
 
+    if as_of or fit:
+        past = reading.past_leaderboard(job_context(ctx), league, moment(as_of, end_of_day=True), fit)
+        print_rows(past.rows[:top], as_csv=as_csv) if as_json or as_csv else print_past_leaderboard(past, top)
+        return
     board = reading.leaderboard(job_context(ctx), league)
     print_rows(board.rows[:top], as_csv=as_csv) if as_json or as_csv else print_leaderboard(board, top)
 

@@ -1,6 +1,7 @@
 """Finds the racer, race or fit that a user means."""
 
 import difflib
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, true
 
@@ -47,3 +48,14 @@ def require_fit(connection: Connection, league: League) -> Row:
     if fit := fits.current_fit(connection, league.name):
         return fit
     raise InputError(f"The league {league.name} has no fit yet. Run `seedrank refit --league {league.name}`.")
+
+
+def choose_fit(connection: Connection, league: League, as_of: datetime | None, fit_id: int | None) -> Row:
+    if as_of and fit_id:
+        raise InputError("Give --as-of or --fit, not both.")
+    if not (as_of or fit_id):
+        return require_fit(connection, league)
+    if fit := fits.published_fit(connection, league.name, by=as_of, fit_id=fit_id):
+        return fit
+    wanted = f"fit published by {as_of:%Y-%m-%d %H:%M} UTC" if as_of else f"published fit {fit_id}"
+    raise InputError(f"The league {league.name} has no {wanted}. dashboard.fits lists them.")

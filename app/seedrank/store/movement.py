@@ -1,7 +1,14 @@
-"""Notes which fit first counted each race, for `dashboard.rating_changes`."""
+"""What has moved: the fit that first counted each race, and each racer's week."""
+
+from typing import cast
 
 from sqlalchemy import Connection, text
 
+from seedrank.explaining import RatingChange, Week
+from seedrank.store.bulk import query
+
+CHANGES = f"SELECT {', '.join(RatingChange.__annotations__)} FROM dashboard.rating_changes WHERE league = :league"
+WEEKS = f"SELECT {', '.join(Week.__annotations__)} FROM dashboard.weekly_movement WHERE league = :league"
 # A merged racer's earlier rating is their own, or failing that the one of their busiest other account.
 _NOTE_NEW_RACES = """
     WITH fresh AS (
@@ -27,3 +34,20 @@ _NOTE_NEW_RACES = """
 def note_new_races(connection: Connection, league: str, fit_id: int) -> None:
     """To follow the saving of a fit's rows."""
     connection.execute(text(_NOTE_NEW_RACES), {"league": league, "fit_id": fit_id})
+
+
+def changes_of_racer(connection: Connection, league: str, racer_id: str) -> dict[str, RatingChange]:
+    """By race."""
+    rows = query(connection, f"{CHANGES} AND racer_id = :racer_id", league=league, racer_id=racer_id)
+    return {row["race"]: cast(RatingChange, row) for row in rows}
+
+
+def changes_of_race(connection: Connection, league: str, race: str) -> dict[str, RatingChange]:
+    """By racer."""
+    rows = query(connection, f"{CHANGES} AND race = :race", league=league, race=race)
+    return {row["racer_id"]: cast(RatingChange, row) for row in rows}
+
+
+def weeks(connection: Connection, league: str) -> dict[str, Week]:
+    """By racer."""
+    return {row["racer_id"]: cast(Week, row) for row in query(connection, WEEKS, league=league)}

@@ -1,5 +1,7 @@
 """What the reading commands ask. It comes from the dashboard's views, so the terminal and dashboards agree."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Connection
 
 from seedrank.records import Row
@@ -9,6 +11,20 @@ from seedrank.store.bulk import query
 def leaderboard(connection: Connection, league: str) -> list[Row]:
     statement = "SELECT * FROM dashboard.leaderboard WHERE league = :league ORDER BY rank, provisional, skill_rank"
     return query(connection, statement, league=league)
+
+
+def past_leaderboard(connection: Connection, fit_id: int) -> list[Row]:
+    statement = """
+        SELECT h.*, r.discriminator, k.race_count, k.active, k.provisional
+        FROM dashboard.skill_history h JOIN dashboard.racers r USING (racer_id)
+        JOIN store.skills k USING (fit_id, racer_id)
+        WHERE fit_id = :fit_id ORDER BY h.rank, k.provisional, h.skill DESC, racer_id"""
+    return query(connection, statement, fit_id=fit_id)
+
+
+def names(connection: Connection, racer_ids: Iterable[str | None]) -> list[Row]:
+    statement = "SELECT racer_id, name, discriminator FROM dashboard.racers WHERE racer_id = ANY(:ids)"
+    return query(connection, statement, ids=[each for each in racer_ids if each])
 
 
 def standing(connection: Connection, league: str, racer_id: str) -> Row | None:

@@ -75,7 +75,7 @@ def _interval(row: Row) -> str:
 def _notes(answer: Row) -> list[str]:
     notes = []
     if answer["low"] == answer["high"]:
-        notes.append("Every resample agrees. The interval cannot allow for a kind of round that is not in the record.")
+        notes.append(text.RESAMPLES_AGREE)
     if answer["rounds_censored"]:
         notes.append(f"Left out: {text.counted(answer['rounds_censored'], 'round')} begun too near the cap.")
     if steps := answer["impossible_steps"]:

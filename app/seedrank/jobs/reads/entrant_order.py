@@ -4,12 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
-from seedrank.jobs.lookup import directory, require_fit
-from seedrank.leagues.league import League
+from seedrank.jobs.lookup import choose_fit, directory
 from seedrank.records import Row, fold
 from seedrank.sources.files.entrants import read_entrants
 from seedrank.store import fits
@@ -59,14 +56,3 @@ def order_entrants(
         key=lambda row: (row["skill"] is None, -(row["skill_q05"] or 0), fold(row["name"]), row["racer_id"] or "")
     )
     return EntrantOrder(fit, [{"seed": number, **row} for number, row in enumerate(rows, 1)])
-
-
-def choose_fit(connection: Connection, league: League, as_of: datetime | None, fit_id: int | None) -> Row:
-    if as_of and fit_id:
-        raise InputError("Give --as-of or --fit, not both.")
-    if not (as_of or fit_id):
-        return require_fit(connection, league)
-    if fit := fits.published_fit(connection, league.name, by=as_of, fit_id=fit_id):
-        return fit
-    wanted = f"fit published by {as_of:%Y-%m-%d %H:%M} UTC" if as_of else f"published fit {fit_id}"
-    raise InputError(f"The league {league.name} has no {wanted}. dashboard.fits lists them.")

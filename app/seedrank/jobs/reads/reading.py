@@ -4,14 +4,15 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from seedrank import explaining, text
 from seedrank.jobs.context import Context
-from seedrank.jobs.lookup import directory, find_race, require_fit
+from seedrank.jobs.lookup import choose_fit, directory, find_race, require_fit
 from seedrank.jobs.readers import dashboard_session
 from seedrank.jobs.selecting import check_config, compute_selection, stored_leagues
 from seedrank.leagues.config import lost_its_history
 from seedrank.leagues.league import League
 from seedrank.records import Row
-from seedrank.store import fits, reads
+from seedrank.store import fits, movement, reads
 from seedrank.store.users_queries import Answer, run_users_query
 
 
@@ -21,46 +22,65 @@ class Leaderboard:
     fit: Row
     freshness: Row
     rows: list[Row]
+    weeks: dict[str, explaining.Week]
+
+
+@dataclass(frozen=True)
+class PastLeaderboard:
+    fit: Row
+    rows: list[Row]
 
 
 def leaderboard(context: Context, league: str | None = None) -> Leaderboard:
     with context.reading(league) as (connection, chosen):
         fit, freshness = require_fit(connection, chosen), reads.view_rows(connection, "freshness", "1", chosen.name)[0]
-        return Leaderboard(chosen, fit, freshness, reads.leaderboard(connection, chosen.name))
+        rows, weeks = reads.leaderboard(connection, chosen.name), movement.weeks(connection, chosen.name)
+        return Leaderboard(chosen, fit, freshness, rows, weeks)
+
+
+def past_leaderboard(
+    context: Context, league: str | None, as_of: datetime | None, fit_id: int | None
+) -> PastLeaderboard:
+    """What a fit said at the time, less those who have been hidden since."""
+    with context.reading(league) as (connection, chosen):
+        fit = choose_fit(connection, chosen, as_of, fit_id)
+        return PastLeaderboard(fit, reads.past_leaderboard(connection, fit["id"]))
 
 
 def racer(context: Context, name: str, league: str | None = None) -> Row:
-    """Their leaderboard row if they have one, why they are unranked, and all their results, newest first."""
+    """Their leaderboard row if they have one, why they are unranked, their week, and all results, newest first."""
     with context.reading(league) as (connection, chosen):
         found = directory(connection, chosen).require(name)
         standing, fit = reads.standing(connection, chosen.name, found.id), fits.current_fit(connection, chosen.name)
         results = reads.entries_of_racer(connection, chosen.name, found.id)
-    identity = {"league": chosen.name, "racer_id": found.id, "name": found.name, "discriminator": found.discriminator}
-    unranked = _why_unranked(chosen, standing, results, fit["as_of"] if fit else None)
-    return identity | (standing or {"rank": None}) | {"unranked_reason": unranked, "results": results}
-
-
-def _why_unranked(league: League, standing: Row | None, results: list[Row], as_of: datetime | None) -> str | None:
-    if not (standing and as_of):
-        waiting = any(result["counted"] for result in results)
-        return (
-            "Their races are waiting for the next fit." if waiting else f"None of their races counts in {league.name}."
-        )
-    reasons = []
-    if standing["provisional"]:
-        reasons.append(f"Provisional: {standing['finishes_known']} of the {league.min_finishes} finishes needed.")
-    if not standing["active"]:
-        idle = (as_of - standing["last_raced_at"]).days
-        reasons.append(f"Inactive: no race in the league's last {idle} days, and the limit is {league.active_days}.")
-    return " ".join(reasons) or None
+        changes = movement.changes_of_racer(connection, chosen.name, found.id)
+        week = movement.weeks(connection, chosen.name).get(found.id)
+        moved = week and explaining.week_in_words(week, text.labels(reads.names(connection, week["passed_by"])))
+    if standing and fit:
+        unranked = explaining.why_unranked(standing, chosen.eligibility, fit["as_of"])
+    else:
+        unranked = explaining.why_unrated(chosen.name, results)
+    return {
+        "league": chosen.name,
+        "racer_id": found.id,
+        "name": found.name,
+        "discriminator": found.discriminator,
+        **(standing or {"rank": None}),
+        "unranked_reason": unranked or None,
+        "week": week,
+        "week_in_words": moved or None,
+        "results": [result | {"change": changes.get(result["race"])} for result in results],
+    }
 
 
 def race(context: Context, name: str, league: str | None = None) -> Row:
     with context.reading(league) as (connection, chosen):
         found = find_race(connection, chosen, name)
-        return reads.race(connection, chosen.name, found) | {
-            "results": reads.entries_of_race(connection, chosen.name, found)
-        }
+        entries = reads.entries_of_race(connection, chosen.name, found)
+        changes = movement.changes_of_race(connection, chosen.name, found)
+        labels = text.labels(reads.names(connection, (entry["racer_id"] for entry in entries)))
+        results = [e | {"label": labels.get(e["racer_id"]), "change": changes.get(e["racer_id"])} for e in entries]
+        return reads.race(connection, chosen.name, found) | {"results": results}
 
 
 def leagues(context: Context, only: str | None = None) -> list[Row]:
