@@ -15,6 +15,7 @@ from seedrank.errors import InputError
 from seedrank.sources.files import cells, workbooks
 from seedrank.sources.files.contests import NO_FINISH, read_contests
 from seedrank.sources.files.entrants import read_entrants
+from seedrank.sources.files.results import layouts
 from seedrank.sources.files.results.layouts import Hints
 from seedrank.sources.files.results.races import read_results
 from tests.sources.files.books import write_ods, write_xlsx
@@ -200,6 +201,9 @@ def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(cells, "MAX_ROWS", 40)
     with pytest.raises(InputError, match="limit of 40 rows"):
         read("Player,Date,Time\n" + "a,2025-03-01,100\n" * 40)
+    monkeypatch.setattr(layouts, "MAX_ROWS", 40)
+    with pytest.raises(InputError, match="limit of 40 filled cells"):
+        read("Player,2025-03-01,2025-03-08\n" + "a,100,100\n" * 14)
 
 
 def times(*typed, usual=None, **hints):

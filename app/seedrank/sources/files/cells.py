@@ -43,7 +43,7 @@ class Grid:
                     raise csv.Error("a quote is never closed")
                 if "".join(cells).strip():
                     if (count := count + 1) > MAX_ROWS:
-                        raise too_many_rows(self.file)
+                        raise _too_many_rows(self.file)
                     yield line, [cell.strip() for cell in cells]
                 line = lines.start_row(reader.line_num + 1)
         except csv.Error as error:
@@ -60,7 +60,7 @@ class _Lines:
 
     def start_row(self, line: int) -> int:
         if line > _MAX_LINES:
-            raise too_many_rows(self._file)
+            raise _too_many_rows(self._file)
         self._line, self._room = line, MAX_ROW_CHARACTERS
         return line
 
@@ -73,7 +73,7 @@ class _Lines:
             yield text
 
 
-def too_many_rows(file: str) -> FileError:
+def _too_many_rows(file: str) -> FileError:
     return FileError.plain(f"{file} is over the limit of {MAX_ROWS:,} rows. Split it.")
 
 

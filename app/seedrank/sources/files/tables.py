@@ -1,6 +1,7 @@
 """A table among a file's cells: its header in any letter case, under a title if need be, and the rows below."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -78,8 +79,10 @@ class Header:
     def rows(self, columns: Mapping[str, int]) -> Iterator[TableRow]:
         """With the cells at these positions. A repeat of the header is passed over."""
         width, (first, *_) = len(self.cells), columns.values()
+        leftmost_first = sorted((at, name) for name, at in columns.items())
         for line, cells in self.records():
-            filled = {name: cells[at] for name, at in columns.items() if at < len(cells) and cells[at]}
+            reached = islice(leftmost_first, bisect_left(leftmost_first, (len(cells),)))
+            filled = {name: cells[at] for at, name in reached if cells[at]}
             row = TableRow(self.grid.file, line, filled)
             if any(cells[width:]):
                 problem = (

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, permutations
+from itertools import permutations
 
 from seedrank.clock import DateOrder, ShortTimes
 from seedrank.errors import InputError
-from seedrank.sources.files.cells import MAX_ROWS, Grid, too_many_rows
+from seedrank.sources.files.cells import MAX_ROWS, Grid
 from seedrank.sources.files.dates import TwoWayDateError, date_as_name, date_reader
-from seedrank.sources.files.faults import row_error
+from seedrank.sources.files.faults import FileError, row_error
 from seedrank.sources.files.results.columns import PLAIN, candidates, missing, positions
 from seedrank.sources.files.tables import Header, TableRow, column_key, find_header, possible_headers
 from seedrank.sources.files.values import is_blank, outcome
@@ -65,10 +65,7 @@ def entry_rows(file: str, grids: Sequence[Grid], hints: Hints) -> Table:
         return Table(header, frozenset(columns | shared), list(_long(header, columns, shared)))
     if "started_at" in columns or "race" in columns:
         raise missing(file, header, "seconds", hints.columns)
-    rows = list(islice(_wide(header, columns, hints), MAX_ROWS + 1))
-    if len(rows) > MAX_ROWS:
-        raise too_many_rows(file)
-    return Table(header, frozenset({*columns, *PLAIN}), rows)
+    return Table(header, frozenset({*columns, *PLAIN}), list(_wide(header, columns, hints)))
 
 
 def _header(file: str, headers: Sequence[Header], named: Mapping[str, str]) -> Header:
@@ -122,7 +119,11 @@ def _room(header: Header, hints: Hints) -> dict[str, str]:
 def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[TableRow]:
     """A column for each race, and a row for each racer."""
     others = {str(at): at for at in range(len(header.cells)) if at not in columns.values()}
-    rows = list(header.rows({**columns, **others}))
+    rows, room = [], MAX_ROWS
+    for row in header.rows({**columns, **others}):
+        if (room := room - len(row.cells)) < 0:
+            raise FileError.plain(f"{row.file} is over the limit of {MAX_ROWS:,} filled cells. Split it.")
+        rows.append(row)
     nameless = rows and column_key(rows[0]["racer"]) in ("", "date", "dates", "date:", "day", "started_at")
     has_dates = nameless and any(map(_is_date, rows[0].cells.values()))
     under = rows.pop(0) if has_dates else TableRow(header.grid.file, header.line, {})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 
@@ -41,7 +42,7 @@ class FileEntry:
     started_at: datetime | None
 
 
-@dataclass(slots=True)
+@dataclass
 class FileRace:
     """`times_reveal` is whether its file has a column `reveal_at`, so that an empty cell means at once."""
 
@@ -57,9 +58,9 @@ class FileRace:
     def starts(self) -> list[datetime]:
         return [entry.started_at for entry in self.entries if entry.started_at]
 
-    @property
+    @cached_property
     def started_at(self) -> datetime:
-        """Of the first run, where each has a start of its own."""
+        """Of the first run, where each has a start of its own. Not to be asked for while rows are still joining."""
         return min(self.starts)
 
     @property
@@ -82,12 +83,12 @@ def races_in(
     """`usual_seconds` is the league's median finish."""
     races: dict[str, FileRace] = {}
     for file, grids in files:
-        found = list(_rows_as_races(entry_rows(file, grids, hints), now, hints, usual_seconds))
-        if not found:
-            raise NoResultsError.plain(f"{file} has a header but no results.")
-        for race in found:
+        race = None
+        for race in _rows_as_races(entry_rows(file, grids, hints), now, hints, usual_seconds):
             if (earlier := races.setdefault(fold(race.name), race)) is not race:
                 _join(earlier, race)
+        if not race:
+            raise NoResultsError.plain(f"{file} has a header but no results.")
     for race in races.values():
         if not race.starts:
             raise row_error(race.places, problem := "its started_at is empty", problem)
