@@ -59,6 +59,7 @@ def test_late_results_are_joined_only_when_asked(empty):
     assert "erase 2 stored results of the race 'Q' (Ann, Bo)" in refused(empty, late)
     imported(empty, late, "--add")
     assert "1 unchanged" in imported(empty, late, "--add")
+    assert "over 30 times the median" in refused(empty, race("Q", "2025-03-01", Ed=360001), "--add")
     assert "(Di, Cy)" in refused(empty, early)
     assert "Bo from 1:05:00 to 1:05:01" in imported(empty, race("Q", "2025-03-01", Bo=3901), "--add")
     assert entries(empty) == [("Ann", 3600, 1), ("Di", 3600, 1), ("Cy", 3700, 3), ("Bo", 3901, 4)]

@@ -186,11 +186,9 @@ class Loader:
 
     def _oddities(self, changed: Mapping[str, Race], usual_seconds: float | None) -> Iterator[Oddity]:
         found, source = list(self._found.values()), source_of(self._league)
-        yield from oddities.slow_times(found, usual_seconds)
-        joining = self._stored if self._may.stored == "add" else {}
-        yield from oddities.split_races(
-            found, {self._found[name].name: race.started_at for name, race in joining.items()}
-        )
+        joining = {self._found[name].name: race for name, race in self._stored.items() if self._may.stored == "add"}
+        yield from oddities.slow_times(found, usual_seconds, joining)
+        yield from oddities.split_races(found, joining)
         starts = imports.starts_of(self._connection, source & ~races.named(self._found))
         yield from oddities.stray_dates(found, {short_race(name): start for name, start in starts.items()}, now())
 

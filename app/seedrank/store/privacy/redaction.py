@@ -21,6 +21,9 @@ def redact(connection: Connection) -> dict[str, str]:
     """To follow any change of who is withheld, of their names or of the text. Returns renamed races' new names."""
     _redact_reasons(connection)
     imports = select(archive.races.c.imported_into).where(archive.races.c.imported_into.is_not(None)).distinct()
+    if not connection.scalar(select(select(archive.racers).where(archive.racers.c.hidden).exists())):
+        # Only what was masked can change, and reading every league's racers would slow each import.
+        imports = imports.where(archive.races.c.title.is_not(None))
     renamed: dict[str, str] = {}
     for league in connection.scalars(imports).all():
         renamed |= _redact_races(connection, league)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median, median_low
 
 from seedrank.clock import format_duration
-from seedrank.records import fold
+from seedrank.records import Race, fold
 from seedrank.sources.files.faults import Place
 from seedrank.sources.files.results.races import FileEntry, FileRace
 
@@ -29,15 +29,21 @@ class Oddity:
     public: str
 
 
-def slow_times(races: Sequence[FileRace], usual_seconds: float | None) -> Iterator[Oddity]:
-    """Above all, minutes that a spreadsheet saved as hours. `usual_seconds` is the league's median finish."""
+def slow_times(
+    races: Sequence[FileRace], usual_seconds: float | None, joining: Mapping[str, Race] | None = None
+) -> Iterator[Oddity]:
+    """Above all, minutes that a spreadsheet saved as hours. `usual_seconds` is the league's median finish.
+
+    `joining` has the stored races that these are added to, by the names that these have.
+    """
     finishes = [(entry, entry.seconds) for race in races for entry in race.entries if entry.seconds]
     sound = [seconds for entry, seconds in finishes if not _could_be_minutes(entry)]
     sound = sound or [seconds for _, seconds in finishes if seconds < _LONG_RACE_SECONDS]
     scale = usual_seconds or (median(sound) if sound else None)
     overall = usual_seconds or median_low([seconds for _, seconds in finishes] or [0])
     for race in races:
-        times = [entry.seconds for entry in race.entries if entry.seconds]
+        stored = joining[race.name].entries if joining and race.name in joining else ()
+        times = [*filter(None, [entry.seconds for entry in race.entries] + [entry.seconds for entry in stored])]
         if not times:
             continue
         # The lower middle, or no time of a duel could be far out. That one may itself be a slip of a few seconds.
@@ -69,13 +75,10 @@ def _slow_in_words(entry: FileEntry) -> tuple[str, str]:
     return f"the time {typed!r} {far} of its race. Correct it", f"a time {far} of its race. Correct it"
 
 
-def split_races(races: Iterable[FileRace], joining: Mapping[str, datetime]) -> Iterator[Oddity]:
-    """Runs may each have their start, but not a month apart, nor in groups that are plainly races of their own.
-
-    `joining` has the starts of the stored races that these are added to.
-    """
+def split_races(races: Iterable[FileRace], joining: Mapping[str, Race]) -> Iterator[Oddity]:
+    """Runs may each have their start, but not a month apart, nor in groups that are plainly races of their own."""
     for race in races:
-        starts = Counter(race.starts + ([joining[race.name]] if race.name in joining else []))
+        starts = Counter(race.starts + ([joining[race.name].started_at] if race.name in joining else []))
         gap, before, after = max(
             ((b - a, a, b) for a, b in pairwise(sorted(starts))), default=(timedelta(), None, None)
         )
