@@ -16,6 +16,7 @@ for module in (
     "pipeline",
     "importing",
     "reading",
+    "points",
     "forecasting",
     "organising",
     "dropping",

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from seedrank.errors import InputError
 from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors, Strict
+from seedrank.leagues.points import Points
 from seedrank.leagues.sheet import Sheet
 from seedrank.records import fold
 
@@ -95,8 +96,7 @@ def _explained(error: ValidationError, file: str, within: tuple[str, ...]) -> In
     key = ".".join(map(str, (*within, *problem["loc"])))
     if problem["type"] != "extra_forbidden":
         return InputError(f"{file}: {key}: {problem['msg'].removeprefix('Value error, ')}.")
-    known = {*_File.model_fields, *League.model_fields, *LeaguePriors.model_fields, *Sheet.model_fields} - {
-        problem["loc"][-1]
-    }
+    tables = (Points,) if problem["loc"][:-1] == ("points",) else (_File, League, LeaguePriors, Sheet, Points)
+    known = {name for table in tables for name in table.model_fields} - {problem["loc"][-1]}
     close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
     return InputError(f"{file}: unknown key {key}. " + (f"Did you mean {close[0]}?" if close else "Remove or move it."))

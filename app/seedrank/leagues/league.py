@@ -1,11 +1,21 @@
 """A league: the rule that selects its races, and how it is fitted and ranked."""
 
 from datetime import UTC, date, datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_serializer,
+    model_validator,
+)
 
 from seedrank.leagues.modes import Modes
+from seedrank.leagues.points import Points
 from seedrank.leagues.sheet import Sheet
 from seedrank.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
 
@@ -65,6 +75,11 @@ class League(Strict):
     min_finishes: int = Field(default=5, ge=0)
     active_days: int = Field(default=180, ge=1)
     priors: LeaguePriors = LeaguePriors()
+    points: Points | None = None
+
+    @field_serializer("points")
+    def _with_defaults(self, points: Points | None) -> dict[str, Any] | None:
+        return points.settings if points else None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
