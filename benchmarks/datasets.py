@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +10,28 @@ import numpy as np
 from seedrank.records import CountedRace, Entry
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-TIMED = ("case_study", "alttpr", "pkmncrystal")
+TIMED = ("case_study", "alttpr", "pkmncrystal", "ff4fe", "crossword")
+AWKWARD = ("ladder-conceded", "time-limit-ties", "exact-steps")
+
+
+def path_of(name):
+    return SHARED / ("inputs" if "-" in name else "realdata") / f"{name}.csv"
 
 
 def _rows_by_race(name):
     races = defaultdict(list)
-    with (SHARED / "realdata" / f"{name}.csv").open() as file:
+    with path_of(name).open() as file:
         for row in csv.DictReader(file):
             races[row["race"]].append(row)
     return races
 
 
 def timed_races(name):
-    """One of TIMED, in start order."""
+    """One of TIMED or AWKWARD, in start order."""
     races = [
         CountedRace(
             race,
-            datetime.fromisoformat(rows[0]["started_at"]),
+            datetime.fromisoformat(rows[0]["started_at"]).replace(tzinfo=UTC),
             race,
             tuple(Entry(row["racer"], row["status"], float(row["seconds"] or 0) or None) for row in rows),
             rows[0].get("version", ""),

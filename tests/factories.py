@@ -36,8 +36,8 @@ def simulated_races(races=40, racers=12, field=5, rng_seed=0):
     return league
 
 
-def fitted(model, races, warm=None, **options):
-    return fit(model, races, warm, FitOptions(executable(model.program, load_settings()), **options))
+def fitted(model, races, **options):
+    return fit(model, races, FitOptions(executable(model.program, load_settings()), **options))
 
 
 def room(results=None, day=0, **fields):

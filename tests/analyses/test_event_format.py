@@ -19,7 +19,7 @@ def favourite_wins(one, other):
 def outcomes(skills, p_forfeit=0.0, draws=200):
     location = 8 - np.tile(skills, (draws, 1)).astype(float)
     times = LogTimes(location, np.full((draws, 1), 0.1), LogGamma(np.full((draws, 1), 50.0), -1))
-    return Outcomes(np.zeros_like(location) + p_forfeit, times)
+    return Outcomes(np.zeros_like(location) + p_forfeit, times, -location)
 
 
 def pods(stage):

@@ -13,9 +13,8 @@ from seedrank.evaluation.backtest_rows import difference_rows
 from seedrank.evaluation.race_scores import RaceScore, score_order, score_race
 from seedrank.model.interface import Outcomes
 from seedrank.model.models.form import FORM
-from seedrank.model.models.form.noise import SkewT
 from seedrank.model.sampling.fitting import FitOptions
-from seedrank.model.times import LogTimes
+from seedrank.model.times import LogGamma, LogTimes
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
 from tests.factories import counted_race, needs_shared, simulated_races
@@ -57,9 +56,9 @@ def lognormal_model(p_forfeit):
 
     def outcomes(draws, lineup, rng):
         size = (4000, len(lineup.racers))
-        noise = SkewT(np.full((size[0], 1), 5000.0), np.zeros((size[0], 1)))
+        noise = LogGamma(np.full((size[0], 1), 1e7), 1)
         times = LogTimes(np.full(size, np.log(4000)), np.full(size, 0.1), noise)
-        return Outcomes(p_forfeit and np.full(size, p_forfeit), times)
+        return Outcomes(p_forfeit and np.full(size, p_forfeit), times, np.zeros(size))
 
     return replace(FORM, outcomes=outcomes)
 

@@ -1,7 +1,9 @@
+import inspect
 import math
 import threading
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
@@ -11,21 +13,30 @@ from seedrank.errors import FitError
 from seedrank.jobs.fits import refit
 from seedrank.jobs.fits.sampling import summarise
 from seedrank.jobs.selecting import stored_leagues
+from seedrank.leagues.league import BUILT_IN
 from seedrank.model.dataset import Dataset
-from seedrank.model.models import MODELS
+from seedrank.model.models import MODELS, python_source
+from seedrank.model.models.form.priors import scalar_priors
 from seedrank.model.sampling.fitting import FitOptions
+from seedrank.model.sampling.gates import Suspect
+from seedrank.results import FitTables
 from seedrank.store import fits
+from seedrank.store.tables import metadata
 from tests.model.drifting import DRIFTING, synthetic_posterior
 
 pytestmark = pytest.mark.slow
 BOARD = "SELECT * FROM dashboard.leaderboard ORDER BY skill_rank"
 
 
-def synthetic_findings(install):
+def synthetic(install):
     with install.context.database.snapshot() as connection:
         known = stored_leagues(connection)
         dataset = Dataset.of(refit.races_to_fit(connection, known["main"], known))
-    return summarise(synthetic_posterior(dataset), FitOptions(None))
+    return synthetic_posterior(dataset)
+
+
+def synthetic_findings(install):
+    return summarise(synthetic(install), FitOptions(None))
 
 
 def publish(context, findings):
@@ -112,10 +123,20 @@ def test_history_is_kept_for_ever_and_draws_for_two_days(fitted):
 
 
 def test_a_rejected_fit_leaves_the_last_good_one_and_waits_a_day(fitted, monkeypatch):
-    before, findings = fitted.rows(BOARD), replace(synthetic_findings(fitted), failures=["R-hat 1.5 is not under 1.02"])
+    before = fitted.rows(BOARD)
+    posterior = synthetic(fitted)
+    suspects = [
+        Suspect("freedom", "scalar", 0, 1.5, 9),
+        Suspect("level", "racer", 0, 1.4, 12),
+        Suspect("hardness", "seed", 2, 1.3, 20),
+    ]
+    posterior = replace(posterior, diagnostics=replace(posterior.diagnostics, max_rhat=1.5), suspects=suspects)
+    findings, racer = summarise(posterior, FitOptions(None)), fitted.json("racer", posterior.dataset.racers[0])["name"]
     Path("seedrank.toml").write_text("[leagues.main]\nmin_finishes = 3")
     monkeypatch.setattr(refit, "in_child", lambda *arguments: findings)
-    assert "was rejected" in fitted.call("refit").message
+    for shown in (fitted.call("refit").message, fitted.run("check")):
+        assert all(each in shown for each in ("was rejected", "freedom, level", racer, "smr/demo-race-0003"))
+    assert racer not in str(fitted.rows("TABLE store.fits") + fitted.rows("TABLE store.job_runs"))
     assert "Use --force" in fitted.call("refit").message
     assert fitted.rows(BOARD) == before
     assert fitted.values("SELECT status FROM dashboard.fits ORDER BY fit_id") == ["published", "rejected"]
@@ -126,7 +147,7 @@ def test_a_rejected_fit_leaves_the_last_good_one_and_waits_a_day(fitted, monkeyp
         refit.refit(fitted.context)
 
 
-def test_only_a_change_means_a_refit_and_that_starts_warm(fitted, sites):
+def test_only_a_change_means_a_refit(fitted, sites):
     assert fitted.json("refit")["outcome"] == "unchanged"
     sites.rooms["smr/demo-race-0120"]["recorded"] = True
     sites.add_race("elsewhere", {"demo0001": 4000}, goal="Any%")
@@ -137,9 +158,22 @@ def test_only_a_change_means_a_refit_and_that_starts_warm(fitted, sites):
     assert fitted.value("SELECT races_waiting FROM dashboard.freshness") == 1
     assert "waiting for the next fit" in fitted.run("racer", "newcomer")
     assert fitted.json("refit")["outcome"] == "published"
-    assert fitted.values("SELECT warm_started FROM dashboard.fits ORDER BY fit_id") == [False, True]
     assert fitted.value("SELECT races_waiting FROM dashboard.freshness") == 0
     assert "Provisional: 1 of the 5 finishes" in fitted.run("racer", "newcomer")
+
+
+def test_an_edit_to_a_models_python_calls_for_a_refit(monkeypatch):
+    assert inspect.getsource(scalar_priors) in python_source()
+    before = refit.fingerprint_of(BUILT_IN, "races", "form")
+    monkeypatch.setattr(refit, "python_source", lambda: python_source().replace("Prior(0.15", "Prior(0.16"))
+    assert refit.fingerprint_of(BUILT_IN, "races", "form") != before
+
+
+def test_each_kind_of_row_has_the_columns_of_its_table():
+    for name, rows in get_type_hints(FitTables).items():
+        tables = [name, "match_sides"] if name == "pairs" else [name]
+        columns = {column for table in tables for column in metadata.tables[f"store.{table}"].c.keys()}  # noqa: SIM118
+        assert set(get_type_hints(get_args(rows)[0])) == columns - {"league", "fit_id", "model", "rank"}
 
 
 def test_a_model_without_forfeits_says_so_and_invents_no_chance(fitted):

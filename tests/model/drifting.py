@@ -41,9 +41,10 @@ def outcomes(draws, lineup, rng):
     )
     level = racers.pick(draws["level"], rng.normal(-0.2, 0.2, (draws.count, racers.new_count)))
     gain = racers.pick(draws["gain"], np.zeros((1, racers.new_count)))
-    location = hardness - level - gain * (lineup.at - START.timestamp()) / YEAR
+    skill = level + gain * (lineup.at - START.timestamp()) / YEAR
+    location = hardness - skill
     times = LogTimes(location, np.full((draws.count, 1), 0.1), StudentT(draws["freedom"]))
-    return Outcomes(expit(3 * (location - 9)), times)
+    return Outcomes(expit(3 * (location - 9)), times, skill)
 
 
 def synthetic_draws(dataset, priors, count, rng):
@@ -66,7 +67,6 @@ DRIFTING = Model(
     build=None,
     sampled={},
     parameters=PARAMETERS,
-    tuning=None,
     skills=skills,
     difficulties=lambda draws: (draws["hardness"], draws["usual"]),
     outcomes=outcomes,
@@ -79,9 +79,7 @@ def synthetic_posterior(dataset, count=2000):
     rng = np.random.default_rng(0)
     draws = synthetic_draws(dataset, None, count, rng)
     published = published_scale(DRIFTING, draws, dataset, Eligibility(), rng)
-    return Posterior(
-        DRIFTING, dataset, draws, published, Diagnostics(count, 1, count, count, 0, 1, 0, 1), draws.thinned(5), False, 0
-    )
+    return Posterior(DRIFTING, dataset, draws, published, Diagnostics(count, 1, count, count, 0, 1, 0, 1))
 
 
 def simulate_times(draws, lineup, rounds, rng):

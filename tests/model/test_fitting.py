@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import cache
 
+import cmdstanpy
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
@@ -10,13 +11,12 @@ from seedrank.errors import FitError, TooLittleDataError
 from seedrank.jobs.fits.sampling import summarise
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
-from seedrank.model.interface import Tuning
 from seedrank.model.models import MODELS
-from seedrank.model.packing import pack, unpack
+from seedrank.model.models.form.priors import scalar_priors
 from seedrank.model.posterior import reference_racers
-from seedrank.model.rows import quantiles
-from seedrank.model.sampling import fitting, gates, tuning
-from seedrank.model.sampling.fitting import FitOptions
+from seedrank.model.quantiles import quantiles
+from seedrank.model.sampling import fitting, gates, sampler, tuning
+from seedrank.model.sampling.fitting import FitOptions, Kind
 from seedrank.records import Eligibility
 from tests.conftest import COMMUNITY
 from tests.factories import START, counted_race, fitted, simulated_races
@@ -56,17 +56,6 @@ def test_the_demos_true_skills_are_recovered_with_calibrated_intervals(name):
     assert 0.78 < np.sqrt(np.mean(np.square(errors))) < 1.22
 
 
-@pytest.mark.parametrize("model", POOLED, ids=lambda model: model.name)
-def test_a_warm_fit_agrees_with_a_cold_one_after_races_and_racers_have_come_and_gone(model):
-    gone = RACES[0].entries[0].racer_id
-    races = [replace(race, entries=tuple(e for e in race.entries if e.racer_id != gone)) for race in RACES[10:]]
-    races.append(counted_race(1, {"newcomer": 4000, RACES[0].entries[1].racer_id: 4200}, "120"))
-    warm = fitted(model, races, unpack(pack(shared_fit(model.name).warm, split_seeds=False)))
-    cold = fitted(model, races, rng_seed=2)
-    assert (warm.warm_started, cold.warm_started, warm.diagnostics.failures) == (True, False, [])
-    assert_same_posterior(warm, cold)
-
-
 def assert_same_posterior(one, other):
     for name in ("skill", "difficulty"):
         sd = other.published[name].std(axis=0)
@@ -74,69 +63,75 @@ def assert_same_posterior(one, other):
         assert one.published[name].std(axis=0) == pytest.approx(sd, rel=0.25)
 
 
-def test_a_useless_warm_state_falls_back_to_a_cold_fit():
-    races = simulated_races(20)
-    state = fitted(HIERARCHICAL, races).warm
-    for ruined in (
-        state.adding("scalar", step_size=np.array([[50.0]])),
-        state.adding("racer", z_beta=state["z_beta"] + 1e9),
-    ):
-        posterior = fitted(HIERARCHICAL, races, ruined)
-        assert (posterior.warm_started, posterior.diagnostics.failures) == (False, [])
-
-
-def test_a_fit_that_falls_short_draws_more_or_takes_smaller_steps():
-    short = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 60, 0.8)), simulated_races(20))
-    assert short.diagnostics.draws > 240 and not short.diagnostics.failures
-    reckless = fitted(replace(HIERARCHICAL, tuning=Tuning(60, 500, 0.1)), simulated_races(20))
-    assert not reckless.diagnostics.failures
-
-
-def test_the_short_paths_of_large_fits_give_the_same_posterior(monkeypatch):
+@pytest.mark.parametrize("kind", [Kind.SMALLER_STEPS, Kind.ADAPTED])
+def test_every_kind_of_try_gives_the_same_posterior(monkeypatch, kind):
     usual = shared_fit("hierarchical")
-    monkeypatch.setattr(tuning, "_CHEAP_TREE_DEPTH", 0)
-    monkeypatch.setattr(tuning, "_SHORTEST_PATH", 1.5)
-    short = fitted(HIERARCHICAL, RACES)
-    assert not (short.warm_started or short.diagnostics.failures)
-    assert short.diagnostics.mean_leapfrogs < usual.diagnostics.mean_leapfrogs
-    assert_same_posterior(short, usual)
+    monkeypatch.setattr(fitting, "TRIES", [(kind, 0.9)])
+    other = fitted(HIERARCHICAL, RACES)
+    assert not other.diagnostics.failures
+    assert_same_posterior(other, usual)
 
 
-def test_raw_values_far_wider_than_unit_scale_pass_the_gates_without_a_cautious_try(monkeypatch):
+def test_a_near_miss_costs_a_little_more_sampling(monkeypatch):
+    usual = shared_fit("form").diagnostics
+    monkeypatch.setattr(gates, "MIN_ESS", 1.05 * min(usual.min_ess_bulk, usual.min_ess_tail))
+    monkeypatch.setattr(fitting, "MIN_ESS", gates.MIN_ESS)
+    longer = fitted(FORM, RACES).diagnostics
+    assert not longer.failures
+    assert usual.draws < longer.draws < 1.8 * usual.draws
+
+
+def test_steps_that_are_too_long_give_way_to_smaller_ones(monkeypatch):
+    monkeypatch.setattr(tuning, "with_short_trajectories", lambda run: replace(run, step_size=1.2))
+    assert not fitted(HIERARCHICAL, simulated_races(20)).diagnostics.failures
+
+
+def test_raw_values_far_wider_than_unit_scale_pass_the_gates_at_the_first_try(monkeypatch):
     """As in a very large league, whose data rule out what the coordinates expected."""
 
     def build(dataset, priors):
         inputs = FORM.build(dataset, priors)
-        return replace(inputs, data={**inputs.data, "scalar_spread": inputs.data["scalar_spread"] / 5})
+        return replace(inputs, data={**inputs.data, "spread_root": inputs.data["spread_root"] / 5})
 
-    monkeypatch.setattr(fitting, "_CAUTIOUS_ACCEPTANCES", ())
-    monkeypatch.setattr(tuning, "_CHEAP_TREE_DEPTH", 0)
-    monkeypatch.setattr(tuning, "_SHORTEST_PATH", 3)
+    monkeypatch.setattr(fitting, "TRIES", fitting.TRIES[:1])
     posterior = fitted(replace(FORM, build=build), RACES)
     assert not posterior.diagnostics.failures
     assert posterior.diagnostics.draws < 6000
     assert_same_posterior(posterior, shared_fit("form"))
 
 
-def test_with_one_finish_the_shapes_of_form_keep_their_priors():
-    """Scale and skew follow the tail in the sampler's coordinates, which a wrong Jacobian would show here."""
-    posterior = fitted(replace(FORM, tuning=Tuning(100, 4000, 0.9)), [counted_race(0, {"a": 4000})])
-    for kind in ("noise", "seed"):
-        log_tail, skew = np.log(posterior.draws[f"{kind}_tail"]), posterior.draws[f"{kind}_skew"]
-        assert (log_tail.mean(), log_tail.std()) == pytest.approx((np.log(5), 0.6), abs=0.035)
-        assert (skew.mean(), skew.std()) == pytest.approx((0, 0.8), abs=0.035)
+def test_with_one_finish_the_scalars_of_form_keep_their_priors(monkeypatch):
+    monkeypatch.setattr(fitting, "FIRST_DRAWS", 4000)
+    posterior = fitted(FORM, [counted_race(0, {"a": 4000})])
+    for name in ("noise_skew", "seed_skew", "drift", "noise_spread"):
+        prior = scalar_priors()[name]
+        values = np.log(posterior.draws[name]) if prior.positive else posterior.draws[name]
+        assert (values.mean(), values.std()) == pytest.approx((prior.mean, prior.sd), abs=0.035)
 
 
-def test_gates_that_cannot_be_met_give_reasons_and_no_rows(monkeypatch):
+def test_gates_that_cannot_be_met_give_reasons_suspects_and_no_rows(monkeypatch):
     monkeypatch.setattr(gates, "MIN_EFMI", 99)
-    findings = summarise(fitted(MODELS["gamma"], simulated_races(4, 3, 3)), FitOptions(None))
-    assert "E-FMI" in findings.failures[0]
-    assert findings.tables == {}
+    races = [counted_race(day, {"a": 3600, "b": 3600, "c": 3000 + 100 * day}) for day in range(4)]
+    findings = summarise(fitted(MODELS["gamma"], races), FitOptions(None))
+    assert "E-FMI" in findings.rejection and findings.suspects[0]["name"] in findings.rejection
+    assert "67% of finishes are tied at 1:00:00" in findings.rejection
+    assert any(row["racer_id"] or row["label"] for row in findings.suspects)
+    assert findings.tables is None
 
 
-def test_the_deadline_holds():
+def test_the_deadline_holds_for_all_batches_of_chains_together(monkeypatch):
+    timeouts, sample = [], cmdstanpy.CmdStanModel.sample
+
+    def watched(*arguments, **options):
+        timeouts.append(options["timeout"])
+        return sample(*arguments, **options)
+
+    monkeypatch.setattr(cmdstanpy.CmdStanModel, "sample", watched)
+    monkeypatch.setattr(sampler, "usable_cores", lambda: 1)
+    monkeypatch.setattr(fitting, "FIRST_DRAWS", 10**6)
     with pytest.raises(FitError, match="did not finish"):
-        fitted(replace(HIERARCHICAL, tuning=Tuning(60, 10**6, 0.8)), simulated_races(20), deadline_seconds=0.2)
+        fitted(HIERARCHICAL, simulated_races(20), deadline_seconds=2)
+    assert timeouts and max(timeouts) <= 2 / sampler.CHAINS
 
 
 def test_without_a_finish_there_is_a_plain_reason():
@@ -159,7 +154,7 @@ AWKWARD = {
 @pytest.mark.parametrize("model", [MODELS["forfeits"], *POOLED], ids=lambda model: model.name)
 def test_awkward_leagues_get_an_honest_wide_answer(model, league):
     findings = summarise(fitted(model, AWKWARD[league]), FitOptions(None))
-    assert not findings.failures
+    assert not findings.rejection
     assert all(0 < row["typical_seconds"] < 10**5 and 0 < row["p_forfeit"] < 1 for row in findings.tables["profiles"])
     width = {row["racer_id"]: row["skill_q95"] - row["skill_q05"] for row in findings.tables["skills"]}
     if league == "strangers and quitters":

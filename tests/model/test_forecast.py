@@ -9,13 +9,13 @@ from seedrank.model.interface import Lineup
 from tests.factories import counted_race
 from tests.model.drifting import DRIFTING, simulate_times, synthetic_draws
 
-PANEL = Dataset.of([counted_race(100, {f"r{n}": 4000 for n in range(150)})])
-DRAWS = synthetic_draws(PANEL, None, 1000, np.random.default_rng(0))
+DATASET = Dataset.of([counted_race(100, {f"r{n}": 4000 for n in range(150)})])
+DRAWS = synthetic_draws(DATASET, None, 1000, np.random.default_rng(0))
 NAN = np.nan
 
 
 def lineup_of(racers):
-    return Lineup.of_race(racers, "1", PANEL.as_of)
+    return Lineup.of_race(racers, "1", DATASET.as_of)
 
 
 def assert_agrees_with(odds, seconds, tolerance):
@@ -37,7 +37,7 @@ def assert_agrees_with(odds, seconds, tolerance):
 
 @pytest.mark.parametrize("size", [1, 2, 13, 150])
 def test_chances_add_up_and_agree_with_brute_force(size):
-    lineup = lineup_of(PANEL.racers[-size:])
+    lineup = lineup_of(DATASET.racers[-size:])
     predicted = forecast(DRIFTING, DRAWS, lineup)
     odds = odds_of(predicted, 4200)
     assert odds.columns["p_win"].sum() + odds.p_no_finisher == pytest.approx(1)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import kstest
+from scipy.stats import genlogistic, kstest
 
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD
@@ -10,7 +10,7 @@ from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM, form_without
 from seedrank.model.models.form.baselines import SETTING, Baselines
-from seedrank.model.models.form.noise import SkewT
+from seedrank.model.models.form.noise import SkewLogistic
 from seedrank.model.packing import Packed, pack, unpack
 from seedrank.records import Priors
 from tests.factories import counted_race, fitted, simulated_races
@@ -144,7 +144,7 @@ def test_priors_set_the_scales():
 
 
 def test_a_part_that_is_switched_off_has_no_effect():
-    model = form_without("learning", "learning_spread", "learning_by_talent", "drift")
+    model = form_without("learning", "learning_spread", "drift")
     draws = model.prior(Dataset.of(simulated_races()), Priors(), 20, np.random.default_rng(0))
     own = [column for column, key in enumerate(draws.keys[PERIOD]) if key.endswith(":r3")]
     assert len(own) > 3
@@ -157,10 +157,20 @@ def test_an_option_that_most_seeds_lack_is_a_setting():
     assert Baselines.of(Dataset.of(described)).settings == ("Extra: On",)
 
 
-def test_skew_t_samples_follow_its_density_with_a_median_near_zero():
-    noise = SkewT(np.array([[4.0]]), np.array([[0.9]]))
-    sample = noise.sample(np.random.default_rng(0), (1, 20000))
-    assert kstest(noise.cdf(sample)[0], "uniform").pvalue > 0.01
-    assert abs(noise.median[0, 0]) < 0.02
-    assert noise.cdf(noise.quantile(np.array([[0.1, 0.9]]))) == pytest.approx(np.array([[0.1, 0.9]]), abs=1e-3)
-    assert np.quantile(sample, 0.99) > -1.5 * np.quantile(sample, 0.01)
+@pytest.mark.parametrize("skew", [-3, 0, 0.9])
+def test_the_skew_logistic_is_scipys_with_mean_0_and_sd_1(skew):
+    noise, plain = SkewLogistic(np.array([[skew]])), genlogistic(0.25 + 0.75 * np.exp(skew))
+    z = np.array([[-300, -4, -0.5, 0, 2, 30]])
+    x = plain.mean() + plain.std() * z
+    assert noise.logpdf(z) == pytest.approx(plain.logpdf(x) + np.log(plain.std()))
+    assert noise.cdf(z.astype(np.float32)) == pytest.approx(plain.cdf(x), abs=1e-6)
+    assert noise.cdf(noise.quantile(np.array([[0.1, 0.9]]))) == pytest.approx(np.array([[0.1, 0.9]]))
+    assert kstest(noise.cdf(noise.sample(np.random.default_rng(0), (1, 20000)))[0], "uniform").pvalue > 0.01
+
+
+def test_a_time_is_left_out_only_if_it_is_wild_for_its_seed_and_for_its_racer():
+    races = [counted_race(day, {"a": 3000 + day, "b": 3300 + day, "beginner": 20_000 + day}) for day in range(4)]
+    races += [counted_race(5, {"a": 72_000, "b": 3300}), counted_race(6, {"b": 72_000})]
+    races.append(counted_race(7, {"a": 30_000, "b": 31_000}))
+    dataset = Dataset.of(races)
+    assert dataset.seconds[FORM.build(dataset, Priors()).untimed].tolist() == [72_000, 72_000]

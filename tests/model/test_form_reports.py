@@ -9,6 +9,7 @@ from seedrank.model.draws import RACER
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
+from seedrank.model.summaries.entries import entry_rows
 from seedrank.model.summaries.racers import skill_rows
 from seedrank.records import Eligibility, Entry
 from tests.factories import counted_race, fitted, simulated_races
@@ -63,8 +64,7 @@ def test_disqualified_newcomers_are_equal_and_look_no_better_than_a_stranger(aft
     chances = odds(after, [*racers, "stranger"])
     assert (chances.p_beats[:3, 3] < chances.p_beats[3, :3]).all()
     talent = after.draws["talent"][:, after.draws.locate(RACER, racers).columns]
-    population = after.draws["talent_spread"] * 0.9 * np.tanh(after.draws["talent_skew"]) * 0.218
-    assert talent.mean() < population.mean()
+    assert talent.mean() < 0
 
 
 def test_coming_last_as_expected_narrows_the_interval_and_does_not_lift_the_rating(before, after):
@@ -116,15 +116,43 @@ def test_an_idle_leader_keeps_their_history_while_their_interval_widens(after):
     assert five_years.mean() == pytest.approx(now.mean(), abs=0.005)
 
     carried_on = [counted_race(70 + 30 * month, {"r11": 2600, "r9": 2870, "r5": 3500}, "2") for month in range(12)]
-    row = table(fitted(FORM, HISTORY + LATER + carried_on, after.warm))["leader"]
+    row = table(fitted(FORM, HISTORY + LATER + carried_on))["leader"]
     assert not row["active"]
     assert row["race_count"] == 7
     assert row["skill"] == pytest.approx(table(after)["leader"]["skill"], abs=0.04)
 
 
-def test_an_eighteen_hour_finish_moves_no_rating(before):
-    race = counted_race(59.5, {"r11": 18 * 3600, "r5": 3500, "r6": 3330, "r2": 4070}, "2")
+@pytest.mark.parametrize(
+    "results",
+    [
+        {"r11": 18 * 3600, "r5": 3500, "r6": 3330, "r2": 4070},
+        {"little-known": 20 * 3600, "r5": 3500},
+        {"little-known": 20 * 3600},
+    ],
+)
+def test_a_finish_after_a_nights_sleep_moves_no_rating(before, results):
     racers = before.dataset.racers
-    assert skills(fitted(FORM, [*HISTORY, race], before.warm), *racers) == pytest.approx(
+    assert skills(fitted(FORM, [*HISTORY, counted_race(59.5, results, "2")]), *racers) == pytest.approx(
         skills(before, *racers), abs=SAMPLING_ERROR
     )
+
+
+def test_an_effect_has_the_sign_of_its_result(after):
+    results = {(race.name, entry.racer_id): entry.seconds for race in after.dataset.races for entry in race.entries}
+    rows = entry_rows(after)
+    signs = np.array(
+        [np.sign(row["expected_seconds"] - (results[row["race"], row["racer_id"]] or np.inf)) for row in rows]
+    )
+    effects = np.array([row["skill_effect"] for row in rows])
+    assert (signs * effects >= 0).all()
+    assert (effects != 0).mean() > 0.85
+
+
+def test_the_effect_of_a_racers_latest_entry_is_what_a_fit_without_it_shows():
+    others = {"r4": 3680, "r6": 3330, "r5": 3500}
+    without = fitted(FORM, [*HISTORY, counted_race(60, others, "2")])
+    posterior = fitted(FORM, [*HISTORY, counted_race(60, others | {"leader": 1800}, "2")])
+    effect = {(row["race"], row["racer_id"]): row["skill_effect"] for row in entry_rows(posterior)}
+    [moved] = skills(posterior, "leader") - skills(without, "leader")
+    assert moved > 0.01
+    assert effect["race-60", "leader"] == pytest.approx(moved, rel=0.4)

@@ -7,46 +7,109 @@ from seedrank.model.draws import SCALAR, Draws
 from seedrank.model.interface import Lineup, dataset_keys
 from seedrank.model.models import MODELS
 from seedrank.model.models.anchored import inverse_gamma_times
-from seedrank.model.sampling.sampler import log_density
+from seedrank.model.models.form import FORM
+from seedrank.model.sampling.sampler import Sampler
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
 from tests.factories import counted_race, simulated_races
 from tests.model.plain_priors import LOG_PRIORS, PRIORS
 
-PANEL = Dataset.of(
+DATASET = Dataset.of(
     [
         *simulated_races(races=14, racers=7, field=4),
         counted_race(200, {"r1": None, "quitter": None}, "2"),
         counted_race(201, {"r2": 4100, None: 5000}, "3", seed="shared", settings={"Doors": "Beam"}),
+        counted_race(400, {"r2": 4000, "r3": 4200, "r4": 3500}, "3"),
         counted_race(202, {"r3": 3900, "r4": None}, "3", seed="shared", settings={"Doors": "Beam"}),
     ]
+)
+
+# What the raw values of `form` are mapped to.
+FORM_EFFECTS = (
+    *("z_shift", "walk_step", "learning_rate", "talent", "racer_noise", "racer_forfeit"),
+    *("baseline", "log_spread", "seed_difficulty"),
 )
 
 
 def plain_log_density(model, draws):
     rng = np.random.default_rng(0)
-    outcomes = model.outcomes(model.complete(draws, PANEL, rng), Lineup.of_entries(PANEL), rng)
-    total = outcomes.times.logpdf(np.log(PANEL.seconds))[0, PANEL.finished].sum()
+    outcomes = model.outcomes(model.complete(draws, DATASET, rng), Lineup.of_entries(DATASET), rng)
+    total = outcomes.times.logpdf(np.log(DATASET.seconds))[0, DATASET.finished].sum()
     if outcomes.p_forfeit is not None:
-        total += np.log(np.where(PANEL.finished, 1 - outcomes.p_forfeit, outcomes.p_forfeit)).sum()
-    return total + np.sum(LOG_PRIORS[model.name]({name: value[0] for name, value in draws.values.items()}, PANEL))
+        total += np.log(np.where(DATASET.finished, 1 - outcomes.p_forfeit, outcomes.p_forfeit)).sum()
+    return total + np.sum(LOG_PRIORS[model.name]({name: value[0] for name, value in draws.values.items()}, DATASET))
+
+
+class Program:
+    """A model's program on the dataset above. A point gives each sampled parameter as Stan declares it."""
+
+    def __init__(self, model):
+        self.model, self.inputs = model, model.build(DATASET, PRIORS)
+        self.keys = dataset_keys(DATASET) | dict(self.inputs.constants.keys)
+        self.sampler = Sampler(executable(model.program, load_settings()), self.inputs.data)
+
+    def random_point(self, rng):
+        sizes = {name: None if axis == SCALAR else len(self.keys[axis]) for name, axis in self.model.sampled.items()}
+        point = {name: np.asarray(rng.normal(size=size)) for name, size in sizes.items()}
+        for name, start in self.inputs.start.items():
+            point[name] = (
+                start * np.exp(0.4 * point[name]) if name in self.model.positive else start + 0.1 * point[name]
+            )
+        return point
+
+    def log_densities(self, points, jacobian):
+        stacked = {name: np.array([point[name] for point in points]) for name in self.model.sampled}
+        return self.sampler.gradients(stacked, jacobian=jacobian)["lp__"].to_numpy()
+
+    def variables(self, points):
+        fixed = self.sampler.program.sample(
+            self.inputs.data,
+            chains=len(points),
+            inits=points,
+            fixed_param=True,
+            iter_sampling=1,
+            sig_figs=17,
+            show_progress=False,
+        )
+        values = {name: value.reshape(len(points), -1) for name, value in fixed.stan_variables().items()}
+        return [{name: value[n] for name, value in values.items()} for n in range(len(points))]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_the_program_has_the_density_of_outcomes_and_plain_priors(model):
-    inputs, rng = model.build(PANEL, PRIORS), np.random.default_rng(3)
-    keys, constants = dataset_keys(PANEL) | dict(inputs.constants.keys), inputs.constants
-    in_stan, in_python = [], []
-    for _ in range(4):
-        point = {n: rng.normal(size=None if axis == SCALAR else len(keys[axis])) for n, axis in model.sampled.items()}
-        density, variables = log_density(executable(model.program, load_settings()), inputs.data, point)
-        values = {name: variables.get(name, np.empty((1, 0))) for name in model.parameters}
-        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, keys)
-        in_stan.append(density)
+    program, rng = Program(model), np.random.default_rng(3)
+    points, constants = [program.random_point(rng) for _ in range(4)], program.inputs.constants
+    in_stan, in_python = program.log_densities(points, jacobian=False), []
+    for variables in program.variables(points):
+        values = {name: variables.get(name, np.empty(0))[None] for name in model.parameters}
+        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, program.keys)
         in_python.append(plain_log_density(model, draws))
     assert np.ptp(in_stan) > 1
     assert np.diff(in_stan) == pytest.approx(np.diff(in_python), abs=1e-6)
+
+
+@pytest.mark.slow
+def test_the_jacobian_of_form_is_the_numerical_log_determinant_of_its_coordinates():
+    program, rng, nudge = Program(FORM), np.random.default_rng(4), 1e-6
+    data, points = program.inputs.data, [program.random_point(rng) for _ in range(3)]
+    raw = [(name, n) for name in FORM.sampled if name.startswith("z_") for n in range(points[0][name].size)]
+    expected = []
+    for point in points:
+        nudged = [point | {name: point[name] + nudge * (np.arange(point[name].size) == n)} for name, n in raw]
+        at, *near = program.variables([point, *nudged])
+        slopes = [np.concatenate([(each[name] - at[name]) / nudge for name in FORM_EFFECTS]) for each in near]
+        # The shifts are no part of the model: given the rest they are normal, with a constant variance.
+        shared = np.concatenate([at["learning"], at["talent_by_cohort"], at["z_shift"]])
+        given = {"step": at["walk_step"], "learning": at["learning_rate"] - at["learning"], "talent": at["talent"]}
+        gap = data["shift_by_shared"] @ shared - data["shift_centre"]
+        gap -= sum(data[f"shift_by_{name}"] @ value for name, value in given.items())
+        expected.append(
+            np.linalg.slogdet(slopes)[1] + sum(np.log(point[name]) for name in FORM.positive) - gap @ gap / 2
+        )
+    added = program.log_densities(points, jacobian=True) - program.log_densities(points, jacobian=False)
+    assert np.ptp(added) > 1
+    assert np.diff(added) == pytest.approx(np.diff(expected), abs=1e-3)
 
 
 def test_inverse_gamma_times_have_the_stated_mean_and_dispersion():

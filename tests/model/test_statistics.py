@@ -8,7 +8,7 @@ from scipy import signal, stats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Draws, period_key
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.model.rows import quantiles
+from seedrank.model.quantiles import quantiles
 from seedrank.model.sampling.convergence import convergence
 from seedrank.model.sampling.gates import Diagnostics, diagnose
 from seedrank.model.sampling.sampler import Chains
@@ -50,11 +50,11 @@ def test_each_gate_can_fail(fault):
 
 def test_a_constant_fails_the_gates_only_if_it_was_sampled():
     noise, constant = RNG.normal(size=(4, 500, 1)), np.zeros((4, 500, 1))
-    chains = Chains(
-        {"energy__": noise} | dict.fromkeys(["divergent__", "treedepth__", "n_leapfrog__"], constant), None, 1, 0
-    )
-    assert not diagnose(chains, {"x": noise}, {"y": constant}).failures
-    assert diagnose(chains, {"x": noise, "y": constant}, {}).failures
+    chains = Chains({"energy__": noise} | dict.fromkeys(["divergent__", "treedepth__", "n_leapfrog__"], constant), 1)
+    axes = {"x": SCALAR, "y": RACER}
+    assert not diagnose(chains, {"x": noise}, {"y": constant}, axes)[0].failures
+    stuck, suspects = diagnose(chains, {"x": noise, "y": constant}, {}, axes)
+    assert stuck.failures and [(each.parameter, each.axis) for each in suspects] == [("y", RACER), ("x", SCALAR)]
 
 
 @pytest.mark.parametrize("wild", [np.inf, -np.inf, np.nan])

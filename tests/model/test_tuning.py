@@ -8,43 +8,42 @@ RNG = np.random.default_rng(0)
 
 
 def with_step(step_size):
-    return Run(0, 500, None, False, step_size=step_size)
+    return Run(0, 500, None, step_size=step_size)
 
 
-@pytest.mark.parametrize("step_size", np.geomspace(0.004, 0.23, 25))
+@pytest.mark.parametrize("step_size", np.geomspace(0.004, 0.6, 25))
 def test_a_short_path_never_lengthens_the_step_and_keeps_the_distance_travelled(step_size):
-    run = tuning.with_short_paths(with_step(step_size))
+    run = tuning.with_short_trajectories(with_step(step_size))
     path = run.step_size * 2**run.max_tree_depth
     assert run.step_size <= step_size and 2.5 <= path <= 3.7
     assert run.draws % 2 == 0 and run.draws * path == pytest.approx(500 * 3, rel=0.01)
 
 
-def test_long_steps_are_left_to_nuts_and_tiny_ones_are_bounded():
-    assert tuning.is_worth_pacing(0.23) and not tuning.is_worth_pacing(0.24)
-    tiny = tuning.with_short_paths(with_step(1e-9))
+def test_tiny_steps_are_bounded():
+    tiny = tuning.with_short_trajectories(with_step(1e-9))
     assert (tiny.max_tree_depth, tiny.draws) == (10, 600)
 
 
 def test_only_variances_that_chance_cannot_explain_leave_one():
     sds = np.append([0.3, 4], np.ones(2000))
-    found = tuning.variances(RNG.normal(0, sds, (4, 50, len(sds))))
+    found = tuning.variances(RNG.normal(0, sds, (4, 50, len(sds))), raw=True)
     assert found[:2] == pytest.approx([0.09, 16], rel=0.35)
     assert (found[2:] == 1).mean() > 0.99
 
 
 def test_a_stuck_value_still_gets_a_usable_variance():
-    assert 0 < tuning.variances(np.zeros((4, 50, 1)))[0] < 0.01
+    assert 0 < tuning.variances(np.zeros((4, 50, 1)), raw=True)[0] < 0.01
 
 
 def test_small_blocks_move_faster_in_a_large_fit_alone():
     large = {"few": np.full(3, 2.0), "none": np.ones(0), "many": np.ones(50_000)}
-    assert tuning.inverse_metric(large)[[0, -1]] == pytest.approx([2 * 1.6**2, 1])
-    assert (tuning.inverse_metric({"few": np.ones(3), "more": np.ones(40)}) == 1).all()
+    assert tuning.inverse_metric(large)[[0, -1]] == pytest.approx([2 * 1.6**2, 1], rel=0.03)
+    assert (tuning.inverse_metric({"few": np.ones(20), "more": np.ones(40)}) < 1.1).all()
 
 
 @pytest.mark.parametrize(
-    ("seen", "diverged", "expected"), [(0.8, 0, 0.1), (0.7, 0, 0.081), (0.99, 0, 0.125), (0.99, 1, 0.1), (0, 1, 0.05)]
+    ("seen", "diverged", "expected"), [(0.8, 0, 0.1), (0.7, 0, 0.081), (0.99, 0, 0.16), (0.99, 1, 0.1), (0, 1, 0.05)]
 )
 def test_the_step_size_moves_towards_the_target_acceptance(seen, diverged, expected):
-    chains = Chains({"accept_stat__": np.array([seen]), "divergent__": np.array([0, diverged])}, None, 0.1, 0)
-    assert tuning.corrected_step_size(chains, 0.1, 0.8) == pytest.approx(expected, abs=0.001)
+    chains = Chains({"accept_stat__": np.array([seen]), "divergent__": np.array([0, diverged])}, 0.1)
+    assert tuning.corrected_step_size(chains, 0.8) == pytest.approx(expected, abs=0.001)

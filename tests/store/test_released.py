@@ -12,6 +12,8 @@ import psycopg
 import pytest
 from seedrank.migrations.views import views_set_aside
 
+from seedrank.jobs.fits.scoring import score_arrivals
+from seedrank.jobs.service.serving import Service
 from seedrank.store import schema
 from seedrank.store.bulk import driver
 from seedrank.store.roles import ensure_dashboard_role
@@ -33,6 +35,8 @@ def released_template(cluster):
                 names = ", ".join(f'"{column}"' for column in columns)
                 with driver(connection).cursor().copy(f"COPY store.{table} ({names}) FROM STDIN") as rows:
                     rows.write(backup.read(table))
+            for table in ("fits", "job_runs"):
+                connection.exec_driver_sql(f"SELECT setval('store.{table}_id_seq', max(id)) FROM store.{table}")
             connection.exec_driver_sql(OWN_VIEW)
 
     return cluster.prepare("template0", load)
@@ -72,3 +76,17 @@ def test_a_restore_leaves_every_view_meaning_what_it_did(empty):
     with empty.context.database.transaction() as connection, views_set_aside(connection):
         pass
     assert plans() == before
+
+
+@pytest.mark.slow
+def test_its_draws_say_that_they_cannot_forecast_until_a_service_refits_unasked(clone, released_template):
+    install = clone(released_template)
+    Path("seedrank.toml").write_text('[leagues.main]\nschedule = "0 0 1 1 *"')
+    first, second = (row["racer_id"] for row in install.json("leaderboard")[:2])
+    for command in (["predict"], ["event", "pairings"]):
+        assert "earlier version of form" in install.call(*command, first, second).message
+    install.rows("UPDATE store.fits SET ended_at = '2001-01-01Z', as_of = '2001-01-01Z'")
+    score_arrivals(install.context)
+    install.rows("UPDATE store.fits SET ended_at = now()")
+    Service(install.context).refit_due_leagues()
+    assert install.call("predict", first, second).code == 0

@@ -23,6 +23,10 @@ def check(
     if as_json:
         print_json(found)
         return
+    if found["rejected"]:
+        _print_rejected(found["league"], found["rejected"])
+    if not found["checks"]:
+        return
     say(f"{found['league']}: {found['model']}, " + (f"fit {found['fit_id']}." if found["fit_id"] else "not published."))
     for row in found["diagnostics"]:
         say(f"  {'ok  ' if row['passed'] else 'note'} {row['diagnostic']} {row['value']:.4g}. {row['explanation']}")
@@ -43,6 +47,20 @@ def check(
     for row in found["outside_band"]:
         say(f"  {row['statistic'].replace('_', ' ')} per {row['scope']}: {row['share']:.0%} of {row['compared']}")
     _print_worst(found)
+
+
+def _print_rejected(league: str, fit: Row) -> None:
+    say(f"{league}: fit {fit['fit_id']} ({fit['model']}) was rejected: {fit['reason']}", "")
+    rows = [
+        [
+            row["parameter"],
+            "the league" if row["kind"] == "scalar" else f"{row['kind']} {row['label'] or '(unnamed)'}",
+            *((text.NONE, text.NONE) if row["rhat"] is None else (f"{row['rhat']:.3f}", f"{row['ess'] or 0:.0f}")),
+        ]
+        for row in fit["suspects"]
+    ]
+    print_table(["Mixed worst", "Of", "R-hat", "ESS"], rows, left=["Mixed worst", "Of"])
+    say("If a result of theirs is a mistake: seedrank correct exclude --race RACE --racer NAME --reason TEXT", "")
 
 
 def _print_histogram(bins: list[Row]) -> None:

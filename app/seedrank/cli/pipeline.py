@@ -93,12 +93,11 @@ def refit(
     ctx: typer.Context,
     league: LeagueOption = None,
     model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help="For this fit only.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Fit even if nothing has changed.")] = False,
-    cold: Annotated[bool, typer.Option("--cold", help="Ignore earlier fits.")] = False,
+    force: Annotated[bool, typer.Option("--force", "--cold", help="Fit afresh even if nothing has changed.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
     from seedrank.jobs.fits.refit import refit
 
-    result = refit(job_context(ctx), league, model=model, force=force, cold=cold)
+    result = refit(job_context(ctx), league, model=model, force=force)
     print_json(asdict(result)) if as_json else say(result.message)

@@ -1,7 +1,7 @@
 """Forecasts later races from earlier ones alone, and scores models and baselines alike. See docs/forecasts.md."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seedrank.errors import InputError, TooLittleDataError
@@ -31,7 +31,7 @@ class Backtest:
     calibration: list[Row]
     # forecaster, race, metric, total, count
     races: list[Row]
-    # model, races_fitted, races_forecast, warm_started, cpu_seconds, gate_failures (None if it passed)
+    # model, races_fitted, races_forecast, cpu_seconds, gate_failures (None if it passed)
     fits: list[Row]
     # Why each baseline that could not run was left out.
     left_out: Mapping[str, str]
@@ -70,7 +70,8 @@ def backtest(
     scores |= {each.name: list(baseline_scores(each, ordered, later)) for each in (*baselines, *further_baselines)}
     fits = []
     for model, options in models:
-        for block, posterior in zip(later, _rolling_fits(model, options, ordered, later), strict=True):
+        for block in later:
+            posterior = fit(model, ordered[: block.start], options)
             draws = posterior.draws.thinned(KEPT_DRAWS)
             scores[model.name] += [score_race(model, draws, ordered[number]) for number in block]
             fits.append(_fit_row(posterior, block))
@@ -85,22 +86,11 @@ def backtest(
     )
 
 
-def _rolling_fits(
-    model: Model, options: FitOptions, races: Sequence[CountedRace], later: Sequence[range]
-) -> Iterator[Posterior]:
-    warm = None
-    for block in later:
-        posterior = fit(model, races[: block.start], warm, options)
-        warm = None if posterior.diagnostics.failures else posterior.warm
-        yield posterior
-
-
 def _fit_row(posterior: Posterior, block: range) -> Row:
     return {
         "model": posterior.model.name,
         "races_fitted": block.start,
         "races_forecast": len(block),
-        "warm_started": posterior.warm_started,
         "cpu_seconds": posterior.cpu_seconds,
         "gate_failures": "; ".join(posterior.diagnostics.failures) or None,
     }

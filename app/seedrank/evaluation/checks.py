@@ -10,17 +10,17 @@ from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
 from seedrank.model.interface import NEW_SEED, Lineup, Model
-from seedrank.model.rows import as_rows, quantiles
-from seedrank.model.summaries.races import fitted_entries
-from seedrank.records import Priors, Row
+from seedrank.model.quantiles import quantiles
+from seedrank.model.summaries.entries import fitted_entries
+from seedrank.records import Priors
+from seedrank.results import CheckRow
 
 REPLICATES = 200
-_BANDS = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 _LEAGUE_BINS, _GROUP_BINS = 24, 10
 
 
-def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list[Row]:
-    """Rows of `kind` prior and retrodictive. Each holds lists: one value, or one per bin of a histogram."""
+def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list[CheckRow]:
+    """Rows of `kind` prior and retrodictive."""
     rng = np.random.default_rng(0)
     prior = _Replicates(
         model, model.complete(model.prior(dataset, priors, REPLICATES, rng), dataset, rng), dataset
@@ -28,7 +28,9 @@ def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list
     draws = draws.thinned(REPLICATES)
     fitted = _Replicates(model, draws, dataset)
     retrodictive = [*fitted.of_league(), *fitted.of_races(), *fitted.of_racers(), *_population(model, draws, dataset)]
-    return [row | {"kind": "prior"} for row in prior] + [row | {"kind": "retrodictive"} for row in retrodictive]
+    for row in prior:
+        row["kind"] = "prior"
+    return prior + retrodictive
 
 
 class _Replicates:
@@ -50,7 +52,7 @@ class _Replicates:
         self.residual_skewness = [_skewness(real - row for row in expected), _skewness(map(sub, simulated, expected))]
         self.forfeits: Flags | None = np.vstack([~dataset.finished, np.hstack(forfeits)]) if forfeits else None
 
-    def of_league(self) -> list[Row]:
+    def of_league(self) -> list[CheckRow]:
         edges = _time_edges(self.seconds[0], _LEAGUE_BINS)
         rows = [
             *_against_first("finish_times", _histograms(self.seconds, edges), edges),
@@ -65,19 +67,19 @@ class _Replicates:
             rows += _against_first("forfeit_share", self.forfeits.mean(axis=1)[:, None, None])
         return rows
 
-    def of_races(self) -> list[Row]:
+    def of_races(self) -> list[CheckRow]:
         dataset, names = self.dataset, [race.name for race in self.dataset.races]
         rows = self._of_groups("race", names, dataset.race[dataset.finished])
         if self.forfeits is not None:
             rows += _against_first("forfeits", _totals(self.forfeits, dataset.race)[1][:, :, None], race=names)
         return rows
 
-    def of_racers(self) -> list[Row]:
+    def of_racers(self) -> list[CheckRow]:
         dataset = self.dataset
         names = [racer if named else None for racer, named in zip(dataset.racers, dataset.named, strict=True)]
         return [row for row in self._of_groups("racer_id", names, dataset.racer[dataset.finished]) if row["racer_id"]]
 
-    def _of_groups(self, column: str, names: Sequence[str | None], group: Ints) -> list[Row]:
+    def _of_groups(self, column: str, names: Sequence[str | None], group: Ints) -> list[CheckRow]:
         edges, scaled = _time_edges(self.seconds[0], _GROUP_BINS), self.seconds / float(np.median(self.seconds[0]))
         (present, total), squares = _totals(scaled, group), _totals(scaled**2, group)[1]
         size = np.bincount(group)[present]
@@ -90,7 +92,7 @@ class _Replicates:
         ]
 
 
-def _population(model: Model, draws: Draws, dataset: Dataset) -> list[Row]:
+def _population(model: Model, draws: Draws, dataset: Dataset) -> list[CheckRow]:
     """Each racer's fitted skill at their debut, beside that of a newcomer whom the model invents for the same start."""
     debuts, rng = np.unique(dataset.racer, return_index=True)[1], np.random.default_rng(0)
     one_seed = Lineup.of_race(dataset.racers, dataset.current_version, 0, seed=NEW_SEED, seed_quantile=0.5)
@@ -105,23 +107,34 @@ def _population(model: Model, draws: Draws, dataset: Dataset) -> list[Row]:
 
 def _against_first(
     statistic: str, values: Floats, edges: Floats | None = None, **subjects: Sequence[str | None]
-) -> list[Row]:
+) -> list[CheckRow]:
     return _rows(statistic, values[:1], values[1:], edges, **subjects)
 
 
 def _rows(
     statistic: str, observed: Floats, simulated: Floats, edges: Floats | None = None, **subjects: Sequence[str | None]
-) -> list[Row]:
+) -> list[CheckRow]:
     """Both are draws x subjects x bins. What is observed has one row, unless it depends on the draw as well."""
-    count = simulated.shape[1]
-    rows = as_rows(
-        observed=observed.mean(axis=0),
-        **dict(zip(_BANDS, quantiles(simulated, list(_BANDS.values())), strict=True)),
-        p_higher=((simulated > observed).mean(axis=0) + (simulated >= observed).mean(axis=0)) / 2,
-        edges=None if edges is None else [edges.tolist()] * count,
-        **({"race": None, "racer_id": None} | subjects),
-    )
-    return [row | {"statistic": statistic} for row in rows]
+    real, nobody = observed.mean(axis=0).tolist(), [None] * simulated.shape[1]
+    q05, q25, q50, q75, q95 = quantiles(simulated, [0.05, 0.25, 0.5, 0.75, 0.95]).tolist()
+    p_higher = (((simulated > observed).mean(axis=0) + (simulated >= observed).mean(axis=0)) / 2).tolist()
+    return [
+        CheckRow(
+            kind="retrodictive",
+            statistic=statistic,
+            race=subjects.get("race", nobody)[n],
+            racer_id=subjects.get("racer_id", nobody)[n],
+            edges=None if edges is None else edges.tolist(),
+            observed=real[n],
+            q05=q05[n],
+            q25=q25[n],
+            q50=q50[n],
+            q75=q75[n],
+            q95=q95[n],
+            p_higher=p_higher[n],
+        )
+        for n in range(len(nobody))
+    ]
 
 
 def _time_edges(seconds: Floats, bins: int) -> Floats:

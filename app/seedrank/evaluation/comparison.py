@@ -9,9 +9,9 @@ from arviz_stats.base import array_stats
 
 from seedrank.model.arrays import Floats
 from seedrank.model.posterior import Posterior
-from seedrank.model.rows import as_rows, quantiles
+from seedrank.model.quantiles import estimates
 from seedrank.model.sampling.sampler import CHAINS
-from seedrank.model.summaries.races import fitted_entries, log_likelihoods
+from seedrank.model.summaries.entries import fitted_entries, log_likelihoods
 from seedrank.records import Row
 
 HIGH_PARETO_K = 0.7
@@ -78,12 +78,9 @@ def _standard_error(pointwise: Floats) -> float:
 def estimate_rows(posterior: Posterior) -> list[Row]:
     """On the scale that all models share: the baseline in seconds with no racer, then each racer's skill."""
     draws = np.hstack([np.exp(posterior.published["average"]), posterior.published["skill"]])
-    low, high = quantiles(draws, [0.05, 0.95])
-    return as_rows(
-        np.append(True, posterior.dataset.named),
-        racer_id=[None, *posterior.dataset.racers],
-        model=[posterior.model.name] * draws.shape[1],
-        mean=draws.mean(axis=0, dtype=float),
-        q05=low,
-        q95=high,
-    )
+    racers, shown = [None, *posterior.dataset.racers], np.append(True, posterior.dataset.named)
+    return [
+        {"racer_id": racers[n], "model": posterior.model.name, "mean": mean, "q05": low, "q95": high}
+        for n, (mean, low, high) in enumerate(estimates(draws))
+        if shown[n]
+    ]

@@ -1,4 +1,4 @@
-"""Array types."""
+"""Array types, and sums by group."""
 
 from typing import Any
 
@@ -9,3 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Rng = np.random.Generator
+
+
+def sums(group: Ints, values: Floats | Flags, groups: int = 0) -> Floats:
+    return np.asarray(np.bincount(group, values, groups), dtype=float)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seedrank.model.arrays import Floats, Rng
+from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Axis, Draws
 from seedrank.model.times import LogTimes
@@ -73,6 +73,8 @@ class Outcomes:
 
     p_forfeit: Floats | None
     times: LogTimes
+    # As of each start, from the model's own zero.
+    skill: Floats
 
     @property
     def p_finish(self) -> Floats:
@@ -85,15 +87,10 @@ class Inputs:
 
     data: Mapping[str, Any]
     constants: Draws = field(default_factory=lambda: Draws({}, {}, {}))
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """A cold fit's first try, per chain. Warm-up finds the step size alone, so raw values must be near unit scale."""
-
-    warmup: int
-    draws: int
-    target_acceptance: float
+    # Where to start each sampled scalar that is not a raw value. The sampler finds their scales.
+    start: Mapping[str, float] = field(default_factory=dict)
+    # Entries that finished, but whose times the model leaves out.
+    untimed: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 @dataclass(frozen=True)
@@ -102,11 +99,10 @@ class Model:
     summary: str
     program: str
     build: Callable[[Dataset, Priors], Inputs]
-    # The program's parameters block, in order. All are unconstrained, so a fit's state carries over by name and key.
+    # The program's parameters block, in order: raw values near standard normal, and scalars that have a `start`.
     sampled: Mapping[str, Axis]
     # Its transformed parameters that are published and that the functions below read.
     parameters: Mapping[str, Axis]
-    tuning: Tuning
     # Draws x racers at a time, in log time; higher is faster and the zero is the model's own.
     skills: Callable[[Draws, float, Rng], Floats]
     # Draws x seeds, and draws x versions: the median log seconds of a racer whose skill is that zero.
@@ -117,6 +113,15 @@ class Model:
     complete: Callable[[Draws, Dataset, Rng], Draws]
     # So many draws of `parameters` from the prior, with the constants, for checks and calibration.
     prior: Callable[[Dataset, Priors, int, Rng], Draws]
+    # Sampled scalars with a lower bound of zero.
+    positive: frozenset[str] = frozenset()
+    # Raise it when `outcomes` can no longer use the draws that earlier fits stored.
+    draws_version: int = 1
+
+
+def sparse_data(name: str, matrix: Any) -> dict[str, Any]:
+    """A CSR matrix as `csr_matrix_times_vector` takes it."""
+    return {f"{name}_start": matrix.indptr + 1, f"{name}_column": matrix.indices + 1, f"{name}_value": matrix.data}
 
 
 def dataset_keys(dataset: Dataset) -> dict[Axis, tuple[str, ...]]:

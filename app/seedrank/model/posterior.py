@@ -1,14 +1,15 @@
 """A fitted model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from seedrank.model.arrays import Flags, Floats, Rng
+from seedrank.model.arrays import Flags, Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
 from seedrank.model.interface import Model
-from seedrank.model.sampling.gates import Diagnostics
+from seedrank.model.sampling.gates import Diagnostics, Suspect
 from seedrank.records import Eligibility
 
 _ROUNDING = 1e-5
@@ -23,8 +24,9 @@ class Posterior:
     draws: Draws
     published: Draws
     diagnostics: Diagnostics
-    warm: Draws
-    warm_started: bool
+    # The values that mixed worst, worst first.
+    suspects: Sequence[Suspect] = ()
+    untimed: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     # In Stan, retries included.
     cpu_seconds: float = 0
     wall_seconds: float = 0

@@ -26,5 +26,9 @@ def on_every_core(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     if threading.current_thread().name.startswith(_WORKER):
         # The cores are taken already, and a pool in each worker would square the threads.
         return list(map(function, items))
-    with ThreadPoolExecutor(usable_cores(), _WORKER) as threads:
+    with workers() as threads:
         return list(threads.map(function, items))
+
+
+def workers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(usable_cores(), _WORKER)

@@ -6,13 +6,14 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from seedrank.records import Row
+from seedrank.results import CheckRow
 from seedrank.store import races
 from seedrank.store.bulk import query, replace_rows
 from seedrank.store.fits import of_stored_racers
 from seedrank.store.tables.evaluation import checks, compared_estimates, model_comparisons
 
 
-def save_checks(connection: Connection, league: str, model: str, rows: Sequence[Row]) -> None:
+def save_checks(connection: Connection, league: str, model: str, rows: Sequence[CheckRow]) -> None:
     """Those of a race that was renamed meanwhile are dropped, since its old name may be withheld."""
     stored = {None, *races.names_of(connection)}
     rows = [row for row in rows if row.get("race") in stored]
@@ -29,6 +30,11 @@ def save_comparison(
 def diagnostics(connection: Connection, fit_id: int) -> list[Row]:
     statement = "SELECT diagnostic, value, gate, passed, explanation FROM dashboard.diagnostics WHERE fit_id = :fit_id"
     return query(connection, statement, fit_id=fit_id)
+
+
+def suspects(connection: Connection, league: str) -> list[Row]:
+    statement = "SELECT * FROM dashboard.fit_suspects WHERE league = :league ORDER BY position"
+    return query(connection, statement, league=league)
 
 
 def league_checks(connection: Connection, league: str, model: str) -> list[Row]:

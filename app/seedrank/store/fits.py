@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection, Numeric, func, literal, select, text
 
 from seedrank.records import Row
+from seedrank.results import FitTables, SuspectRow
 from seedrank.store.bulk import copy_rows, is_any, replace_rows
 from seedrank.store.matches import save_pairs
 from seedrank.store.movement import note_new_races
 from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import racers
-from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings
+from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings, suspects
 
+R = TypeVar("R", bound=Mapping[str, Any])
 DRAWS_KEPT_FOR = timedelta(hours=48)
 INTERRUPTED = "Its process was stopped before it finished."
 
@@ -56,32 +58,34 @@ def confirm_fit(connection: Connection, fit_id: int, revision: int) -> None:
     connection.execute(fits.update().where(fits.c.id == fit_id, fits.c.revision != revision).values(revision=revision))
 
 
-def make_current(
-    connection: Connection, league: str, fit_id: int, tables: Mapping[str, Sequence[Row]], model: str
-) -> None:
-    """`tables` holds rows by table name. Those of a racer erased since the fit began are dropped."""
+def make_current(connection: Connection, league: str, fit_id: int, tables: FitTables, model: str) -> None:
+    """Rows of a racer erased since the fit began are dropped."""
     was_current = fits.update().where(fits.c.league == league, fits.c.is_current)
     connection.execute(was_current.values(is_current=False, superseded_at=func.clock_timestamp()))
     connection.execute(fits.update().where(fits.c.id == fit_id).values(is_current=True))
     expired = select(fits.c.id).where(fits.c.superseded_at < func.now() - DRAWS_KEPT_FOR)
     of_league = select(fits.c.id).where(fits.c.league == league)
     connection.execute(draws.delete().where(draws.c.fit_id.in_(expired)))
-    # Only draws for forecasts outlive their fit. A warm state lasts until the same model has a newer one.
-    for purpose, outdated in (("skill", of_league), ("warm", of_league.where(fits.c.model == model))):
-        connection.execute(draws.delete().where(draws.c.purpose == purpose, draws.c.fit_id.in_(outdated)))
-    for name, rows in tables.items():
+    # Only draws for forecasts outlive their fit.
+    connection.execute(draws.delete().where(draws.c.purpose == "skill", draws.c.fit_id.in_(of_league)))
+    connection.execute(suspects.delete().where(suspects.c.league == league))
+    save_pairs(connection, league, of_stored_racers(connection, tables["pairs"]))
+    for name, rows in cast(Mapping[str, Sequence[Mapping[str, Any]]], tables).items():
         table = metadata.tables[f"store.{name}"]
         if "fit_id" in table.c:
             copy_rows(connection, table, of_stored_racers(connection, rows), fit_id=fit_id)
-        elif name == "pairs":
-            save_pairs(connection, league, of_stored_racers(connection, rows))
-        else:
+        elif name != "pairs":
             scope = {"model": model} if "model" in table.c else {}
             replace_rows(connection, table, of_stored_racers(connection, rows), league=league, **scope)
     note_new_races(connection, league, fit_id)
 
 
-def of_stored_racers(connection: Connection, rows: Sequence[Row]) -> list[Row]:
+def save_suspects(connection: Connection, league: str, fit_id: int, rows: Sequence[SuspectRow]) -> None:
+    stored = [{**row, "fit_id": fit_id} for row in of_stored_racers(connection, rows)]
+    replace_rows(connection, suspects, stored, league=league)
+
+
+def of_stored_racers(connection: Connection, rows: Sequence[R]) -> list[R]:
     ids = {row.get("racer_id") or "" for row in rows}
     gone = ids - {"", *connection.scalars(select(racers.c.id).where(is_any(racers.c.id, ids)))}
     return [row for row in rows if row.get("racer_id") not in gone]
@@ -102,12 +106,6 @@ def load_seed_draws(connection: Connection, league: str, seed: str) -> dict[str,
         seed_draws.c.league == league, seed_draws.c.seed == seed
     )
     return dict(connection.execute(rows).all())
-
-
-def load_warm_state(connection: Connection, league: str, model: str) -> dict[str | None, bytes]:
-    kept = select(func.max(fits.c.id)).join(draws).where(draws.c.purpose == "warm", draws.c.racer_id.is_(None))
-    fit_id = connection.scalar(kept.where(fits.c.league == league, fits.c.model == model))
-    return load_draws(connection, fit_id, "warm") if fit_id else {}
 
 
 def fits_with(connection: Connection, racer_ids: Collection[str]) -> list[int]:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Column, Connection, func, select
+from sqlalchemy import Column, Connection, func
 
 from seedrank.store.bulk import is_any
 from seedrank.store.keys import replace_values
 from seedrank.store.tables import metadata
-from seedrank.store.tables.fits import draws, fits
+from seedrank.store.tables.fits import fits
 
 
 def forget(connection: Connection, names: Collection[str]) -> None:
@@ -20,11 +20,8 @@ def rename(connection: Connection, leagues: Collection[str], new_names: Mapping[
     forget(connection, new_names.values())
     for column in _columns():
         replace_values(connection, column, new_names, is_any(column.table.c.league, leagues))
-    theirs = is_any(fits.c.league, leagues)
-    # A warm state lists its seeds, and a fit under way would publish the old names.
-    warm = draws.delete().where(draws.c.purpose == "warm")
-    connection.execute(warm.where(draws.c.fit_id.in_(select(fits.c.id).where(theirs))))
-    running = fits.update().where(theirs, fits.c.status == "running")
+    # A fit under way would publish the old names.
+    running = fits.update().where(is_any(fits.c.league, leagues), fits.c.status == "running")
     connection.execute(running.values(status="failed", reason="A race was renamed while it ran.", ended_at=func.now()))
 
 

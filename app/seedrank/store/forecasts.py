@@ -18,7 +18,7 @@ def save_backtest(connection: Connection, league: str, parts: Mapping[str, Seque
 def races_to_score(connection: Connection) -> list[Row]:
     """Counted races, new or edited, that started under a fit which had not seen them and whose draws are still kept."""
     statement = """
-        SELECT f.league, s.race, s.digest, f.id AS fit_id, f.model
+        SELECT f.league, s.race, s.digest, f.id, f.model, f.draws_version
         FROM store.draws d
         JOIN store.fits f ON f.id = d.fit_id
         JOIN store.races r ON r.started_at > greatest(f.ended_at, f.as_of)

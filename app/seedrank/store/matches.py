@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Double, and_, cast, select
 
-from seedrank.records import Row
+from seedrank.results import PairRow
 from seedrank.store.bulk import replace_rows
 from seedrank.store.tables.fits import match_sides, pairs
 
@@ -24,7 +24,7 @@ class Side:
     seconds_q95: float
 
 
-def save_pairs(connection: Connection, league: str, rows: Sequence[Row]) -> None:
+def save_pairs(connection: Connection, league: str, rows: Sequence[PairRow]) -> None:
     for table in (pairs, match_sides):
         replace_rows(connection, table, [{k: v for k, v in row.items() if k in table.c} for row in rows], league=league)
 

@@ -13,7 +13,7 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.analyses.stored import RaceChoice, stored_contests
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits.ranking import as_draws
+from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.lookup import directory, require_fit
 from seedrank.leagues.league import League
 from seedrank.model.interface import Lineup, Outcomes
@@ -21,7 +21,7 @@ from seedrank.model.models import model_named
 from seedrank.records import Row
 from seedrank.sources.files.contests import Contest, among, read_contests, read_rated_entrants
 from seedrank.sources.files.values import Spellings
-from seedrank.store import analyses, fits, reads
+from seedrank.store import analyses, reads
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,7 @@ def _resolver(
 
 def _outcomes(connection: Connection, fit: Row, seeding: Sequence[str]) -> Outcomes:
     """Of one-on-one races on a new seed."""
-    draws = as_draws(fits.load_draws(connection, fit["id"], "forecast", seeding))
-    assert draws
+    draws = forecast_draws(connection, fit, seeding)
     lineup = Lineup.of_race(seeding, fit["version"], fit["as_of"].timestamp(), field_size=2)
     return model_named(fit["model"]).outcomes(draws, lineup, np.random.default_rng(0))
 

@@ -7,6 +7,8 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from sqlalchemy import Connection
+
 from seedrank.clock import now
 from seedrank.errors import FitError, InputError
 from seedrank.evaluation.checks import checks
@@ -18,6 +20,7 @@ from seedrank.model.models import MODELS, model_named
 from seedrank.model.posterior import Posterior
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.records import CountedRace, Row
+from seedrank.results import CheckRow
 from seedrank.store import evaluations, fits, reads
 from seedrank.store.bases import Basis, save_basis
 
@@ -58,7 +61,7 @@ def studying(context: Context, league: str | None) -> Iterator[Study]:
 def _fit_then(
     summarise: Callable[[Posterior, FitOptions], T], model: str, counted: Sequence[CountedRace], options: FitOptions
 ) -> T:
-    posterior = fit(model_named(model), counted, None, options)
+    posterior = fit(model_named(model), counted, options)
     if failures := posterior.diagnostics.failures:
         raise FitError(f"The fit of {model} failed its gates, so it cannot be judged: {'; '.join(failures)}.")
     return summarise(posterior, options)
@@ -67,10 +70,12 @@ def _fit_then(
 def check(context: Context, league: str | None = None, model: str | None = None) -> Row:
     """The stored checks of the current fit. Any other model is fitted first, and its checks are stored too."""
     with context.reading(league) as (connection, chosen):
-        current = fits.current_fit(connection, chosen.name)
-    model = model_named(model or (current["model"] if current else chosen.model_name)).name
+        current, rejected = fits.current_fit(connection, chosen.name), _rejected(connection, chosen.name)
+    latest = current or rejected
+    model = model_named(model or (latest["model"] if latest else chosen.model_name)).name
     is_current = bool(current and current["model"] == model)
-    if not is_current:
+    # A model that has just been rejected would only fail again.
+    if not (is_current or (rejected and rejected["model"] == model)):
         with studying(context, chosen.name) as study:
             rows = study.with_fit(model, _check_rows)
             with context.database.changing() as connection:
@@ -81,6 +86,7 @@ def check(context: Context, league: str | None = None, model: str | None = None)
             "league": chosen.name,
             "model": model,
             "fit_id": current["id"] if current and is_current else None,
+            "rejected": rejected,
             "diagnostics": evaluations.diagnostics(connection, current["id"]) if current and is_current else [],
             "checks": evaluations.league_checks(connection, chosen.name, model),
             "outside_band": evaluations.shares_outside_band(connection, chosen.name, model),
@@ -89,7 +95,17 @@ def check(context: Context, league: str | None = None, model: str | None = None)
         }
 
 
-def _check_rows(posterior: Posterior, options: FitOptions) -> list[Row]:
+def _rejected(connection: Connection, league: str) -> Row | None:
+    """The league's latest rejected fit, unless one has been published since."""
+    if not (suspects := evaluations.suspects(connection, league)):
+        return None
+    fit = reads.shown_fit(connection, suspects[0]["fit_id"])
+    assert fit
+    about = {name: fit[name] for name in ("fit_id", "model", "reason")}
+    return about | {"diagnostics": evaluations.diagnostics(connection, fit["fit_id"]), "suspects": suspects}
+
+
+def _check_rows(posterior: Posterior, options: FitOptions) -> list[CheckRow]:
     return checks(posterior.model, posterior.draws, posterior.dataset, options.priors)
 
 

@@ -4,15 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from seedrank.model.draws import RACER, Draws
-from seedrank.model.packing import Packed, unpack
+from seedrank.jobs.fits.draws import as_draws
+from seedrank.model.draws import RACER
 from seedrank.model.summaries.standings import standings
 from seedrank.store import fits, leagues
-
-
-def as_draws(rows: dict[str | None, bytes], seeds: dict[str, bytes] | None = None) -> Draws | None:
-    racers = {racer: content for racer, content in rows.items() if racer}
-    return unpack(Packed(rows[None], racers, seeds or {})) if None in rows else None
 
 
 def restate(connection: Connection, fit_ids: Sequence[int]) -> None:
@@ -20,7 +15,6 @@ def restate(connection: Connection, fit_ids: Sequence[int]) -> None:
     for league, fit in fits.current_among(connection, fit_ids).items():
         racers = [row for row in fits.load_shown_skills(connection, fit["id"]) if row["race_count"]]
         draws = as_draws(fits.load_draws(connection, fit["id"], "skill"))
-        assert draws
         skill = draws["skill"][:, draws.locate(RACER, [racer["racer_id"] for racer in racers]).columns]
         rows = standings(racers, skill, leagues.load_site_scores(connection, league), fit["min_ess_bulk"])
         fits.save_standings(connection, league, rows)

@@ -19,17 +19,21 @@ from seedrank.jobs.fits.sampling import Findings, fit_and_summarise
 from seedrank.jobs.runs import describe, recorded
 from seedrank.jobs.selecting import apply_config, compute_selection, refresh_selections, stored_leagues
 from seedrank.leagues.league import League
-from seedrank.model.models import model_named
+from seedrank.model.models import model_named, python_source
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.progress import task
 from seedrank.records import CountedRace, Row
 from seedrank.runtime.isolation import run_isolated
 from seedrank.runtime.programs import executable, program_source
-from seedrank.store import fits, leagues
+from seedrank.store import evaluations, fits, leagues
 from seedrank.store.bulk import analyze_grown_tables, digest
 
 T = TypeVar("T")
 _DAY = timedelta(days=1)
+
+
+class RejectedError(FitError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,7 @@ class Refit:
     message: str
 
 
-def refit(
-    context: Context, league: str | None = None, *, model: str | None = None, force: bool = False, cold: bool = False
-) -> Refit:
+def refit(context: Context, league: str | None = None, *, model: str | None = None, force: bool = False) -> Refit:
     """Raises FitError if nothing could be published; the last good fit then stays current."""
     if model:
         model_named(model)
@@ -54,11 +56,17 @@ def refit(
         name = chosen.name
     with context.database.lock(f"fit of {name}") as backend_pid:
         assert backend_pid
-        return refit_holding_lock(context, name, backend_pid, model=model, force=force or cold, cold=cold)
+        try:
+            return refit_holding_lock(context, name, backend_pid, model=model, force=force)
+        except RejectedError as error:
+            # Names are added only here, where they are not stored.
+            with context.database.snapshot() as connection:
+                behind = dict.fromkeys(row["label"] for row in evaluations.suspects(connection, name) if row["label"])
+            raise FitError(f"{error} Look at {', '.join(behind) or 'them'} with `seedrank check`.") from None
 
 
 def refit_holding_lock(
-    context: Context, name: str, backend_pid: int, *, model: str | None = None, force: bool = False, cold: bool = False
+    context: Context, name: str, backend_pid: int, *, model: str | None = None, force: bool = False
 ) -> Refit:
     with context.database.changing() as connection:
         refresh_selections(connection)
@@ -75,7 +83,6 @@ def refit_holding_lock(
             reason = tries[0]["reason"]
             raise FitError(f"Fit {tries[0]['id']} of the same races was rejected: {reason} Use --force to try again.")
         counted = races_to_fit(connection, league, known)
-        warm = None if cold else ranking.as_draws(fits.load_warm_state(connection, name, model))
 
     with recorded(context, "refit", name, backend_pid) as run:
         with context.database.transaction() as connection:
@@ -85,7 +92,7 @@ def refit_holding_lock(
             )
         try:
             options = fit_options(context, league, model, rng_seed=fit_id)
-            work = partial(fit_and_summarise, model, counted, warm, options)
+            work = partial(fit_and_summarise, model, counted, options)
             findings = in_child(context, f"Fitting {model} to {text.counted(len(counted), 'race')} of {name}", work)
             publish(context, name, fit_id, model, findings)
         except BaseException as error:
@@ -98,16 +105,18 @@ def refit_holding_lock(
 
 def publish(context: Context, league: str, fit_id: int, model: str, findings: Findings) -> None:
     """In one transaction, so that a reader sees one whole fit. Raises FitError for a fit that failed its gates."""
-    reason = f"{'; '.join(findings.failures)}." if findings.failures else None
+    reason = findings.rejection
     with context.database.changing() as connection:
         if not fits.end_fit(connection, fit_id, "rejected" if reason else "published", reason=reason, **findings.fit):
             raise FitError(f"Fit {fit_id} was dropped: it lost its lock, or a race was renamed. Run it again.")
-        if not reason:
+        if not findings.tables:
+            fits.save_suspects(connection, league, fit_id, findings.suspects)
+        else:
             fits.make_current(connection, league, fit_id, findings.tables, model)
             ranking.restate(connection, [fit_id])
             analyze_grown_tables(connection)
     if reason:
-        raise FitError(f"Fit {fit_id} of {league} was rejected, and any earlier fit stays current: {reason}")
+        raise RejectedError(f"Fit {fit_id} of {league} was rejected, and any earlier fit stays current: {reason}")
 
 
 def races_to_fit(connection: Connection, league: League, known: dict[str, League]) -> Sequence[CountedRace]:
@@ -132,7 +141,7 @@ def in_child(context: Context, description: str, work: Callable[[], T], fit_coun
 
 
 def fingerprint_of(league: League, counted_digest: str | None, model: str) -> str:
-    program = program_source(model_named(model).program)
+    program = program_source(model_named(model).program), python_source()
     return digest((counted_digest, model, program, league.model_priors, league.eligibility, version("seedrank")))
 
 

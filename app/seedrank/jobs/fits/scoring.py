@@ -7,17 +7,18 @@ from itertools import groupby
 from sqlalchemy import Connection
 
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits.ranking import as_draws
+from seedrank.jobs.fits.draws import can_forecast, forecast_draws
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.selecting import compute_selection, refresh_selections, stored_leagues
 from seedrank.records import Row, anonymised
-from seedrank.store import fits, forecasts, races
+from seedrank.store import forecasts, races
 
 
 def score_arrivals(context: Context) -> None:
     with context.database.changing() as connection:
         refresh_selections(connection)
-        for league, arrivals in groupby(forecasts.races_to_score(connection), lambda row: row["league"]):
+        scorable = filter(can_forecast, forecasts.races_to_score(connection))
+        for league, arrivals in groupby(scorable, lambda row: row["league"]):
             _score(connection, league, list(arrivals))
 
 
@@ -36,8 +37,7 @@ def _score(connection: Connection, league: str, arrivals: Sequence[Row]) -> None
     for arrival in arrivals:
         race = counted[arrival["race"]]
         field = [entry.racer_id for entry in race.entries if entry.racer_id]
-        draws = as_draws(fits.load_draws(connection, arrival["fit_id"], "forecast", field))
-        assert draws
+        draws = forecast_draws(connection, arrival, field)
         rows = scorecard_rows(model_named(arrival["model"]), draws, race, ratings[race.name], slope)
-        scored_with = {"fit_id": arrival["fit_id"], "digest": arrival["digest"]}
+        scored_with = {"fit_id": arrival["id"], "digest": arrival["digest"]}
         forecasts.save_race_score(connection, league, race.name, [row | scored_with for row in rows])

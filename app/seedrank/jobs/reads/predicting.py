@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits.ranking import as_draws
+from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.lookup import directory, find_race, require_fit
 from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League
@@ -19,7 +19,7 @@ from seedrank.model.forecasting.live import Progress, live_odds
 from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
 from seedrank.model.models import model_named
 from seedrank.records import Racer, Row, fold
-from seedrank.store import fits, reads
+from seedrank.store import reads
 
 LARGEST_FIELD = 500
 
@@ -130,11 +130,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     league, model = fit["league"], model_named(fit["model"])
     ids = [starter.racer_id for starter in starters if starter.racer_id]
     groups = {racer: group for racer, group in reads.components(connection, league).items() if racer in ids}
-    draws = as_draws(
-        fits.load_draws(connection, fit["id"], "forecast", ids),
-        fits.load_seed_draws(connection, league, conditions.seed),
-    )
-    assert draws
+    draws = forecast_draws(connection, fit, ids, conditions.seed)
     # Worked out in a fixed order, so that the order of asking changes no number.
     keys = [starter.racer_id or f"newcomer/{fold(starter.name)}/{n}" for n, starter in enumerate(starters)]
     order = sorted(range(len(keys)), key=keys.__getitem__)

@@ -15,6 +15,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from seedrank.clock import now
 from seedrank.errors import TooLittleDataError
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits.draws import can_forecast
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
 from seedrank.jobs.ingest.room_pages import PageReader
 from seedrank.jobs.ingest.sheets import poll_sheet
@@ -163,7 +164,9 @@ class Service:
                 fits.confirm_fit(connection, current["id"], stored.revision)
                 return False
             since = reads.view_rows(connection, "freshness", "1", league.name)[0]["waiting_since"]
-            on_schedule = not current or now() >= due_at(league.schedule, since or current["ended_at"])
+            on_schedule = not (current and can_forecast(current)) or now() >= due_at(
+                league.schedule, since or current["ended_at"]
+            )
             return on_schedule and may_try_again(earlier_tries(connection, league.name, current, fingerprint))
 
     def _publish_early(self, seconds_left: float) -> None:

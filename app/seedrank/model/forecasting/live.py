@@ -79,7 +79,7 @@ def runners_forecast(model: Model, draws: Draws, lineup: Lineup, progress: Progr
 
     p_forfeit = None if many.p_forfeit is None else kept(will_forfeit / (will_finish + will_forfeit))
     later = _SlowerThan(kept(times.location), kept(times.scale), times.noise.take(rows), log_clock)
-    return Forecast(Outcomes(p_forfeit, later.within_reach()))
+    return Forecast(Outcomes(p_forfeit, later.within_reach(), kept(many.skill)))
 
 
 def _resample(log_weights: Floats, rng: Rng) -> Ints:

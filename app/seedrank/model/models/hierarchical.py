@@ -6,7 +6,7 @@ from scipy.special import ndtri
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
-from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, Tuning, dataset_keys
+from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
 from seedrank.model.reparameterisation.approximation import TAU_UNIT, population_outline, sketch
 from seedrank.records import Priors
@@ -80,10 +80,11 @@ def _outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
     column = anchored.new_seed_versions(draws, lineup, seeds)
     difficulty = seeds.pick(draws["rel_difficulties"], mu[:, column] + tau[:, column] * luck)
     newcomers = draws["mu_rel_skills"] + draws["tau_rel_skills"] * rng.normal(size=(draws.count, racers.new_count))
-    contrast = difficulty - racers.pick(draws["rel_skills"], newcomers)
+    skill = racers.pick(draws["rel_skills"], newcomers)
+    contrast = difficulty - skill
     kappa, beta = anchored.own_or_lookalike(draws, anchored.FORFEIT_HABITS, racers, rng)
     times = anchored.inverse_gamma_times(draws["eta"] + contrast, draws["psi"])
-    return Outcomes(anchored.forfeit_chance(contrast, kappa, beta), times)
+    return Outcomes(anchored.forfeit_chance(contrast, kappa, beta), times, skill)
 
 
 def _complete(draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
@@ -124,7 +125,6 @@ HIERARCHICAL = Model(
         "z_kappa": RACER,
     },
     parameters=_PARAMETERS,
-    tuning=Tuning(warmup=60, draws=750, target_acceptance=0.8),
     skills=lambda draws, at, rng: draws["rel_skills"],
     difficulties=_difficulties,
     outcomes=_outcomes,

@@ -10,10 +10,10 @@ import numpy as np
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Axis, Draws
-from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, Tuning, dataset_keys
+from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
+from seedrank.model.quantiles import quantiles
 from seedrank.model.reparameterisation.approximation import sketch
-from seedrank.model.rows import quantiles
 from seedrank.model.times import LogTimes
 from seedrank.records import Priors
 
@@ -46,7 +46,6 @@ class _Rung:
             build=self.build,
             sampled={"z_psi": SCALAR, "z_skill": RACER, "z_seed": SEED, **raw_habits},
             parameters=self.parameters,
-            tuning=Tuning(warmup=100, draws=750, target_acceptance=0.8),
             skills=lambda draws, at, rng: draws["rel_skills"],
             difficulties=self.difficulties,
             outcomes=self.outcomes,
@@ -85,7 +84,7 @@ class _Rung:
         difficulty = seeds.pick(draws["rel_difficulties"], np.take_along_axis(draws["seed_quantiles"], column, axis=1))
         skill, *habits = anchored.own_or_lookalike(draws, ("rel_skills", *self.habits), racers, rng)
         p_forfeit = anchored.forfeit_chance(difficulty - skill, *habits) if habits else None
-        return Outcomes(p_forfeit, self.times(draws, difficulty - skill))
+        return Outcomes(p_forfeit, self.times(draws, difficulty - skill), skill)
 
     def prior(self, dataset: Dataset, priors: Priors, count: int, rng: Rng) -> Draws:
         scales = anchored.Scales.of(dataset, priors)

@@ -2,30 +2,49 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from seedrank.errors import FitError, TooLittleDataError
+from seedrank.model.arrays import Floats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
-from seedrank.model.interface import Inputs, Model, dataset_keys
+from seedrank.model.interface import Model, dataset_keys
 from seedrank.model.posterior import Posterior, published_scale
 from seedrank.model.sampling import tuning
-from seedrank.model.sampling.gates import MAX_RHAT, MIN_ESS, Diagnostics, diagnose
-from seedrank.model.sampling.sampler import CHAINS, Chains, Run, sample
-from seedrank.model.sampling.warm import as_inits, fits_model, warm_run, warm_state
+from seedrank.model.sampling.gates import MAX_DIVERGENT_SHARE, MAX_RHAT, MIN_ESS, Diagnostics, diagnose
+from seedrank.model.sampling.sampler import CHAINS, Chains, Run, Sampler
 from seedrank.records import CountedRace, Eligibility, Priors
 
-_CAUTIOUS_ACCEPTANCES = (0.95, 0.99, 0.998)
-_CAUTIOUS_WARMUP = 400
+_PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 5, 0.7
+FIRST_DRAWS, _TARGET_ACCEPTANCE = 550, 0.8
+_ADAPTED_WARMUP = 400
 _MOST_DRAWS_PER_CHAIN = 6000
-_DRAWS_OF_A_TRY = 200
-_PILOT_DRAWS, _PILOT_TREE_DEPTH = 50, 5
-# A pilot's step is found while the chains are still on their way in, and so errs far on the short side.
-_PILOT_STEP_GROWTH = 1.6
+_DRAWS_KEPT_OF_A_MISS = 200
+_NUDGE = 1e-3
+
+
+class Kind(Enum):
+    """Each try goes on from where the one before it stopped, and takes its metric from that one's draws."""
+
+    SHORT_TRAJECTORIES = "trajectories cut at a quarter of an orbit, after a pilot run"
+    SMALLER_STEPS = "whole NUTS trajectories of smaller steps"
+    ADAPTED = "Stan's own warm-up"
+
+
+# With the factor on the step size, or the target acceptance.
+TRIES = (
+    (Kind.SHORT_TRAJECTORIES, 1.0),
+    (Kind.SMALLER_STEPS, 0.6),
+    (Kind.SMALLER_STEPS, 0.6),
+    (Kind.ADAPTED, 0.97),
+    (Kind.ADAPTED, 0.997),
+)
 
 
 @dataclass(frozen=True)
@@ -37,98 +56,131 @@ class FitOptions:
     deadline_seconds: float = 3600
 
 
-def fit(model: Model, races: Sequence[CountedRace], warm: Draws | None, options: FitOptions) -> Posterior:
-    """Stores nothing. The result has failed its gates if `diagnostics.failures` says so.
-
-    The tries are: warm, if there is a state; cold; and cold with ever smaller steps. Each draws more while that alone
-    can pass the gates.
-    """
+def fit(model: Model, races: Sequence[CountedRace], options: FitOptions) -> Posterior:
+    """Stores nothing. The result has failed its gates if `diagnostics.failures` says so."""
     dataset = Dataset.of(races)
     if not dataset.finished.any():
         cause = "nobody has finished a counted race" if races else "no race counts"
         raise TooLittleDataError(f"There is nothing to fit yet: {cause}.")
-    fitter = _Fitter(model, dataset, model.build(dataset, options.priors), options)
-    first = model.tuning
-    cold = Run(first.warmup, first.draws, first.target_acceptance, adapt_metric=False, step_size=0.1)
-    cautious = replace(cold, warmup=max(first.warmup, _CAUTIOUS_WARMUP), adapt_metric=True)
-    runs = [cold, *(replace(cautious, target_acceptance=acceptance) for acceptance in _CAUTIOUS_ACCEPTANCES)]
-    if warm and fits_model(warm, model):
-        runs.insert(0, warm_run(model, warm, fitter.keys, first.draws))
-    for run in runs:
-        try:
-            if fitter.passes(run):
+    fitter = _Fitter(model, dataset, options)
+    try:
+        chains = fitter.pilot()
+        for kind, setting in TRIES:
+            run = fitter.plan(kind, setting, chains)
+            chains.variables.clear()  # or two tries would be in memory at once
+            chains = fitter.draw(run)
+            if fitter.latest and not fitter.latest.diagnostics.failures:
                 break
-        except TimeoutError:
-            break
-        except FitError:
-            # A carried state can be impossible under the new data.
-            if run.target_acceptance:
-                raise
+    except TimeoutError:
+        pass
     if not fitter.latest:
         raise FitError(f"The sampler did not finish within {options.deadline_seconds:.0f} s.")
-    return replace(fitter.latest, cpu_seconds=fitter.cpu_seconds, wall_seconds=fitter.wall_seconds)
+    return replace(fitter.latest, cpu_seconds=fitter.sampler.cpu_seconds, wall_seconds=fitter.sampler.wall_seconds)
 
 
 class _Fitter:
-    def __init__(self, model: Model, dataset: Dataset, inputs: Inputs, options: FitOptions) -> None:
-        self.model, self.dataset, self.inputs, self.options = model, dataset, inputs, options
-        self.keys = {**dataset_keys(dataset), **inputs.constants.keys}
+    def __init__(self, model: Model, dataset: Dataset, options: FitOptions) -> None:
+        deadline = time.monotonic() + options.deadline_seconds
+        self.model, self.dataset, self.options = model, dataset, options
+        self.inputs = model.build(dataset, options.priors)
+        self.keys = {**dataset_keys(dataset), **self.inputs.constants.keys}
         self.rng = np.random.default_rng(options.rng_seed)
-        self.deadline = time.monotonic() + options.deadline_seconds
-        self.cpu_seconds = self.wall_seconds = 0.0
+        self.sampler = Sampler(options.executable, self.inputs.data, deadline)
         self.latest: Posterior | None = None
 
-    def passes(self, run: Run) -> bool:
-        # A cautious try leaves the metric and the paths to Stan. A warm one has its metric and step size already.
-        is_cautious, is_warm = run.adapt_metric, not run.target_acceptance
-        planned = run if is_cautious or is_warm else self._after_a_pilot(run)
-        is_paced = not is_cautious and tuning.is_worth_pacing(planned.step_size)
-        first = tuning.with_short_paths(planned) if is_paced else planned
-        chains = self._sample(first)
+    def pilot(self) -> Chains:
+        """A few draws, pooled over the chains and then dropped, give the metric and the step size."""
+        sizes = {name: 1 if axis == SCALAR else len(self.keys[axis]) for name, axis in self.model.sampled.items()}
+        start: dict[str, Floats] = {name: self.rng.normal(0, 1, (CHAINS, size)) for name, size in sizes.items()}
+        variances = {name: np.ones(size) for name, size in sizes.items()}
+        for name, variance in self._scalar_variances(start).items():
+            variances[name] *= variance
+            start[name] = self._moved(name, start[name] * variance**0.5)
+        metric, step_size = tuning.inverse_metric(variances), tuning.pilot_step_size(sum(sizes.values()))
+        run = Run(_PILOT_WARMUP, _PILOT_DRAWS, None, self._inits(start), metric, step_size, tuning.PILOT_TREE_DEPTH)
+        for _ in range(_MOST_PILOTS):
+            chains = self._sample(run)
+            acceptance = chains["accept_stat__"].mean(axis=1).min()
+            if acceptance > _SETTLED_ACCEPTANCE:
+                break
+            further = self._going_on(chains, run.draws)
+            run = replace(run, inits=further.inits, inv_metric=further.inv_metric, step_size=0.6 * run.step_size)
+        return chains
+
+    def plan(self, kind: Kind, setting: float, last: Chains) -> Run:
+        run = self._going_on(last, FIRST_DRAWS)
+        match kind:
+            case Kind.SHORT_TRAJECTORIES:
+                step_size = tuning.corrected_step_size(last, _TARGET_ACCEPTANCE)
+                return tuning.with_short_trajectories(replace(run, step_size=step_size))
+            case Kind.SMALLER_STEPS:
+                return replace(run, step_size=setting * last.step_size)
+            case Kind.ADAPTED:
+                return replace(run, warmup=_ADAPTED_WARMUP, target_acceptance=setting)
+
+    def draw(self, run: Run) -> Chains:
+        """Goes on for as long as more draws alone can pass the gates."""
+        chains = self._sample(run)
         while True:
-            self.latest = self._posterior(chains, run, chains.step_size if is_cautious else planned.step_size)
+            self.latest = self._posterior(chains)
             diagnostics = self.latest.diagnostics
-            more = _further_draws(diagnostics, chains.draws_per_chain)
-            if not more:
-                return not diagnostics.failures
+            if not diagnostics.failures:
+                return chains
             # It is only returned if time runs out, and all its draws would double the memory needed.
-            draws, published = (each.thinned(_DRAWS_OF_A_TRY) for each in (self.latest.draws, self.latest.published))
+            draws, published = (
+                each.thinned(_DRAWS_KEPT_OF_A_MISS) for each in (self.latest.draws, self.latest.published)
+            )
             self.latest = replace(self.latest, draws=draws, published=published)
-            further = self._going_on(chains, replace(first, draws=more))
-            chains = chains.followed_by(self._sample(self._rescaled(further, chains) if is_paced else further))
+            if not (more := _further_draws(diagnostics, chains.draws_per_chain)):
+                return chains
+            further = replace(self._going_on(chains, more), max_tree_depth=run.max_tree_depth)
+            if diagnostics.geometry_failures:
+                further = replace(further, step_size=further.step_size / 2, max_tree_depth=run.max_tree_depth + 1)
+            chains = chains.followed_by(self._sample(further))
 
-    def _after_a_pilot(self, run: Run) -> Run:
-        """A few draws, pooled over the chains and then dropped, show which raw values are far from unit scale."""
-        pilot = self._sample(replace(run, draws=_PILOT_DRAWS, max_tree_depth=_PILOT_TREE_DEPTH))
-        planned = self._going_on(pilot, run)
-        if not tuning.is_worth_pacing(pilot.step_size):
-            return planned
-        target = self.model.tuning.target_acceptance
-        step_size = tuning.corrected_step_size(pilot, pilot.step_size, target, _PILOT_STEP_GROWTH)
-        return replace(self._rescaled(planned, pilot), step_size=step_size)
+    def _scalar_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
+        """One over the log density's curvature along each scalar at its start, by finite differences of gradients."""
+        if not (names := list(self.inputs.start)):
+            return {}
+        points = {name: np.tile(value[0], (len(names) + 1, 1)) for name, value in raw.items()}
+        points |= {name: self._moved(name, _NUDGE * np.eye(len(names) + 1)[:, [n]]) for n, name in enumerate(names)}
+        slopes = self.sampler.gradients(self._as_declared(points))[[f"g_{name}" for name in names]].to_numpy()
+        curvature = np.abs(np.diag(slopes) - slopes[-1]) / _NUDGE
+        return dict(zip(names, 1 / np.maximum(curvature, 1), strict=True))
 
-    def _going_on(self, chains: Chains, run: Run) -> Run:
-        """`run`, from where the chains stopped and with no further adaptation."""
-        inits = as_inits(self.model, {name: chains[name][:, -1] for name in self.model.sampled})
-        return Run(0, run.draws, None, False, inits, chains.inv_metric, chains.step_size, run.max_tree_depth)
+    def _moved(self, name: str, change: Floats) -> Floats:
+        """A scalar's start, changed on the scale that it is sampled on."""
+        start = self.inputs.start[name]
+        return start * np.exp(change) if name in self.model.positive else start + change
 
-    def _rescaled(self, run: Run, chains: Chains) -> Run:
-        variances = {name: tuning.variances(chains[name]) for name in self.model.sampled}
-        return replace(run, inv_metric=tuning.inverse_metric(variances))
+    def _going_on(self, chains: Chains, draws: int) -> Run:
+        """From where the chains stopped, with their variances as the metric and no further adaptation."""
+        variances = {
+            name: tuning.variances(
+                np.log(chains[name]) if name in self.model.positive else chains[name], raw=name not in self.inputs.start
+            )
+            for name in self.model.sampled
+        }
+        inits = self._inits({name: chains[name][:, -1] for name in self.model.sampled})
+        return Run(0, draws, None, inits, tuning.inverse_metric(variances), chains.step_size)
+
+    def _inits(self, states: Mapping[str, Floats]) -> list[dict[str, Any]]:
+        return [{name: value[chain] for name, value in self._as_declared(states).items()} for chain in range(CHAINS)]
+
+    def _as_declared(self, values: Mapping[str, Floats]) -> dict[str, Floats]:
+        """From rows x columns. A SCALAR parameter is a `real` in its program."""
+        return {
+            name: values[name][:, 0] if axis == SCALAR else values[name] for name, axis in self.model.sampled.items()
+        }
 
     def _sample(self, run: Run) -> Chains:
-        remaining = self.deadline - time.monotonic()
-        if remaining <= 0:
-            raise TimeoutError
-        chains = sample(self.options.executable, self.inputs.data, run, int(self.rng.integers(2**31)), remaining)
-        self.cpu_seconds += chains.cpu_seconds
-        self.wall_seconds += chains.wall_seconds
+        chains = self.sampler.sample(run, int(self.rng.integers(2**31)))
         # Stan writes no columns for an empty vector.
         empty = np.empty((CHAINS, run.draws, 0), dtype=np.float32)
         absent = dict.fromkeys([*self.model.sampled, *self.model.parameters], empty)
         return replace(chains, variables={**absent, **chains.variables})
 
-    def _posterior(self, chains: Chains, run: Run, planned_step: float) -> Posterior:
+    def _posterior(self, chains: Chains) -> Posterior:
         model, length = self.model, chains.draws_per_chain
         values = {name: chains[name].reshape(CHAINS * length, -1) for name in model.parameters}
         constants = self.inputs.constants
@@ -137,18 +189,18 @@ class _Fitter:
         published = published_scale(model, draws, self.dataset, self.options.eligibility, self.rng)
         derived = {name: value.reshape(CHAINS, length, -1) for name, value in published.values.items()}
         derived |= {name: chains[name] for name, axis in model.parameters.items() if axis == SCALAR}
-        diagnostics = diagnose(chains, {name: chains[name] for name in model.sampled}, derived)
-        acceptance = run.target_acceptance or model.tuning.target_acceptance
-        warm = warm_state(model, chains, self.keys, tuning.corrected_step_size(chains, planned_step, acceptance))
-        return Posterior(model, self.dataset, draws, published, diagnostics, warm, not run.target_acceptance)
+        sampled = {name: chains[name] for name in model.sampled}
+        axes = {**model.sampled, **model.parameters, **published.axes}
+        diagnostics, suspects = diagnose(chains, sampled, {n: v for n, v in derived.items() if n not in sampled}, axes)
+        return Posterior(model, self.dataset, draws, published, diagnostics, suspects, self.inputs.untimed)
 
 
 def _further_draws(diagnostics: Diagnostics, so_far: int) -> int:
-    """How many more draws per chain should pass the gates; 0 if they are passed or more would not help."""
-    if diagnostics.geometry_failures or not diagnostics.mixing_failures:
-        return 0
+    """How many more draws per chain should pass the gates; 0 where that takes another kind of try."""
     smallest_ess = np.min([diagnostics.min_ess_bulk, diagnostics.min_ess_tail])
-    shortfall = np.max([MIN_ESS / smallest_ess, (diagnostics.max_rhat - 1) / (MAX_RHAT - 1)])
-    if not shortfall * so_far < _MOST_DRAWS_PER_CHAIN:
+    divergence = (diagnostics.divergences + 1) / (MAX_DIVERGENT_SHARE * diagnostics.draws)
+    shortfall = np.max([MIN_ESS / smallest_ess, (diagnostics.max_rhat - 1) / (MAX_RHAT - 1), divergence])
+    hopeless = diagnostics.geometry_failures and not 1 < divergence < 1.6
+    if hopeless or not (shortfall < 5 and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
         return 0
-    return 2 * math.ceil(so_far * min(1.25 * shortfall - 1, 2) / 2)
+    return 2 * math.ceil(so_far * min(1.15 * shortfall - 1, 2) / 2)

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from seedrank.model.arrays import Floats
-from seedrank.model.sampling.convergence import Convergence, convergence
+from seedrank.model.draws import SCALAR, Axis
+from seedrank.model.sampling.convergence import convergence
 from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, Chains
 
 MAX_RHAT = 1.02
 MIN_ESS = 400
 MAX_DIVERGENT_SHARE = 0.0025
 MIN_EFMI = 0.2
+_SUSPECTS_OF_A_KIND = 4
 
 
 @dataclass(frozen=True)
@@ -57,24 +59,47 @@ class Diagnostics:
         return self.mixing_failures + self.geometry_failures
 
 
-def diagnose(chains: Chains, sampled: Mapping[str, Floats], derived: Mapping[str, Floats]) -> Diagnostics:
+@dataclass(frozen=True)
+class Suspect:
+    """A value that mixed badly."""
+
+    parameter: str
+    axis: Axis
+    column: int
+    rhat: float
+    ess: float
+
+
+def diagnose(
+    chains: Chains, sampled: Mapping[str, Floats], derived: Mapping[str, Floats], axes: Mapping[str, Axis]
+) -> tuple[Diagnostics, list[Suspect]]:
     """Values are chains x draws x columns. A constant column is stuck if sampled, and by design if derived."""
-    measured = [convergence(value) for value in sampled.values()]
-    measured += [_without_constants(value) for value in derived.values()]
+    gated = {name: np.arange(value.shape[2]) for name, value in sampled.items()}
+    gated |= {name: np.flatnonzero(np.ptp(value, axis=(0, 1)) != 0) for name, value in derived.items()}
+    measured = {name: convergence(value) for name, value in {**sampled, **derived}.items()}
+    rhat, bulk, tail = (
+        np.concatenate([getattr(measured[name], statistic)[columns] for name, columns in gated.items()])
+        for statistic in ("rhat", "ess_bulk", "ess_tail")
+    )
     energy = chains["energy__"][:, :, 0].astype(float)
     with np.errstate(divide="ignore", invalid="ignore"):
         efmi = (np.diff(energy) ** 2).mean(axis=1) / energy.var(axis=1)
-    return Diagnostics(
+    diagnostics = Diagnostics(
         draws=energy.size,
-        max_rhat=float(np.concatenate([each.rhat for each in measured]).max()),
-        min_ess_bulk=float(np.concatenate([each.ess_bulk for each in measured]).min()),
-        min_ess_tail=float(np.concatenate([each.ess_tail for each in measured]).min()),
+        max_rhat=float(rhat.max()),
+        min_ess_bulk=float(bulk.min()),
+        min_ess_tail=float(tail.min()),
         divergences=int(chains["divergent__"].sum()),
         min_efmi=float(efmi.min()),
         tree_depth_hits=int((chains["treedepth__"] >= MAX_TREE_DEPTH).sum()),
         mean_leapfrogs=float(chains["n_leapfrog__"].mean()),
     )
-
-
-def _without_constants(value: Floats) -> Convergence:
-    return convergence(value[:, :, np.ptp(value, axis=(0, 1)) != 0])
+    values = [(name, axes[name], int(column)) for name, columns in gated.items() for column in columns]
+    ess, is_scalar = np.minimum(bulk, tail), np.array([axis == SCALAR for _, axis, _ in values])
+    # NaN sorts last, and so counts as the worst.
+    worst = np.argsort(np.maximum(MIN_ESS / ess, (rhat - 1) / (MAX_RHAT - 1)))[::-1]
+    # A scalar usually mixes badly because of a few racers or seeds, so the worst of both kinds are kept.
+    worst = worst[
+        np.where(is_scalar[worst], is_scalar[worst].cumsum(), (~is_scalar[worst]).cumsum()) <= _SUSPECTS_OF_A_KIND
+    ]
+    return diagnostics, [Suspect(*values[int(n)], float(rhat[n]), float(ess[n])) for n in worst]

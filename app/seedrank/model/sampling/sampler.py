@@ -2,10 +2,12 @@
 
 import json
 import logging
+import math
 import resource
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,9 +30,8 @@ class Run:
     warmup: int
     draws: int
     target_acceptance: float | None = 0.8
-    adapt_metric: bool = True
-    # Each chain's starting values, or the radius around zero to draw them from.
-    inits: Sequence[Mapping[str, Any]] | float = 1.0
+    # Each chain's starting values. With none, Stan draws them.
+    inits: Sequence[Mapping[str, Any]] = ()
     inv_metric: Floats | None = None
     step_size: float = 1.0
     max_tree_depth: int = MAX_TREE_DEPTH
@@ -41,10 +42,7 @@ class Chains:
     """Every variable, the sampler's own included, as chains x draws x columns."""
 
     variables: dict[str, Floats]
-    inv_metric: Floats | None
     step_size: float
-    cpu_seconds: float
-    wall_seconds: float = 0
 
     def __getitem__(self, name: str) -> Floats:
         return self.variables[name]
@@ -61,58 +59,92 @@ class Chains:
         return replace(later, variables=joined)
 
 
-def sample(executable: Path, data: Mapping[str, Any], run: Run, rng_seed: int, timeout: float | None = None) -> Chains:
-    """Raises TimeoutError if a chain takes over `timeout` seconds, and FitError if Stan fails."""
-    program, before = _load(executable), _children_cpu_seconds()
-    adaptation: dict[str, Any] = {"adapt_engaged": False}
-    if run.target_acceptance:
-        adaptation = {"adapt_delta": run.target_acceptance}
-        if not run.adapt_metric:
-            adaptation |= {"adapt_init_phase": 0, "adapt_metric_window": 0, "adapt_step_size": run.warmup}
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            started = time.monotonic()
-            fit = program.sample(
-                data=_data_file(data, Path(folder)),
-                chains=CHAINS,
-                parallel_chains=min(CHAINS, usable_cores()),
-                seed=rng_seed,
-                inits=run.inits,
-                iter_warmup=run.warmup,
-                iter_sampling=run.draws,
-                max_treedepth=run.max_tree_depth,
-                inv_metric=run.inv_metric,
-                step_size=run.step_size,
-                sig_figs=6,
-                output_dir=folder,
-                show_progress=False,
-                timeout=timeout,
-                **adaptation,
-            )
-            wall_seconds = time.monotonic() - started
+class Sampler:
+    """A program with its data. It keeps count of the time spent in Stan."""
+
+    def __init__(self, executable: Path, data: Mapping[str, Any], deadline: float = math.inf) -> None:
+        import cmdstanpy
+
+        logging.getLogger("cmdstanpy").disabled = True
+        self.program = cmdstanpy.CmdStanModel(exe_file=executable)
+        self.cpu_seconds = self.wall_seconds = 0.0
+        self._data, self._deadline = _json(data), deadline
+
+    def sample(self, run: Run, rng_seed: int) -> Chains:
+        """Raises TimeoutError at the deadline, and FitError if Stan fails."""
+        at_once = min(CHAINS, usable_cores())
+        # cmdstanpy times each chain from its own start, and chains may run in several batches.
+        timeout = (self._deadline - time.monotonic()) / math.ceil(CHAINS / at_once)
+        if timeout <= 0:
+            raise TimeoutError
+        with self._workspace() as (folder, data_file):
+            inits = [_written(folder / f"init{n}.json", _json(each)) for n, each in enumerate(run.inits)]
+            with self._timed():
+                fit = self.program.sample(
+                    data=data_file,
+                    chains=CHAINS,
+                    parallel_chains=at_once,
+                    seed=rng_seed,
+                    inits=inits or None,
+                    iter_warmup=run.warmup,
+                    iter_sampling=run.draws,
+                    max_treedepth=run.max_tree_depth,
+                    inv_metric=run.inv_metric,
+                    step_size=run.step_size,
+                    sig_figs=6,
+                    output_dir=folder,
+                    show_progress=False,
+                    timeout=timeout if timeout < math.inf else None,
+                    adapt_engaged=bool(run.target_acceptance),
+                    adapt_delta=run.target_acceptance,
+                )
             variables = read_chains([Path(file) for file in fit.csv_files], _spans(fit), run.draws)
-        except (RuntimeError, ValueError) as error:
-            raise FitError(f"Stan failed: {_last_words(Path(folder))} Check the free disk space and memory.") from error
-        adapted = run.target_acceptance and run.adapt_metric
-        inv_metric = np.mean(fit.inv_metric, axis=0) if adapted else run.inv_metric
-    step_size = float(np.median(variables["stepsize__"][:, -1]))
-    return Chains(variables, inv_metric, step_size, _children_cpu_seconds() - before, wall_seconds)
+        return Chains(variables, float(np.median(variables["stepsize__"][:, -1])))
+
+    def gradients(self, points: Mapping[str, Floats], *, jacobian: bool = True) -> Any:
+        """A data frame with a row per point: the log density as `lp__`, and its slopes on the sampled scale.
+
+        Parameters are in the program's order. Each has a value per point if it is a `real`, and else a row.
+        """
+        columns = [
+            name if value.ndim == 1 else f"{name}.{n + 1}"
+            for name, value in points.items()
+            for n in range(value[0].size)
+        ]
+        with self._workspace() as (folder, data_file), self._timed():
+            file = folder / "points.csv"
+            np.savetxt(
+                file, np.column_stack(list(points.values())), "%.17g", ",", header=",".join(columns), comments=""
+            )
+            return self.program.log_prob(str(file), data_file, jacobian=jacobian, sig_figs=17)
+
+    @contextmanager
+    def _workspace(self) -> Iterator[tuple[Path, str]]:
+        with tempfile.TemporaryDirectory() as name:
+            try:
+                yield Path(name), _written(Path(name) / "data.json", self._data)
+            except (RuntimeError, ValueError) as error:
+                raise FitError(
+                    f"Stan failed: {_last_words(Path(name))} Check the free disk space and memory."
+                ) from error
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        cpu, wall = _children_cpu_seconds(), time.monotonic()
+        try:
+            yield
+        finally:
+            self.cpu_seconds += _children_cpu_seconds() - cpu
+            self.wall_seconds += time.monotonic() - wall
 
 
-def log_density(executable: Path, data: Mapping[str, Any], point: Mapping[str, Any]) -> tuple[float, dict[str, Floats]]:
-    """The program's log density at a point, without Jacobians, and its variables there."""
-    program = _load(executable)
-    density = program.log_prob(dict(point), data, jacobian=False, sig_figs=17)["lp__"].iloc[0]
-    fixed = program.sample(
-        data, chains=1, inits=point, fixed_param=True, iter_sampling=1, sig_figs=17, show_progress=False
-    )
-    return float(density), {name: value.reshape(1, -1) for name, value in fixed.stan_variables().items()}
+def _json(values: Mapping[str, Any]) -> str:
+    # cmdstanpy would stream them through Python's slow encoder.
+    return json.dumps({name: (np.asarray(value) * 1).tolist() for name, value in values.items()})
 
 
-def _data_file(data: Mapping[str, Any], folder: Path) -> str:
-    # cmdstanpy would stream it through Python's slow encoder.
-    file = folder / "data.json"
-    file.write_text(json.dumps({name: (np.asarray(value) * 1).tolist() for name, value in data.items()}))
+def _written(file: Path, text: str) -> str:
+    file.write_text(text)
     return str(file)
 
 
@@ -126,13 +158,6 @@ def _last_words(folder: Path) -> str:
 def _spans(fit: Any) -> dict[str, slice]:
     declared = {**fit.metadata.method_vars, **fit.metadata.stan_vars}
     return {name: slice(variable.start_idx, variable.end_idx) for name, variable in declared.items()}
-
-
-def _load(executable: Path) -> Any:
-    import cmdstanpy
-
-    logging.getLogger("cmdstanpy").disabled = True
-    return cmdstanpy.CmdStanModel(exe_file=executable)
 
 
 def _children_cpu_seconds() -> float:

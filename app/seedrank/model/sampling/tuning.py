@@ -1,8 +1,4 @@
-"""How fast and how far chains move. These choices set what a fit costs, and never what it finds.
-
-R-hat is gated on thousands of values, and the last to pass is the folded kind, which compares the chains' spreads. A
-path of a quarter orbit forgets a value's size as well as its sign, for half the gradients that NUTS would spend.
-"""
+"""The metric, step size and trajectory length. They set what a fit costs, and never what it finds."""
 
 import math
 from collections.abc import Mapping
@@ -14,55 +10,55 @@ from scipy.special import ndtri
 from seedrank.model.arrays import Floats
 from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, Chains, Run
 
-# In posterior sds. NUTS ends about half a path from where it began.
-_SHORTEST_PATH, _USUAL_PATH, _LONGEST_PATH = 2.5, 3.0, 3.7
-_CHEAP_TREE_DEPTH = 4
+PILOT_TREE_DEPTH = 4
+# Integration times, in posterior sds. NUTS ends about half a trajectory from where it began.
+_SHORTEST_TIME, _USUAL_TIME, _LONGEST_TIME = 2.5, 3.0, 3.7
 _STANDARD_ERRORS, _DRAWS_PER_EFFECTIVE_DRAW = 2, 2.5
-_MOST_HASTE, _ENERGY_ERROR_SHARE = 1.6, 0.02
+_MOST_INFLATION, _ENERGY_ERROR_SHARE = 1.6, 0.05
 
 
-def is_worth_pacing(step_size: float) -> bool:
-    """Long steps mean a small fit. Its gradients are cheap, and its posterior is too far from normal to plan for."""
-    return bool(step_size * 2**_CHEAP_TREE_DEPTH <= _LONGEST_PATH)
+def pilot_step_size(dimensions: int) -> float:
+    """Well under the step that a standard normal of so many dimensions allows, 1.5 / dimensions^(1/4)."""
+    return float(min(1.1 * dimensions**-0.25, _USUAL_TIME / 2**PILOT_TREE_DEPTH))
 
 
-def with_short_paths(run: Run) -> Run:
-    """The fewest steps, none longer than the run's own, that make up a path. A shorter path needs more draws."""
-    depth = min(math.ceil(math.log2(_SHORTEST_PATH / run.step_size)), MAX_TREE_DEPTH)
-    path = min(run.step_size * 2**depth, _LONGEST_PATH)
-    draws = 2 * round(run.draws / 2 * _USUAL_PATH / max(path, _SHORTEST_PATH))
-    return replace(run, draws=draws, max_tree_depth=depth, step_size=path / 2**depth)
+def with_short_trajectories(run: Run) -> Run:
+    """The fewest steps, none longer than the run's own, that make up a trajectory. A shorter one needs more draws.
+
+    R-hat is gated on thousands of values, and the last to pass is the folded kind, which compares the chains' spreads.
+    A quarter of an orbit forgets a value's size as well as its sign, for half the gradients that NUTS would spend.
+    """
+    depth = min(max(math.ceil(math.log2(_SHORTEST_TIME / run.step_size)), PILOT_TREE_DEPTH), MAX_TREE_DEPTH)
+    time = min(run.step_size * 2**depth, _LONGEST_TIME)
+    draws = 2 * round(run.draws / 2 * _USUAL_TIME / max(time, _SHORTEST_TIME))
+    return replace(run, draws=draws, max_tree_depth=depth, step_size=time / 2**depth)
 
 
 def inverse_metric(variances: Mapping[str, Floats]) -> Floats:
     """From each block's variances, in the program's order.
 
-    A small block holds what everything else depends on, and mixes worst. It is made to move faster, as far as that adds
-    little to the energy error, which is a sum of speeds to the fourth power.
+    Blocks of one or a few hold what everything else depends on, and mix worst. Their variances are inflated, as far
+    as that adds little to the energy error, which is a sum of frequencies to the fourth power.
     """
-    total = sum(map(len, variances.values()))
-
-    def haste(block: Floats) -> float:
-        affordable = (_ENERGY_ERROR_SHARE * total / max(len(block), 1)) ** 0.25
-        return float(np.clip(affordable, 1, _MOST_HASTE))
-
-    return np.concatenate([block * haste(block) ** 2 for block in variances.values()])
+    sizes = np.array([len(block) for block in variances.values()])
+    as_small = [max(sizes[sizes <= size].sum(), 1) for size in sizes]
+    inflation = np.clip((1 + _ENERGY_ERROR_SHARE * sizes.sum() / np.array(as_small)) ** 0.25, 1, _MOST_INFLATION)
+    return np.concatenate([block * factor**2 for block, factor in zip(variances.values(), inflation, strict=True)])
 
 
-def variances(draws: Floats) -> Floats:
-    """Of raw values, from chains x draws x columns. They are meant to be 1, and are left there unless clearly not."""
+def variances(draws: Floats, *, raw: bool) -> Floats:
+    """From chains x draws x columns. Those of raw values are meant to be 1, and are left there unless clearly not."""
     chains, length, _ = draws.shape
-    log_variance = np.log(np.maximum(draws.var(axis=(0, 1)).astype(float), 1e-4))
-    chance = _STANDARD_ERRORS * np.sqrt(2 * _DRAWS_PER_EFFECTIVE_DRAW / (chains * length))
+    log_variance = np.log(np.maximum(draws.var(axis=(0, 1), dtype=float), 1e-4 if raw else 1e-10))
+    chance = raw * _STANDARD_ERRORS * np.sqrt(2 * _DRAWS_PER_EFFECTIVE_DRAW / (chains * length))
     return np.asarray(np.exp(log_variance * np.maximum(1 - chance**2 / np.maximum(log_variance**2, 1e-12), 0)))
 
 
-def corrected_step_size(chains: Chains, planned: float, target: float, most_growth: float = 1.25) -> float:
-    """The step that would have met the target acceptance, near the planned one and no longer if that diverged.
+def corrected_step_size(chains: Chains, target: float) -> float:
+    """The step that would have met the target acceptance, near the chains' own and no longer if that diverged.
 
     In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
     """
     seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
-    ideal = chains.step_size * np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
-    most = 1 if chains["divergent__"].any() else most_growth
-    return float(np.clip(ideal, 0.5 * planned, most * planned))
+    factor = np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
+    return float(chains.step_size * np.clip(factor, 0.5, 1 if chains["divergent__"].any() else 1.6))

@@ -1,6 +1,6 @@
 """What is published about each of a model's own parameters."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,42 +8,67 @@ from seedrank.model.arrays import Floats
 from seedrank.model.dataset import is_anonymous
 from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, period_owner
 from seedrank.model.posterior import Posterior
-from seedrank.model.rows import as_rows
 from seedrank.model.sampling.convergence import convergence
 from seedrank.model.sampling.sampler import CHAINS
-from seedrank.records import Row
+from seedrank.results import ParameterRow, Subject, SuspectRow
 
 HEAVY_TAIL_SHAPE = 0.25
 _COLUMNS_PER_BLOCK = 1000
 
 
-def parameter_rows(posterior: Posterior) -> list[Row]:
-    rows: list[Row] = []
+def parameter_rows(posterior: Posterior) -> list[ParameterRow]:
+    rows: list[ParameterRow] = []
     for name, axis in posterior.model.parameters.items():
-        draws = posterior.draws[name]
-        columns = draws.shape[1]
-        identities = as_rows(name=[name] * columns, axis=[axis] * columns, **_identities(posterior, axis))
-        blocks = (draws[:, start : start + _COLUMNS_PER_BLOCK] for start in range(0, columns, _COLUMNS_PER_BLOCK))
-        statistics = [row for block in blocks for row in _statistics(block)]
-        rows += [identity | row for identity, row in zip(identities, statistics, strict=True)]
+        subjects = _subjects(posterior, axis)
+        for start in range(0, len(subjects), _COLUMNS_PER_BLOCK):
+            block = slice(start, start + _COLUMNS_PER_BLOCK)
+            rows += _summarised(name, axis, subjects[block], posterior.draws[name][:, block])
     return rows
 
 
-def _statistics(draws: Floats) -> list[Row]:
+def suspect_rows(posterior: Posterior) -> list[SuspectRow]:
+    return [
+        SuspectRow(
+            position=position,
+            name=suspect.parameter,
+            axis=suspect.axis,
+            rhat=suspect.rhat,
+            ess=suspect.ess,
+            **_subjects(posterior, suspect.axis)[suspect.column],
+        )
+        for position, suspect in enumerate(posterior.suspects, 1)
+    ]
+
+
+def _summarised(name: str, axis: Axis, subjects: Sequence[Subject], draws: Floats) -> list[ParameterRow]:
     count, columns = draws.shape
     ordered = draws.T.copy(order="C")
     ordered.sort(axis=1)
-    return as_rows(
-        mean=ordered.mean(axis=1, dtype=float),
-        sd=ordered.std(axis=1, dtype=float),
-        **{f"q{percent:02}": ordered[:, count * percent // 100] for percent in (5, 50, 95)},
-        **vars(convergence(draws.reshape(CHAINS, count // CHAINS, columns))),
-        left_tail_shape=tail_shape(-ordered[:, ::-1]),
-        right_tail_shape=tail_shape(ordered),
-    )
+    mean, sd = ordered.mean(axis=1, dtype=float), ordered.std(axis=1, dtype=float)
+    q05, q50, q95 = (ordered[:, count * percent // 100] for percent in (5, 50, 95))
+    mixing = convergence(draws.reshape(CHAINS, count // CHAINS, columns))
+    left, right = tail_shape(-ordered[:, ::-1]), tail_shape(ordered)
+    return [
+        ParameterRow(
+            name=name,
+            axis=axis,
+            mean=float(mean[n]),
+            sd=float(sd[n]),
+            q05=float(q05[n]),
+            q50=float(q50[n]),
+            q95=float(q95[n]),
+            rhat=float(mixing.rhat[n]),
+            ess_bulk=float(mixing.ess_bulk[n]),
+            ess_tail=float(mixing.ess_tail[n]),
+            left_tail_shape=float(left[n]),
+            right_tail_shape=float(right[n]),
+            **subject,
+        )
+        for n, subject in enumerate(subjects)
+    ]
 
 
-def heavy_tail_count(rows: list[Row]) -> int:
+def heavy_tail_count(rows: Sequence[ParameterRow]) -> int:
     return sum(max(row["left_tail_shape"], row["right_tail_shape"]) > HEAVY_TAIL_SHAPE for row in rows)
 
 
@@ -59,18 +84,12 @@ def tail_shape(ordered: Floats) -> Floats:
         return np.asarray(2 - mean / (mean - 2 * weighted))
 
 
-def _identities(posterior: Posterior, axis: Axis) -> dict[str, Any]:
-    """A racer's id goes in `racer_id` alone, where erasing the racer reaches it."""
-    keys = () if axis == SCALAR else posterior.draws.keys[axis]
-    if axis in (RACER, PERIOD):
-        owners = keys if axis == RACER else map(period_owner, keys)
-        numbers = [key.partition(":")[0] for key in keys] if axis == PERIOD else None
-        return {"racer_id": [None if is_anonymous(owner) else owner for owner in owners], "key": numbers, "label": None}
+def _subjects(posterior: Posterior, axis: Axis) -> list[Subject]:
     if axis == SCALAR:
-        return {"racer_id": None, "key": None, "label": None}
+        return [Subject(racer_id=None, key=None, label=None)]
+    keys = posterior.draws.keys[axis]
+    if axis in (RACER, PERIOD):
+        parts = [(None, key) if axis == RACER else (key.partition(":")[0], period_owner(key)) for key in keys]
+        return [Subject(racer_id=None if is_anonymous(who) else who, key=number, label=None) for number, who in parts]
     first_race = {race.seed: race.name for race in reversed(posterior.dataset.races)} if axis == SEED else {}
-    return {
-        "racer_id": None,
-        "key": [key or None for key in keys],
-        "label": [first_race.get(k, k) or None for k in keys],
-    }
+    return [Subject(racer_id=None, key=key or None, label=first_race.get(key, key) or None) for key in keys]

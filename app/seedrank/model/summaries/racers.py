@@ -12,8 +12,9 @@ from seedrank.model.draws import Draws, evenly
 from seedrank.model.forecasting.forecast import Forecast, forecast
 from seedrank.model.interface import SEED_QUANTILES, Lineup
 from seedrank.model.posterior import Posterior, established, reference_racers
-from seedrank.model.rows import as_rows, mean_and_interval
-from seedrank.records import Eligibility, Row
+from seedrank.model.quantiles import estimates
+from seedrank.records import Eligibility
+from seedrank.results import CurveRow, PairRow, ProfileRow, Skill, SkillRow
 
 # Every active racer has matches, up to the first number. Idle regulars make up the second.
 MOST_PAIRED, FEWEST_PAIRED = 1000, 300
@@ -34,58 +35,78 @@ def components(dataset: Dataset) -> tuple[Ints, Ints]:
     return number[:racers], number[racers:]
 
 
-def skill_rows(posterior: Posterior, eligibility: Eligibility) -> list[Row]:
-    dataset = posterior.dataset
-    recent = _last_raced(dataset) >= _active_since(dataset, eligibility)
-    return as_rows(
-        dataset.named,
-        racer_id=dataset.racers,
-        **mean_and_interval("skill", posterior.published["skill"]),
-        race_count=dataset.racer_races,
-        active=recent & (dataset.racer_races > 0),
-        provisional=~established(dataset, eligibility),
-    )
+def skill_rows(posterior: Posterior, eligibility: Eligibility) -> list[SkillRow]:
+    dataset, settled = posterior.dataset, established(posterior.dataset, eligibility)
+    active = (_last_raced(dataset) >= _active_since(dataset, eligibility)) & (dataset.racer_races > 0)
+    return [
+        SkillRow(
+            racer_id=dataset.racers[n],
+            race_count=int(dataset.racer_races[n]),
+            active=bool(active[n]),
+            provisional=not settled[n],
+            **skill,
+        )
+        for n, skill in enumerate(skill_estimates(posterior.published["skill"]))
+        if dataset.named[n]
+    ]
 
 
-def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
+def skill_estimates(draws: Floats) -> list[Skill]:
+    return [Skill(skill=mean, skill_q05=low, skill_q95=high) for mean, low, high in estimates(draws)]
+
+
+def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[ProfileRow]:
     dataset = posterior.dataset
     everyone = np.arange(len(dataset.racers))
     usual = _on_a_new_seed(posterior, kept, everyone)
     by_seed = {kind: _on_a_new_seed(posterior, kept, everyone, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
+    spread, typical = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)), usual.seconds_at(0.5)
     now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
-    return as_rows(
-        dataset.named,
-        racer_id=dataset.racers,
-        forfeit_count=np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone)),
-        finishes_known=dataset.racer_finishes,
-        component=components(dataset)[0],
-        last_raced_at=[datetime.fromtimestamp(at, UTC) for at in _last_raced(dataset)],
-        recent_results=_recent_results(dataset),
-        typical_seconds=usual.seconds_at(0.5),
-        line_seconds=usual.line_seconds,
-        spread=np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)),
-        p_forfeit=usual.p_forfeit,
-        **{f"p_forfeit_{kind}": each.p_forfeit for kind, each in by_seed.items()},
-        **mean_and_interval("trend", now - before),
-    )
+    forfeits = np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone))
+    component, last_raced, recent = components(dataset)[0], _last_raced(dataset), _recent_results(dataset)
+
+    def p_forfeit(predicted: Forecast, racer: int) -> float | None:
+        return None if predicted.p_forfeit is None else float(predicted.p_forfeit[racer])
+
+    return [
+        ProfileRow(
+            racer_id=dataset.racers[n],
+            forfeit_count=int(forfeits[n]),
+            finishes_known=int(dataset.racer_finishes[n]),
+            component=int(component[n]),
+            last_raced_at=datetime.fromtimestamp(last_raced[n], UTC),
+            recent_results=recent[n],
+            typical_seconds=float(typical[n]),
+            line_seconds=float(usual.line_seconds[n]),
+            spread=float(spread[n]),
+            p_forfeit=p_forfeit(usual, n),
+            p_forfeit_easy=p_forfeit(by_seed["easy"], n),
+            p_forfeit_typical=p_forfeit(by_seed["typical"], n),
+            p_forfeit_hard=p_forfeit(by_seed["hard"], n),
+            trend=trend,
+            trend_q05=low,
+            trend_q95=high,
+        )
+        for n, (trend, low, high) in enumerate(estimates(now - before))
+        if dataset.named[n]
+    ]
 
 
-def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
+def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[CurveRow]:
     """Each racer's skill at evenly spaced dates, from the last one before their debut."""
     dataset = posterior.dataset
     dates = np.unique(np.linspace(dataset.race_at[0], dataset.as_of, _CURVE_POINTS))
     debut = dataset.race_at[dataset.race[np.unique(dataset.racer, return_index=True)[1]]]
-    skills = _skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates, eligibility)
-    rows = []
-    for at, next_at, skill in zip(dates, [*dates[1:], np.inf], skills, strict=True):
-        shown = dataset.named & (debut < next_at)
-        # The curve must end where the leaderboard stands.
-        columns = mean_and_interval("skill", posterior.published["skill"] if at == dataset.as_of else skill)
-        when = [datetime.fromtimestamp(max(at, first), UTC) for first in debut]
-        rows += as_rows(shown, racer_id=dataset.racers, at=when, **columns)
-    return rows
+    # The curve must end where the leaderboard stands.
+    skills = [*_skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates[:-1], eligibility), posterior.published["skill"]]
+    return [
+        CurveRow(racer_id=dataset.racers[n], at=datetime.fromtimestamp(max(at, debut[n]), UTC), **skill)
+        for at, next_at, draws in zip(dates, [*dates[1:], np.inf], skills, strict=True)
+        for n, skill in enumerate(skill_estimates(draws))
+        if dataset.named[n] and debut[n] < next_at
+    ]
 
 
 def paired(dataset: Dataset, eligibility: Eligibility) -> Ints:
@@ -96,7 +117,7 @@ def paired(dataset: Dataset, eligibility: Eligibility) -> Ints:
     return order[present[order]][: np.clip(active.sum(), FEWEST_PAIRED, MOST_PAIRED)]
 
 
-def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[Row]:
+def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[PairRow]:
     """A row per paired racer, with lists that run over the same racers: a match against each."""
     dataset, chosen = posterior.dataset, paired(posterior.dataset, eligibility)
     if not len(chosen):
@@ -105,26 +126,27 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
     ahead = np.array([np.bitwise_count(np.packbits(own > skill, axis=1)).sum(axis=1, dtype=int) for own in skill])
-    wins = _wins(dataset, chosen)
-
-    def against_each(own: Floats) -> Floats:
-        return np.broadcast_to(own[:, None], wins.shape)
-
-    return as_rows(
-        racer_id=[dataset.racers[racer] for racer in chosen],
-        slot=np.arange(len(chosen)) + 1,
-        component=components(dataset)[0][chosen],
-        p_more_skilled=(1 + (ahead - ahead.T) / skill.shape[1]) / 2,
-        p_beats=match.p_beats,
-        p_both_forfeit=None if match.p_forfeit is None else match.p_both_forfeit,
-        p_forfeit=None if match.p_forfeit is None else against_each(match.p_forfeit),
-        typical_seconds=against_each(match.seconds_at(0.5)),
-        line_seconds=against_each(match.line_seconds),
-        seconds_q05=against_each(match.seconds_at(0.05)),
-        seconds_q95=against_each(match.seconds_at(0.95)),
-        wins=wins,
-        losses=wins.T,
-    )
+    more_skilled = (1 + (ahead - ahead.T) / skill.shape[1]) / 2
+    wins, component = _wins(dataset, chosen), components(dataset)[0]
+    low, typical, high = map(match.seconds_at, (0.05, 0.5, 0.95))
+    return [
+        PairRow(
+            racer_id=dataset.racers[racer],
+            slot=n + 1,
+            component=int(component[racer]),
+            p_more_skilled=more_skilled[n].tolist(),
+            p_beats=match.p_beats[n].tolist(),
+            p_both_forfeit=None if match.p_forfeit is None else match.p_both_forfeit[n].tolist(),
+            p_forfeit=None if match.p_forfeit is None else [float(match.p_forfeit[n])] * len(chosen),
+            typical_seconds=[float(typical[n])] * len(chosen),
+            line_seconds=[float(match.line_seconds[n])] * len(chosen),
+            seconds_q05=[float(low[n])] * len(chosen),
+            seconds_q95=[float(high[n])] * len(chosen),
+            wins=wins[n].tolist(),
+            losses=wins[:, n].tolist(),
+        )
+        for n, racer in enumerate(chosen)
+    ]
 
 
 def _on_a_new_seed(

@@ -36,6 +36,7 @@ fits = Table(
     Column("revision", Integer, nullable=False, comment="The latest revision of the league that it fits."),
     Column("backend_pid", Integer, nullable=False, comment="The session that held the league's lock."),
     Column("is_current", Boolean, nullable=False, server_default="false"),
+    Column("draws_version", Integer, nullable=False, server_default="1"),
     *required(Moment, "started_at"),
     *optional(Moment, "ended_at", "superseded_at", "as_of"),
     *optional(Text, "reason", "version"),
@@ -77,7 +78,7 @@ rated_entries = Table(
     reference("earlier_as", "racers.id", on_delete="SET NULL"),
 )
 
-# Draws for forecasts and the state for a warm start: a row per racer, and one with no racer for the rest.
+# Draws for forecasts, and of published skills: a row per racer, and one with no racer for the rest.
 draws = Table(
     "draws",
     metadata,
@@ -185,4 +186,17 @@ parameters = Table(
     racer_reference("SET NULL"),
     *required(Double, "mean", "sd", "q05", "q50", "q95"),
     *optional(Double, "rhat", "ess_bulk", "ess_tail", "left_tail_shape", "right_tail_shape"),
+)
+
+# The values that mixed worst in a league's latest fit, if that was rejected.
+suspects = Table(
+    "suspects",
+    metadata,
+    league_key(),
+    Column("position", Integer, primary_key=True),
+    reference("fit_id", "fits.id", Integer, nullable=False),
+    *required(Text, "name", "axis"),
+    *optional(Text, "key", "label"),
+    racer_reference("SET NULL"),
+    *optional(Double, "rhat", "ess"),
 )

@@ -1,6 +1,6 @@
 """How well later races were forecast: by the latest backtest, and by the fits that were current at the time."""
 
-from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
+from sqlalchemy import Column, Double, Integer, Table, Text
 
 from seedrank.store.tables.base import Moment, keys, league_key, metadata, optional, reference, required
 
@@ -11,7 +11,6 @@ backtest_fits = Table(
     *keys("model"),
     Column("races_fitted", Integer, primary_key=True),
     *required(Integer, "races_forecast"),
-    *required(Boolean, "warm_started"),
     *required(Double, "cpu_seconds"),
     *optional(Text, "gate_failures"),
     *required(Moment, "tested_at"),

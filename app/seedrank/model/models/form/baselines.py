@@ -11,7 +11,7 @@ import scipy
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Axis
-from seedrank.model.models.form.careers import YEAR, field
+from seedrank.model.models.form.careers import YEAR
 
 ERA: Axis = "era"
 SETTING: Axis = "setting"
@@ -34,6 +34,7 @@ class Baselines:
     settings: tuple[str, ...]
     seed_era: Ints
     seed_at: Floats
+    # The log of the entrants in its first race.
     seed_field: Floats
     # Seeds x (eras, then settings).
     design: "scipy.sparse.csr_array"
@@ -62,7 +63,7 @@ class Baselines:
             settings=settings,
             seed_era=seed_era,
             seed_at=at,
-            seed_field=field(np.bincount(dataset.race)[first_race]),
+            seed_field=np.log(np.bincount(dataset.race)[first_race]),
             design=scipy.sparse.csr_array(
                 (np.ones(first[-1]), np.concatenate(columns), first), shape=(len(at), len(eras) + len(settings))
             ),

@@ -3,11 +3,11 @@
 Everything here follows from who entered which race, and nothing from results.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
@@ -21,11 +21,12 @@ _PRACTICE_PER_YEAR, _MOST_PRACTICE_PER_GAP = 12, 6
 YEARS_PER_ENTRY = 0.01
 # A period ends once experience, or the drift's clock, has moved on by about this much.
 _EXPERIENCE_PER_PERIOD, _CLOCK_PER_PERIOD = 0.45, 0.7
+_CLOCK_PER_STEP = 0.5
 
 
 def experience(practice: Floats | float) -> Floats:
-    """Grows with the log of practice, in races. It is zero at about ten, where a racer's skill is their talent."""
-    return np.asarray(np.log1p(practice / 3) - 1.5)
+    """Grows with the log of practice, in races. It is zero after some thirty, where a racer's skill is their talent."""
+    return np.asarray(np.log1p(practice / 3) - 2.5)
 
 
 def practice_between(gap_years: Floats) -> Floats:
@@ -33,20 +34,14 @@ def practice_between(gap_years: Floats) -> Floats:
     return np.minimum(_PRACTICE_PER_YEAR * gap_years, _MOST_PRACTICE_PER_GAP)
 
 
-def stage(seasoned: Floats, cohort: Floats, field_experience: float, field_cohort: float) -> Floats:
-    """Entries x what the four forfeit effects of a career's stage multiply. Novelty is 1 at a debut and soon fades."""
-    novelty = np.exp(3 * (experience(0) - seasoned))
-    return np.column_stack([seasoned - field_experience, cohort - field_cohort, novelty, novelty * cohort])
+def novelty(seasoned: Floats) -> Floats:
+    """From experience: 1 at a debut, and soon nothing."""
+    return np.exp(3 * (experience(0) - seasoned))
 
 
 def years_since(origin_day: float, at: Floats | float) -> Floats:
     """From seconds since 1970, which single precision cannot hold."""
     return np.asarray((at - origin_day * 86400) / YEAR)
-
-
-def field(size: Floats | Ints) -> Floats:
-    """Zero for a field of about seven."""
-    return np.asarray(np.log(size) - 2)
 
 
 @dataclass(frozen=True)
@@ -60,13 +55,13 @@ class Careers:
     start: Floats
     end: Floats
     experience: Floats
+    # Its mean over the periods between two steps of the walk.
     clock: Floats
-    # Practice once the period is over, and how far the clock is by then ahead of the period's mean.
+    # Practice once the period is over, and how far the clock is by then ahead of `clock`.
     practice: Floats
     clock_ahead: Floats
     # One value per racer, and a last for a newcomer: the log of how established the league was at their debut.
     cohort: Floats
-    debut_field: Floats
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Careers":
@@ -90,6 +85,10 @@ class Careers:
             np.bincount(period, x) / (last + 1 - first) for x in (experience(practice), clock)
         )
 
+        stepped = np.diff(mean_clock // _CLOCK_PER_STEP, prepend=0) > 0
+        stretch = ((earlier[first] == 0) | stepped).cumsum() - 1
+        mean_clock = (np.bincount(stretch[period], clock) / np.bincount(stretch[period]))[stretch]
+
         debut_race = dataset.race[order[debuts]]
         cohort = np.log1p(np.searchsorted(dataset.race, np.append(debut_race, len(dataset.races))) / 100)
         return cls(
@@ -103,7 +102,6 @@ class Careers:
             practice=practice[last] + 1,
             clock_ahead=clock[last] + YEARS_PER_ENTRY - mean_clock,
             cohort=cohort - cohort[:-1].mean(),
-            debut_field=field(np.bincount(dataset.race)[debut_race]),
         )
 
     @cached_property
@@ -116,37 +114,28 @@ class Careers:
         return np.arange(len(self.racer)) - self.first_period[self.racer]
 
     @cached_property
-    def clock_step(self) -> Floats:
-        return np.where(self.number > 0, np.diff(self.clock, prepend=0), self.clock)
+    def walk(self) -> "scipy.sparse.csr_array":
+        """Periods x steps: the root of the clock's advance in each step that the period comes after."""
+        steps = self._steps
+        first, taken = np.searchsorted(steps, [self.first_period[self.racer], np.arange(len(self.racer)) + 0.5])
+        start = np.append(0, (taken - first).cumsum())
+        column = np.arange(start[-1]) + np.repeat(first - start[:-1], taken - first)
+        advance = self.clock[steps] - self.clock[steps - 1]
+        shape = len(self.racer), len(self.step_racer)
+        return scipy.sparse.csr_array((np.sqrt(advance[column]), column, start), shape=shape)
 
     @cached_property
-    def field_means(self) -> tuple[float, float]:
-        """Of experience and of cohort, over all entries."""
-        period = self.entry_period
-        return float(self.experience[period].mean()), float(self.cohort[self.racer[period]].mean())
+    def step_racer(self) -> Ints:
+        # Stan has no empty sparse product, so a league without a step gets one that no period comes after.
+        return self.racer[self._steps] if len(self._steps) else self.racer[:1]
 
     @cached_property
-    def stage(self) -> Floats:
-        return stage(self.experience, self.cohort[self.racer], *self.field_means)
-
-    @cached_property
-    def trend_design(self) -> Floats:
-        """Periods x what `learning`, `talent_by_cohort` and `talent_by_debut_field` multiply."""
-        return np.column_stack([self.experience, self.cohort[self.racer], self.debut_field[self.racer]])
+    def _steps(self) -> Ints:
+        """The period that each step leads to."""
+        return np.flatnonzero((self.number > 0) & (np.diff(self.clock, prepend=0) > 0))
 
     def years(self, at: Floats) -> Floats:
         return years_since(self.origin_day, at)
 
     def keys(self, dataset: Dataset) -> tuple[str, ...]:
         return tuple(period_key(dataset.racers[racer], n) for racer, n in zip(self.racer, self.number, strict=True))
-
-    def walk(self, steps: Floats) -> Floats:
-        """Each racer's running total of draws x periods."""
-        total = steps.cumsum(axis=-1)
-        return np.asarray(total - (total - steps)[..., self.first_period[self.racer]])
-
-    def alike(self) -> Iterator[Ints]:
-        """Racers x periods, for each group of racers with the same number of periods."""
-        lengths = np.diff(self.first_period)
-        for length in np.unique(lengths):
-            yield self.first_period[:-1][lengths == length, None] + np.arange(length)

@@ -1,169 +1,152 @@
-"""The data of stan/data/form_coordinates.stan: normal approximations that make the posterior easy to sample.
-
-Times cannot tell everyone improving from seeds getting easier, so that direction is far wider than any single skill.
-It gets a few redundant coordinates of its own, the tide, which move together with the trends and the baselines.
-"""
+"""The data of stan/form/coordinates/, whose files have the equations, and a place for the scalars to start."""
 
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import block_diag
+from scipy.special import logit
 
-from seedrank.model.arrays import Floats, Ints
-from seedrank.model.models.form.evidence import Evidence
-from seedrank.model.models.form.priors import SPREAD_STEP, means_and_sds
-from seedrank.model.models.form.scalars import scalar_coordinates
+from seedrank.model.arrays import Floats
+from seedrank.model.interface import sparse_data
+from seedrank.model.models.form.approximation import (
+    TRENDS,
+    Estimate,
+    NormalPosterior,
+    Regression,
+    estimate,
+    spread_precision,
+)
+from seedrank.model.models.form.design import Design
 
-_SEEDS_PER_KNOT, _MOST_KNOTS = 25, 8
+# A direction gets a shift if it is so many times as variable as the racers' own blocks expect.
+_WIDE = 1.6
+_MOST_SHIFTS, _SUBSPACE_ROUNDS = 24, 8
 
 
-def coordinates(evidence: Evidence) -> dict[str, Any]:
-    careers, (period_tide, seed_tide) = evidence.careers, _tides(evidence)
-    by_talent = evidence.rough.talent[careers.racer] * careers.experience
-    # Periods x (four trends, then knots): what each explains of the guessed skills.
-    design = np.column_stack([careers.trend_design, by_talent, -period_tide])
-    weighted_tide = period_tide.T * evidence.period_weight
+def coordinates(design: Design) -> tuple[dict[str, Any], dict[str, float]]:
+    regression = Regression(design)
+    mode = estimate(regression)
+    sigma = mode.sigma[regression.racer]
+    luck_weight = _curvature(mode.luck / np.exp(mode.log_spread)[design.baselines.seed_era])
+    posterior = NormalPosterior(regression, mode, _curvature(mode.residual / sigma) / sigma**2, luck_weight)
+    habits = _habits(regression, mode)
+    data = {
+        **_skills(posterior, mode),
+        **habits,
+        **_seeds(posterior, mode),
+        "luck_weight": luck_weight,
+    }
+    log_odds = float(np.average(habits["forfeit_guess"], weights=habits["forfeit_information"]))
+    return data, mode.scalars | {"forfeit_log_odds": log_odds}
+
+
+def _curvature(z: Floats) -> Floats:
+    """Of minus the standardised logistic's log density, smoothed over a posterior's width."""
+    return np.asarray(0.05 + 1.05 / (1 + (z / 2.2) ** 4))
+
+
+def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
+    """effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
+    racers, trends = posterior.racers, len(TRENDS)
+    steps, rates, talents = racers.blocks
+    step_count, racer_count = len(steps.precision), len(talents.precision)
+    root_precision = np.sqrt(np.concatenate([block.precision for block in racers.blocks]))[:, None]
+    covariance = np.column_stack([posterior.solve(unit) for unit in np.eye(trends, len(mode.coefficients))])
+    by_trends = racers.to_pull @ (covariance[trends:] @ np.linalg.inv(covariance[:trends]))
+    pull = racers.to_pull @ mode.coefficients[trends:] - by_trends @ mode.coefficients[:trends]
+    direction, extra = _wide_directions(posterior)
+    # With y the effects' raw values along a direction, its shift is normal(y * extra / (1 + extra^2), 1 / stretch).
+    stretch = np.hypot(1, extra)
+    to_shift = (direction / root_precision * extra / stretch).T
+    by_step, by_learning, by_talent = np.split(
+        to_shift @ racers.to_pull, [step_count, step_count + racer_count], axis=1
+    )
+    along = np.eye(trends + len(extra))
+    owner = posterior.regression.design.careers.step_racer
     return {
-        **scalar_coordinates(evidence),
-        **_racers(evidence),
-        **_seeds(evidence),
-        **_seed_spreads(evidence),
-        **_drift(evidence, design),
-        **_trends_and_baselines(evidence, design, seed_tide),
-        "tide": _after_trends(period_tide),
-        "tide_pin": np.linalg.solve(np.linalg.cholesky(weighted_tide @ period_tide), weighted_tide),
+        "shift_count": len(extra),
+        "along_learning": along[:, 0],
+        "along_cohort": along[:, 1],
+        "along_shift": along[:, trends:],
+        "effect_pull": pull,
+        "effect_response": np.hstack([by_trends, root_precision * direction * extra]),
+        "shift_centre": -to_shift @ pull,
+        "shift_by_shared": np.hstack([to_shift @ by_trends, np.diag(stretch)]),
+        "shift_by_step": by_step,
+        "shift_by_learning": by_learning,
+        "shift_by_talent": by_talent,
+        "step_information": steps.information,
+        **sparse_data("rotation", steps.rotation),
+        "learning_information": rates.information,
+        "learning_by_step": rates.coupling.sum(axis=0),
+        "talent_information": talents.information,
+        "talent_by_step": talents.coupling.sum(axis=0)[:step_count],
+        "talent_by_learning": talents.coupling.sum(axis=0)[step_count:],
+        "racer_steps": np.searchsorted(owner, np.arange(racer_count + 1)) + 1,
+        "steps": np.arange(step_count) + 1,
     }
 
 
-def _tides(evidence: Evidence) -> tuple[Floats, Floats]:
-    """Periods x knots and seeds x knots: linear in time, between knots with equal shares of finishes."""
-    careers = evidence.careers
-    period_years, seed_years = (careers.start + careers.end) / 2, careers.years(evidence.baselines.seed_at)
-    shares = np.linspace(0, 1, np.clip(len(seed_years) // _SEEDS_PER_KNOT, 1, _MOST_KNOTS))
-    # Each knot stands on a period with a finish, so that none is left free.
-    knots = np.unique(np.quantile(period_years[evidence.period], shares, method="nearest"))
+def _wide_directions(posterior: NormalPosterior) -> tuple[Floats, Floats]:
+    """Unit vectors of raw effects, and each one's sd beyond the expected 1, by subspace iteration.
 
-    def hats(years: Floats) -> Floats:
-        return np.column_stack([np.interp(years, knots, hat) for hat in np.eye(len(knots))])
+    Such as everyone improving while seeds get harder, or a group that seldom meets the others.
+    """
+    root, trends = posterior.racers.root, len(TRENDS)
 
-    return hats(period_years), hats(seed_years)
+    def precision_times(raw: Floats) -> Floats:
+        return np.asarray(root.T @ posterior.precision_times(np.pad(root @ raw, ((trends, 0), (0, 0))))[trends:])
 
-
-def _after_trends(tide: Floats) -> Floats:
-    return np.pad(tide, ((0, 0), (4, 0)))
-
-
-def _precision(evidence: Evidence, periods: Ints, drift: float) -> Floats:
-    """Of the guesses for racers x periods, with each racer's talent, learning rate and drift integrated out."""
-    clock, root = evidence.careers.clock[periods], np.sqrt(evidence.period_weight[periods])
-    slope = evidence.beliefs.scalars["learning_spread"].centre * evidence.careers.experience[periods]
-    prior = evidence.rough.talent_spread**2 + slope[:, None] * slope[..., None]
-    prior += drift**2 * np.minimum(clock[:, None], clock[..., None])
-    scale = root[:, None] * root[..., None]
-    return np.asarray(scale * np.linalg.inv(np.eye(periods.shape[1]) + scale * prior))
+    basis = np.random.default_rng(0).normal(size=(root.shape[0], _MOST_SHIFTS))
+    for _ in range(_SUBSPACE_ROUNDS):
+        # Precisions lie between 0 and about 2, which is that of a duel. This keeps the smallest.
+        for node in (1.8, 0.9):
+            basis = node * basis - precision_times(basis)
+        basis = np.linalg.qr(basis)[0]
+    precision, vectors = np.linalg.eigh(basis.T @ precision_times(basis))
+    count = max((precision < 1 / _WIDE).sum(), 1)
+    return basis @ vectors[:, :count], np.sqrt(np.maximum(1 / precision[:count] - 1, 0))
 
 
-def _drift(evidence: Evidence, design: Floats) -> dict[str, Any]:
-    """Each racer's steps, rotated so that the data inform them independently."""
-    careers, count = evidence.careers, len(evidence.careers.racer)
-    first = np.append(0, np.diff(careers.first_period)[careers.racer].cumsum())
-    basis, column = np.empty(first[-1]), np.empty(first[-1], dtype=np.intp)
-    seen = np.column_stack([evidence.skill_guess, design])
-    information, response = np.empty(count), np.empty_like(seen)
-    for periods in careers.alike():
-        length = periods.shape[1]
-        walk = np.tri(length) * np.sqrt(careers.clock_step[periods])[:, None]
-        precision = _precision(evidence, periods, 0)
-        values, vectors = np.linalg.eigh(walk.mT @ precision @ walk)
-        # Strongest first and with a fixed sign, so that one fit's coordinates resemble the next one's.
-        rotated = walk @ (vectors * np.where(vectors.sum(axis=1, keepdims=True) < 0, -1, 1))[..., ::-1]
-        information[periods] = np.maximum(values[:, ::-1], 0)
-        response[periods] = rotated.mT @ precision @ seen[periods]
-        cells = first[periods][..., None] + np.arange(length)
-        basis[cells], column[cells] = rotated, periods[:, None]
+def _habits(regression: Regression, mode: Estimate) -> dict[str, Any]:
+    design, skill = regression.design, regression.terms @ mode.coefficients
+    dataset, careers, noise = design.dataset, design.careers, mode.scalars["noise"]
+    entries = np.bincount(dataset.racer)
+    share = np.bincount(careers.entry_period) / entries[careers.racer]
+    finish_share = regression.per_racer(np.ones(len(design.timed))) / len(design.timed)
+    # How far a racer's sigma follows their own term, since the floor does not.
+    free = noise / (design.noise_floor + noise)
+    # A guess at the log odds and its precision: one Newton step from the racer's shrunken rate.
+    forfeits = entries - dataset.racer_finishes
+    overall = (forfeits.sum() + 0.5) / (entries.sum() + 3)
+    rate = (forfeits + 1.5) / (entries + 1.5 / overall)
+    information = entries * rate * (1 - rate)
     return {
-        "first_drift": first + 1,
-        "drift_column": column + 1,
-        "drift_basis": basis,
-        "drift_information": information,
-        "drift_pull": response[:, 0],
-        "drift_response": response[:, 1:],
+        "reference_sigma": np.exp(finish_share @ np.log(mode.sigma)),
+        "finish_share": finish_share,
+        "edge_guess": np.bincount(careers.racer, share * skill) - design.data["entry_share"] @ skill,
+        "noise_guess": np.log(noise) + (mode.own_log_sigma - np.log(design.noise_floor + noise)) / free,
+        "noise_information": 1.4 * mode.freedom * free**2,
+        "forfeit_guess": logit(rate) + (forfeits - entries * rate) / information,
+        "forfeit_information": information,
+        **{
+            f"racer_{name}": np.bincount(careers.racer, share * design.data[name])
+            for name in ("seasoning", "novelty", "cohort")
+        },
     }
 
 
-def _trends_and_baselines(evidence: Evidence, design: Floats, seed_tide: Floats) -> dict[str, Any]:
-    """One joint normal, with everything that belongs to a racer or a seed integrated out."""
-    baselines, beliefs, rough, count = evidence.baselines, evidence.beliefs, evidence.rough, design.shape[1]
-    by_racers = np.diag(np.append(means_and_sds(beliefs.trends)[1] ** -2, np.zeros(seed_tide.shape[1])))
-    for periods in evidence.careers.alike():
-        weighted = design[periods].mT @ _precision(evidence, periods, beliefs.scalars["drift"].centre)
-        by_racers += (weighted @ design[periods]).sum(axis=0)
-    steps = baselines.differences / rough.baseline_sd[:, None]
-    seeds = sparse.hstack([sparse.csr_array(_after_trends(-seed_tide)), baselines.design], format="csr")
-    by_seeds = (seeds.T @ (seeds * (evidence.seed_known * evidence.luck_precision)[:, None])).toarray()
-    precision = block_diag(by_racers, steps.T @ steps) + by_seeds
-    root = np.linalg.cholesky(np.linalg.inv(precision))
-    # A baseline is as uncertain as its seeds are spread, to the extent that they and not its prior place it.
-    from_seeds = np.diag(np.linalg.solve(precision[count:, count:], by_seeds[count:, count:]))
+def _seeds(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
+    finishers = posterior.finishers @ (posterior.regression.terms @ mode.coefficients)
+    root = np.linalg.cholesky(posterior.baseline_covariance)
+    expected, known = posterior.to_seeds @ mode.baseline, 1 - posterior.pooling
     return {
-        "trend_count": count,
-        "trend_centre": np.append(rough.trends, np.zeros(count - len(rough.trends))),
-        "trend_root": root[:count, :count],
-        "baseline_centre": rough.baseline,
-        "baseline_response": root[count:, :count],
-        "baseline_root": root[count:, count:],
-        "baseline_stretch": np.clip(from_seeds, 0, 1)[:, None] * _era_shares(evidence),
-    }
-
-
-def _era_shares(evidence: Evidence) -> Floats:
-    """Baselines x eras: how far each baseline's uncertainty follows each era's spread."""
-    baselines, known = evidence.baselines, evidence.seed_known
-    in_era = np.eye(len(baselines.eras))[baselines.seed_era] * known[:, None] ** 2
-    return np.asarray(baselines.design.T @ in_era / np.maximum(baselines.design.T @ known, 1e-9)[:, None])
-
-
-def _seed_spreads(evidence: Evidence) -> dict[str, Any]:
-    baselines, eras = evidence.baselines, len(evidence.baselines.eras)
-    steps = baselines.differences[:eras, :eras] / SPREAD_STEP
-    steps[0, 0] = 1 / evidence.beliefs.first_spread.sd
-    precision = steps.T @ steps + np.diag(np.bincount(baselines.seed_era, evidence.seed_known**2))
-    return {
-        "spread_centre": np.log(evidence.rough.luck_spread),
-        "spread_root": np.linalg.cholesky(np.linalg.inv(precision)),
-    }
-
-
-def _racers(evidence: Evidence) -> dict[str, Any]:
-    rough, racer = evidence.rough, evidence.careers.racer[evidence.period]
-    squares = np.bincount(racer, rough.weight * rough.residual**2, len(evidence.dataset.racers))
-    edge = rough.skill[evidence.careers.entry_period] - rough.skill[evidence.careers.entry_period].mean()
-    moments = [evidence.per_racer(evidence.period_weight * evidence.careers.experience**n) for n in range(3)]
-    expected = moments[0] * rough.noise**2
-    return {
-        "noise_guess": rough.noise,
-        "skill_guess": evidence.skill_guess,
-        "period_weight": evidence.period_weight,
-        "racer_moments": moments,
-        "talent_side": rough.talent / np.hypot(2 * rough.talent_spread, rough.talent),
-        "talent_prior_share": (1 + moments[0] * rough.talent_spread**2) ** -1.5,
-        "edge_guess": np.bincount(evidence.dataset.racer, edge) / np.bincount(evidence.dataset.racer),
-        "log_noise_guess": np.log(rough.noise) + np.clip(0.6 * (squares / np.maximum(expected, 0.1) - 1), -1, 1),
-        "noise_information": evidence.noise_information,
-        "forfeit_guess": evidence.forfeit_rates[0],
-        "forfeit_information": evidence.forfeit_rates[1],
-    }
-
-
-def _seeds(evidence: Evidence) -> dict[str, Any]:
-    rough, share = evidence.rough, evidence.rough.weight / evidence.seed_weight[evidence.seed]
-    era_difficulty = rough.baseline[evidence.baselines.seed_era]
-    return {
-        "finish_share": share[np.argsort(evidence.seed, kind="stable")],
-        "seed_log_seconds": evidence.per_seed(share * np.log(evidence.dataset.seconds[evidence.dataset.finished])),
-        # Finishes that disagree leave a seed's posterior flatter than their weights say.
-        "seed_weight": evidence.per_seed(rough.weight**3) * rough.noise**4,
-        "luck_weight": rough.luck_weight,
-        "hardness_guess": evidence.baselines.design @ rough.baseline + rough.luck - era_difficulty,
+        **sparse_data("finishers", posterior.finishers),
+        **sparse_data("by_baseline", posterior.by_baseline),
+        "baseline_pull": posterior.baseline_precision @ mode.baseline - posterior.by_baseline @ finishers,
+        "baseline_root": root,
+        "baseline_root_transposed": root.T,
+        "spread_guess": mode.log_spread,
+        "spread_root": np.linalg.cholesky(np.linalg.inv(spread_precision(posterior.regression.design, 1.5 * known**2))),
+        "luck_pull": posterior.luck_precision * mode.luck - finishers + posterior.seed_weight * expected,
+        "luck_information": posterior.seed_weight,
     }

@@ -1,49 +1,42 @@
-"""The skew t of Jones and Faddy (2003), as in stan/functions/skew_t.stan."""
+"""The type I generalised logistic, as in stan/functions/skew_logistic.stan."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import betaincinv, betaln, expit, logit
+from scipy.special import digamma, zeta
 
 from seedrank.model.arrays import Floats, Rng
-from seedrank.model.times import Noise
+from seedrank.model.times import ALL, Noise
 
-_FEW_SHARES = 5000
+# Beyond it, single precision would overflow. The CDF is zero there either way.
+_REACH = 80
 
 
 @dataclass(frozen=True)
-class SkewT(Noise):
-    """`sinh(logit(B) / 2)` for a beta variable B, moved to a median near zero and about unit width there.
+class SkewLogistic(Noise):
+    """x has the CDF `expit(x) ** a`, and is moved to mean 0 and sd 1. A positive `skew` lengthens its right tail."""
 
-    A larger `tail` is nearer normal, and a positive `skew` makes the right tail the heavier.
-    """
-
-    tail: Floats
     skew: Floats
 
     def logpdf(self, z: Floats) -> Floats:
-        left, right, median, width = self._shape()
-        x = median + width * z
-        constant = np.log(width) - (left + right - 1) * np.log(2) - betaln(left, right)
-        return np.asarray((left - right) * np.arcsinh(x) - (left + right + 1) / 2 * np.log1p(x**2) + constant)
+        a, mean, sd = self._shape
+        x = mean + sd * z
+        return np.asarray(np.log(a * sd) + np.minimum(a * x, -x) - (a + 1) * np.log1p(np.exp(-np.abs(x))))
 
-    def sample(self, rng: Rng, size: tuple[int, int]) -> Floats:
-        left, right, _, _ = self._shape()
-        return self._from_log_odds(np.log(rng.standard_gamma(left, size) / rng.standard_gamma(right, size)))
+    def cdf(self, z: Floats, rows: slice = ALL) -> Floats:
+        a, mean, sd = (each[rows].astype(z.dtype) for each in self._shape)
+        return np.asarray(np.exp(-a * np.log1p(np.exp(np.minimum(-sd * z - mean, _REACH)))))
 
     def quantile(self, share: Floats | float) -> Floats:
-        """Exact for a few shares, where that is quicker than the table."""
-        if np.size(share) > _FEW_SHARES:
-            return super().quantile(share)
-        left, right, _, _ = self._shape()
-        return self._from_log_odds(logit(betaincinv(left, right, share)))
+        a, mean, sd = self._shape
+        return np.asarray((-np.log(np.expm1(-np.log(np.clip(share, 1e-12, 1 - 1e-12)) / a)) - mean) / sd)
 
-    def _from_log_odds(self, log_odds: Floats) -> Floats:
-        _, _, median, width = self._shape()
-        return np.asarray((np.sinh(log_odds / 2) - median) / width)
+    def sample(self, rng: Rng, size: tuple[int, int]) -> Floats:
+        return self.quantile(rng.random(size))
 
-    def _shape(self) -> tuple[Floats, Floats, Floats, Floats]:
-        tail, skew = self.tail.astype(float), self.skew.astype(float)
-        left, right = 1 + tail * expit(skew), 1 + tail * expit(-skew)
-        median = np.sinh(np.log((left - 1 / 3) / (right - 1 / 3)) / 2)
-        return left, right, median, (1 + median**2) / np.sqrt(tail + 3)
+    @cached_property
+    def _shape(self) -> tuple[Floats, Floats, Floats]:
+        skews, row = np.unique(self.skew.astype(float), return_inverse=True)
+        a = 0.25 + 0.75 * np.exp(skews)
+        return a[row], (digamma(a) - digamma(1))[row], np.sqrt(zeta(2, a) + zeta(2, 1))[row]

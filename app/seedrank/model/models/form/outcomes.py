@@ -11,21 +11,18 @@ from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
 from seedrank.model.models.form.careers import (
     SHORTEST_GAP_YEARS,
-    YEARS_PER_ENTRY,
     experience,
-    field,
+    novelty,
     practice_between,
-    stage,
     years_since,
 )
-from seedrank.model.models.form.noise import SkewT
-from seedrank.model.models.form.priors import ERA_STEP_FREEDOM, SPREAD_STEP
+from seedrank.model.models.form.noise import SkewLogistic
+from seedrank.model.models.form.priors import SPREAD_STEP
 from seedrank.model.times import LogTimes
 from seedrank.records import NO_VERSION, version_key
 
 _TOLERANCE_YEARS = SHORTEST_GAP_YEARS / 4
 _LONGER_THAN_ANY_CAREER = 1e4
-_FORFEIT_BY_STAGE = ("forfeit_by_experience", "forfeit_by_cohort", "forfeit_when_new", "forfeit_when_new_by_cohort")
 
 
 def skills(draws: Draws, at: float, rng: Rng) -> Floats:
@@ -37,48 +34,50 @@ def skills(draws: Draws, at: float, rng: Rng) -> Floats:
 
 
 def difficulties(draws: Draws) -> tuple[Floats, Floats]:
-    """A version's is that of its latest era, under the usual settings."""
+    """A version's is that of the median seed of its latest era, under the usual settings."""
     versions = np.arange(len(draws.keys[VERSION]))
     latest = np.searchsorted(draws["era_version"][0], versions, side="right") - 1
-    return draws["seed_difficulty"], draws["era_difficulty"][:, latest]
+    to_median = ((draws["noise_floor"] + draws["noise"]) * SkewLogistic(draws["noise_skew"]).median).astype(np.float32)
+    usual = draws["era_difficulty"][:, latest] + seed_luck(draws, draws["seed_spread"][:, latest], 0.5)
+    return draws["seed_difficulty"] + to_median, usual + to_median
 
 
 def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
     years = _years(draws, lineup.at)
-    fields = np.where(np.isnan(lineup.field_sizes), draws["usual_field"][0], field(lineup.field_sizes))
+    fields = np.where(np.isnan(lineup.field_sizes), draws["usual_field"][0], np.log(lineup.field_sizes))
     seeds = draws.locate(SEED, lineup.seeds)
     difficulty, hardness, seed_field = _seeds(draws, lineup, seeds, years, fields, rng)
-    racers = _racers(draws, draws.locate(RACER, lineup.racers), seeds.is_new, years, fields, rng)
+    racers = _racers(draws, draws.locate(RACER, lineup.racers), seeds.is_new, years, rng)
     edge = racers.skill - draws["field_skill"]
-    log_noise = racers.noise + draws["noise_by_skill"] * edge
-    log_odds = racers.forfeit - draws["forfeit_by_weakness"] * edge
-    log_odds += draws["forfeit_log_odds"] + draws["forfeit_by_seed"] * hardness + draws["forfeit_by_field"] * seed_field
-    times = LogTimes(
-        difficulty - draws["field_skill"] - edge * np.exp(draws["separation_by_seed"] * hardness),
-        draws["noise"] * np.exp(log_noise + draws["noise_by_seed"] * hardness),
-        SkewT(draws["noise_tail"], draws["noise_skew"]),
+    sigma = draws["noise_floor"] + draws["noise"] * np.exp(racers.noise + draws["noise_by_skill"] * edge)
+    log_odds = (
+        draws["forfeit_log_odds"]
+        + racers.forfeit
+        - draws["forfeit_by_weakness"] * edge
+        + draws["forfeit_by_experience"] * (racers.experience - draws["mean_experience"])
+        + draws["forfeit_by_cohort"] * racers.cohort
+        + draws["forfeit_when_new"] * (novelty(racers.experience) - draws["mean_novelty"])
+        + draws["forfeit_by_seed"] * hardness
+        + draws["forfeit_by_field"] * (seed_field - draws["mean_field"])
     )
-    return Outcomes(expit(log_odds), times)
+    times = LogTimes(difficulty - racers.skill, sigma, SkewLogistic(draws["noise_skew"]))
+    return Outcomes(expit(log_odds), times, racers.skill)
 
 
 def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
     """New members of the population: every value on the racer axis."""
     size = (draws.count, count)
-    normal = rng.normal(size=size)
-    talent = draws["talent_spread"] * (normal + 0.9 * np.tanh(draws["talent_skew"]) * (np.hypot(2, normal) - 2))
-    expected_rate = draws["learning"] + draws["learning_by_talent"] * talent
     return {
-        "talent": talent,
-        "learning_rate": expected_rate + draws["learning_spread"] * rng.normal(size=size),
+        "talent": draws["talent_spread"] * rng.normal(size=size),
+        "learning_rate": draws["learning"] + draws["learning_spread"] * rng.normal(size=size),
         "racer_noise": draws["noise_spread"] * rng.normal(size=size),
         "racer_forfeit": draws["forfeit_spread"] * rng.normal(size=size),
     }
 
 
-def seed_luck(draws: Draws, spread: Floats, fields: Floats, shares: Floats) -> Floats:
+def seed_luck(draws: Draws, spread: Floats, shares: Floats | float) -> Floats:
     """How much harder than its baseline a seed is, at the given quantiles."""
-    width = spread * np.exp(draws["seed_spread_by_field"] * fields)
-    return np.asarray(width * SkewT(draws["seed_tail"], draws["seed_skew"]).quantile(shares))
+    return np.asarray(spread * SkewLogistic(draws["seed_skew"]).quantile(shares))
 
 
 @dataclass(frozen=True)
@@ -86,16 +85,17 @@ class _Racers:
     skill: Floats
     noise: Floats
     forfeit: Floats
+    cohort: Floats
+    experience: Floats
 
 
-def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, fields: Floats, rng: Rng) -> _Racers:
+def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: Rng) -> _Racers:
     """Per start. A race after a racer's last is their next one, with the experience that they would bring to it."""
     new, known = draw_racers(draws, places.new_count, rng), ~places.is_new
-    start = draws["talent_by_cohort"] * draws["new_cohort"] + draws["talent_by_debut_field"] * fields[places.first_new]
-    debut_skill = start + new["talent"] + new["learning_rate"] * experience(0)
+    debut_skill = new["talent"] + draws["talent_by_cohort"] * draws["new_cohort"] + new["learning_rate"] * experience(0)
     skill = np.empty((draws.count, len(years)))
     skill[:, ~known] = debut_skill[:, places.columns[~known] - places.known]
-    seasoned, clock = np.full(len(years), experience(0)), np.full(len(years), YEARS_PER_ENTRY)
+    seasoned, clock = np.full(len(years), experience(0)), np.zeros(len(years))
     if known.any():
         period, idle = _periods(draws, places.columns[known], years[known])
         # A forecast made as of a racer's latest race is still for the one after it.
@@ -104,14 +104,12 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, fields
         gained = is_next * (returning - draws["period_experience"][0, period])
         skill[:, known] = draws["period_skill"][:, period] + draws["learning_rate"][:, places.columns[known]] * gained
         seasoned[known] = draws["period_experience"][0, period] + gained
-        clock[known] = idle + is_next * draws["clock_ahead"][0, period]
+        clock[known] = idle + is_next * np.maximum(draws["clock_ahead"][0, period], 0)
     moving = np.flatnonzero(clock)
     skill[:, moving] += draws["drift"] * np.sqrt(clock[moving]) * rng.normal(size=(draws.count, len(moving)))
     noise, forfeit = (_pick(places, draws, name, new[name]) for name in ("racer_noise", "racer_forfeit"))
     cohort = _pick(places, draws, "cohort", np.tile(draws["new_cohort"], places.new_count))
-    stages = stage(seasoned, cohort[0], draws["field_experience"][0, 0], draws["field_cohort"][0, 0])
-    by_stage = np.hstack([draws[name] for name in _FORFEIT_BY_STAGE]) @ stages.T
-    return _Racers(skill, noise + draws["noise_by_experience"] * stages[:, 0], forfeit + by_stage)
+    return _Racers(skill, noise, forfeit, cohort, seasoned)
 
 
 def _seeds(
@@ -121,14 +119,13 @@ def _seeds(
     first = places.first_new
     shares = lineup.seed_quantiles(draws.count, places.new_count, rng)
     era, steps = _eras(draws, [lineup.versions[start] for start in first], years[first])
-    level = draws["era_difficulty"][:, era]
-    spread = draws["seed_spread"][:, era]
+    level, spread = draws["era_difficulty"][:, era], draws["seed_spread"][:, era]
     if steps.any():
-        level = level + draws["era_step"] * np.sqrt(steps) * rng.standard_t(ERA_STEP_FREEDOM, shares.shape)
+        level = level + draws["era_step"] * np.sqrt(steps) * rng.logistic(size=shares.shape)
         spread = spread * np.exp(SPREAD_STEP * np.sqrt(steps) * rng.normal(size=shares.shape))
     settings = draws.keys.get(SETTING, ())
     chosen = np.array([np.isin(settings, setting_keys(lineup.settings[start])) for start in first], dtype=float)
-    hardness = seed_luck(draws, spread, fields[first], shares)
+    hardness = seed_luck(draws, spread, shares)
     if chosen.size:
         hardness += draws["setting_effect"] @ chosen.T
     difficulty = _pick(places, draws, "seed_difficulty", level + hardness)

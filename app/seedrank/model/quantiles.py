@@ -1,0 +1,21 @@
+"""Means and quantiles of many columns of draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from seedrank.model.arrays import Floats
+
+
+def quantiles(draws: Floats, shares: Sequence[float]) -> Floats:
+    """Over the first axis. A full SIMD sort is several times faster than `np.quantile`'s partitions."""
+    ordered = np.moveaxis(draws, 0, -1).copy(order="C")
+    ordered.sort(axis=-1)
+    position = np.multiply(shares, len(draws) - 1)
+    below, above = (ordered[..., rounded(position).astype(int)] for rounded in (np.floor, np.ceil))
+    return np.asarray(np.moveaxis(below + (above - below) * (position % 1), -1, 0))
+
+
+def estimates(draws: Floats) -> list[tuple[float, float, float]]:
+    """Each column's mean, and the ends of its 90% interval."""
+    return list(zip(draws.mean(axis=0, dtype=float).tolist(), *quantiles(draws, [0.05, 0.95]).tolist(), strict=True))

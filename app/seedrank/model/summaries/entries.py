@@ -1,0 +1,88 @@
+"""What is published about each entry: what the fit expects of it, and what it does to its racer's skill."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seedrank.model.arrays import Floats
+from seedrank.model.dataset import Dataset
+from seedrank.model.draws import Draws
+from seedrank.model.interface import Lineup, Model, Outcomes
+from seedrank.model.posterior import Posterior
+from seedrank.model.times import LogTimes
+from seedrank.results import EntryRow
+
+_VALUES_PER_BLOCK = 1_000_000
+_ENTRY_DRAWS = 400
+# About that of a debut. Beyond it, Monte Carlo error and the population's long tail would rule the result.
+_MOST_LEVERAGE = 0.7
+_STEP = 0.002
+
+
+def entry_rows(posterior: Posterior) -> list[EntryRow]:
+    """An effect is the racer's skill on that day, minus what it would be without the entry.
+
+    Their present skill would not do: a fast early race can lower it, by implying less learning since.
+    """
+    dataset, rows = posterior.dataset, list[EntryRow]()
+    timed = dataset.finished.copy()
+    timed[posterior.untimed] = False
+    for entries, outcomes in fitted_entries(posterior.model, posterior.draws.thinned(_ENTRY_DRAWS), dataset):
+        racer, race, finished, times = (
+            dataset.racer[entries],
+            dataset.race[entries],
+            dataset.finished[entries],
+            outcomes.times,
+        )
+        expected = times.median.mean(axis=0)
+        log_seconds = np.where(finished, np.log(dataset.seconds[entries]), expected)
+        # Against the others of that time, since whatever moves them all is the seeds' and not the entry's.
+        skill = outcomes.skill - outcomes.skill.mean(axis=1, keepdims=True)
+        skill = skill - skill.mean(axis=0)
+        of_time = timed[entries] * _effect_of_time(skill, times, log_seconds)
+        of_forfeit = (skill * log_likelihoods(outcomes, dataset, entries)[1]).mean(axis=0)
+        # The true effect has the result's sign, or is a sliver between the noise's mode and its median.
+        sign = np.where(finished, np.sign(expected - log_seconds), -1)
+        effect = sign * np.maximum(sign * np.where(finished, of_time, of_forfeit), 0)
+        percentile, seconds = times.cdf(log_seconds).mean(axis=0), np.exp(expected)
+        p_forfeit = None if outcomes.p_forfeit is None else outcomes.p_forfeit.mean(axis=0)
+        rows += [
+            EntryRow(
+                race=dataset.races[race[n]].name,
+                racer_id=dataset.racers[racer[n]],
+                expected_seconds=float(seconds[n]),
+                percentile=float(percentile[n]) if finished[n] else None,
+                p_forfeit=None if p_forfeit is None else float(p_forfeit[n]),
+                skill_effect=float(effect[n]) + 0.0,
+            )
+            for n in np.flatnonzero(dataset.named[racer])
+        ]
+    return rows
+
+
+def fitted_entries(model: Model, draws: Draws, dataset: Dataset) -> Iterator[tuple[slice, Outcomes]]:
+    """The dataset's own entries as the fit sees them, a block of whole races at a time."""
+    step, rng = max(1, _VALUES_PER_BLOCK // draws.count), np.random.default_rng(0)
+    starts = np.unique(np.searchsorted(dataset.race, dataset.race[::step])).tolist()
+    for entries in map(slice, starts, [*starts[1:], len(dataset.race)]):
+        yield entries, model.outcomes(draws, Lineup.of_entries(dataset, entries), rng)
+
+
+def log_likelihoods(outcomes: Outcomes, dataset: Dataset, entries: slice) -> tuple[Floats, Floats]:
+    """Draws x entries: of the log time (0 for a forfeit), and of finishing or not (0 if that is not modelled)."""
+    finished, times = dataset.finished[entries], outcomes.times
+    of_time = finished * times.logpdf(np.where(finished, np.log(dataset.seconds[entries]), times.location))
+    if outcomes.p_forfeit is None:
+        return of_time, np.zeros_like(of_time)
+    return of_time, np.log(np.maximum(np.abs(finished - outcomes.p_forfeit), 1e-12))
+
+
+def _effect_of_time(centred_skill: Floats, times: LogTimes, log_seconds: Floats) -> Floats:
+    """By Stein's lemma this is exact for any noise, if the expected log time would without it be normal.
+
+    Importance sampling fails where one time is most of what is known about a racer.
+    """
+    pull = (times.logpdf(log_seconds - _STEP) - times.logpdf(log_seconds + _STEP)) / (2 * _STEP)
+    expected = times.location - times.location.mean(axis=0)
+    leverage = np.minimum(-(expected * pull).mean(axis=0), _MOST_LEVERAGE)
+    return np.asarray((centred_skill * expected).mean(axis=0) * pull.mean(axis=0) / (1 - leverage))

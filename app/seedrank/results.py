@@ -1,0 +1,162 @@
+"""The rows that a fit publishes. `model` and `evaluation` make them, and `store` has a table for each."""
+
+from datetime import datetime
+from typing import TypedDict
+
+
+class Skill(TypedDict):
+    skill: float
+    skill_q05: float
+    skill_q95: float
+
+
+class SkillRow(Skill):
+    racer_id: str
+    race_count: int
+    active: bool
+    provisional: bool
+
+
+class CurveRow(Skill):
+    racer_id: str
+    at: datetime
+
+
+class ProfileRow(TypedDict):
+    racer_id: str
+    forfeit_count: int
+    finishes_known: int
+    component: int
+    last_raced_at: datetime
+    recent_results: str
+    typical_seconds: float
+    line_seconds: float
+    spread: float
+    p_forfeit: float | None
+    p_forfeit_easy: float | None
+    p_forfeit_typical: float | None
+    p_forfeit_hard: float | None
+    trend: float
+    trend_q05: float
+    trend_q95: float
+
+
+class PairRow(TypedDict):
+    """Each list runs over opponents, by slot."""
+
+    racer_id: str
+    slot: int
+    component: int
+    p_more_skilled: list[float]
+    p_beats: list[float]
+    p_both_forfeit: list[float] | None
+    p_forfeit: list[float] | None
+    typical_seconds: list[float]
+    line_seconds: list[float]
+    seconds_q05: list[float]
+    seconds_q95: list[float]
+    wins: list[int]
+    losses: list[int]
+
+
+class Difficulty(TypedDict):
+    difficulty: float
+    difficulty_q05: float
+    difficulty_q95: float
+    typical_seconds: float
+
+
+class RaceRow(Difficulty):
+    race: str
+    seed: str
+    version: str
+    component: int
+
+
+class VersionRow(Difficulty):
+    version: str
+    race_count: int
+
+
+class EntryRow(TypedDict):
+    race: str
+    racer_id: str
+    expected_seconds: float
+    percentile: float | None
+    p_forfeit: float | None
+    skill_effect: float
+
+
+class Subject(TypedDict):
+    """What a parameter's value belongs to. A racer's id goes in `racer_id` alone, where erasure reaches it."""
+
+    racer_id: str | None
+    key: str | None
+    label: str | None
+
+
+class ParameterRow(Subject):
+    name: str
+    axis: str
+    mean: float
+    sd: float
+    q05: float
+    q50: float
+    q95: float
+    rhat: float
+    ess_bulk: float
+    ess_tail: float
+    left_tail_shape: float
+    right_tail_shape: float
+
+
+class SuspectRow(Subject):
+    position: int
+    name: str
+    axis: str
+    rhat: float
+    ess: float
+
+
+class CheckRow(TypedDict):
+    """Each list holds one value, or one per bin of a histogram."""
+
+    kind: str
+    statistic: str
+    race: str | None
+    racer_id: str | None
+    edges: list[float] | None
+    observed: list[float]
+    q05: list[float]
+    q25: list[float]
+    q50: list[float]
+    q75: list[float]
+    q95: list[float]
+    p_higher: list[float]
+
+
+class DrawsRow(TypedDict):
+    purpose: str
+    racer_id: str | None
+    content: bytes
+
+
+class SeedDrawsRow(TypedDict):
+    seed: str
+    content: bytes
+
+
+class FitTables(TypedDict):
+    """By the name of their table."""
+
+    skills: list[SkillRow]
+    skill_curves: list[CurveRow]
+    profiles: list[ProfileRow]
+    pairs: list[PairRow]
+    race_difficulties: list[RaceRow]
+    version_difficulties: list[VersionRow]
+    entry_fits: list[EntryRow]
+    parameters: list[ParameterRow]
+    checks: list[CheckRow]
+    draws: list[DrawsRow]
+    seed_draws: list[SeedDrawsRow]

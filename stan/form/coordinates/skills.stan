@@ -1,0 +1,29 @@
+// Each block is standardised given the blocks before it, with those after it integrated out:
+//   walk_step | shared,   learning_rate | shared, walk_step,   talent | shared, walk_step, learning_rate.
+// `shared` holds the trends and the shifts: directions in which many racers move together while seeds take up the
+// difference. A shift is an auxiliary variable. It has a normal density given the skills, which integrates to one.
+{
+  vector[shift_count + 2] shared = scaled(learning, along_learning) + scaled(talent_by_cohort, along_cohort)
+                                   + along_shift * z_shift;
+  vector[rows(effect_pull)] pull = effect_pull + effect_response * shared;
+
+  vector[step_count] step_pull = pull[1 : step_count];
+  vector[step_count] rotated = pooled_jacobian(z_step, step_pull, step_information, drift, relative_noise);
+  walk_step = csr_matrix_times_vector(step_count, step_count, rotation_value, rotation_column, rotation_start, rotated);
+
+  vector[racer_count] learning_pull = pull[step_count + 1 : step_count + racer_count]
+                                      - csr_matrix_times_vector(racer_count, step_count, learning_by_step, steps,
+                                                                racer_steps, walk_step);
+  vector[racer_count] own_rate = pooled_jacobian(z_learning, learning_pull, learning_information, learning_spread,
+                                                 relative_noise);
+  learning_rate = learning + own_rate;
+
+  vector[racer_count] talent_pull = pull[step_count + racer_count + 1 : step_count + 2 * racer_count]
+                                    - talent_by_learning .* own_rate
+                                    - csr_matrix_times_vector(racer_count, step_count, talent_by_step, steps,
+                                                              racer_steps, walk_step);
+  talent = pooled_jacobian(z_talent, talent_pull, talent_information, talent_spread, relative_noise);
+
+  jacobian += -0.5 * dot_self(shift_by_shared * shared - shift_by_step * walk_step - shift_by_learning * own_rate
+                              - shift_by_talent * talent - shift_centre);
+}
