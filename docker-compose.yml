@@ -51,6 +51,8 @@ services:
       SEEDRANK_REFIT_INTERVAL_SECONDS: ${SEEDRANK_REFIT_INTERVAL_SECONDS:-}
       SEEDRANK_FIT_DEADLINE_SECONDS: ${SEEDRANK_FIT_DEADLINE_SECONDS:-}
       SEEDRANK_WEBHOOK_URL: ${SEEDRANK_WEBHOOK_URL:-}
+      SEEDRANK_RESULTS_WEBHOOK_URL: ${SEEDRANK_RESULTS_WEBHOOK_URL:-}
+      SEEDRANK_PUBLIC_URL: ${SEEDRANK_PUBLIC_URL:-}
     volumes:
       # A folder rather than the file, so that the service sees edits that replace seedrank.toml.
       - ./config:/etc/seedrank:ro

@@ -34,6 +34,8 @@ class Settings(BaseSettings):
     refit_interval_seconds: float = Field(default=60, gt=0)
     fit_deadline_seconds: float = Field(default=3600, gt=0)
     webhook_url: HttpUrl | None = Field(default=None, repr=False)
+    results_webhook_url: HttpUrl | None = Field(default=None, repr=False)
+    public_url: HttpUrl | None = None
     dashboard_password: SecretStr | None = None
     report_dir: Path | None = None
     stan_cpu: Literal["native", "portable"] = "native"

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.slow
 
 
 def everything(install):
-    return {name: install.values(f"SELECT md5(t::text) FROM {name} t ORDER BY 1") for name in metadata.tables}
+    tables = metadata.tables.keys() - {"store.restores"}
+    return {name: install.values(f"SELECT md5(t::text) FROM {name} t ORDER BY 1") for name in tables}
 
 
 def test_a_backup_restores_whole_and_work_goes_on(clone, fitted_template):

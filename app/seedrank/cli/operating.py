@@ -76,6 +76,8 @@ def _print_status(report: Row) -> None:
         say(f"... and {len(problems) - _PROBLEMS_LISTED} more in dashboard.sync_problems.")
     if report["webhook_problem"]:
         say(f"Alarms are not reaching SEEDRANK_WEBHOOK_URL: {report['webhook_problem']}")
+    if report["results_webhook_problem"]:
+        say(f"Results are not reaching SEEDRANK_RESULTS_WEBHOOK_URL: {report['results_webhook_problem']}")
     say(*([f"ALARM for {alarm['subject']}: {alarm['message']}" for alarm in report["alarms"]] or ["Healthy."]))
 
 

@@ -25,7 +25,13 @@ class Context:
 
     def __init__(self, settings: Settings, *, demo: bool = False) -> None:
         self.demo = demo
-        apart = {"database_url": None, "webhook_url": None, "report_dir": None, "requests_per_second": 0}
+        apart = {
+            "database_url": None,
+            "webhook_url": None,
+            "results_webhook_url": None,
+            "report_dir": None,
+            "requests_per_second": 0,
+        }
         self.settings = settings.model_copy(update=apart) if demo else settings
         self.embedded = None
         if not self.settings.database_url:

@@ -2,20 +2,25 @@
 
 import json
 import re
+import time
+from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any
+from typing import Any, ClassVar
 
 import httpx
 
 from seedrank.errors import SiteError
 from seedrank.runtime import stopping
-from seedrank.sources.http import PausedError, Reply, SiteClient
+from seedrank.sources.http import NotConnectedError, PausedError, Reply, SiteClient
 
 MAX_CHARACTERS = 2000
 _LONGEST_WAIT_SECONDS = 5
 _ATTEMPTS = 3
 _DAY_SECONDS = 86_400
+# A channel's limit, which no header announces.
+_REQUESTS_A_MINUTE = 30
 # Discord's own error codes.
 _UNKNOWN_MESSAGE = 10008
 _UNKNOWN_WEBHOOK = 10015
@@ -26,21 +31,62 @@ class GoneError(SiteError):
     """The webhook was deleted. Discord bans an address that goes on asking."""
 
 
+class RefusedError(SiteError):
+    """Discord will not take this request, though it may take others."""
+
+
+class UnconfirmedError(SiteError):
+    """The request went out and no answer came, so it may have been carried out."""
+
+
+@dataclass
+class _Allowance:
+    """In the monotonic clock's seconds."""
+
+    refilled_at: float = 0
+    used_at: deque[float] = field(default_factory=lambda: deque(maxlen=_REQUESTS_A_MINUTE))
+
+    def wait_for_turn(self, host: str) -> None:
+        if (seconds := self.refilled_at - time.monotonic()) > 60:
+            raise PausedError(host, seconds)
+        if len(self.used_at) == _REQUESTS_A_MINUTE:
+            seconds = max(seconds, self.used_at[0] + 60 - time.monotonic())
+        stopping.requested.wait(max(0, seconds))
+
+    def note(self, reply: Reply) -> None:
+        self.used_at.append(time.monotonic())
+        if reply.headers.get("X-RateLimit-Remaining") == "0":
+            with suppress(ValueError):
+                self.refilled_at = time.monotonic() + min(
+                    _DAY_SECONDS, float(reply.headers.get("X-RateLimit-Reset-After", ""))
+                )
+
+
 def escape(text: str) -> str:
     """Anyone's text, such that it neither formats, links nor pings."""
     marked = re.sub(r"([\\*_~`|<>\[\]@])", r"\\\1", " ".join(text.split())).replace("://", ":\\/\\/")
+    # An invitation needs no scheme to become a link.
+    marked = re.sub(r"(\.\w+)/", r"\1\\/", marked)
     # Headings and lists begin a line, and an emoji's name stands between colons.
     return re.sub(r"^(\d*)([#.-])(?=[ #])", r"\1\\\2", re.sub(r":(?=[\w\\+-]+:)", r"\\:", marked))
 
 
 class Webhook:
-    """Contents are Discord's Markdown, cut to its limit. Methods raise GoneError, PausedError or another SiteError.
+    """Contents are Discord's Markdown, cut to its limit. Methods raise a SiteError.
 
     Only a request that was turned away with a short wait is made again, since any other may have been carried out.
     """
 
+    _allowances: ClassVar[dict[str, _Allowance]] = {}
+
     def __init__(self, url: str) -> None:
         self._url = httpx.URL(url)
+        self._allowance = self._allowances.setdefault(url, _Allowance())
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Its id, token and thread, which are the same under each of Discord's hosts and API versions."""
+        return (*self._url.path.rstrip("/").split("/")[-2:], self._url.params.get("thread_id", ""))
 
     def post(self, content: str) -> str | None:
         """The message's id. A service that only imitates Discord may give none."""
@@ -64,7 +110,7 @@ class Webhook:
         agent = f"DiscordBot (seedrank, {version('seedrank')})"
         with SiteClient(f"{url.scheme}://{url.netloc.decode()}", 0, agent) as site:
             for attempt in range(1, _ATTEMPTS + 1):
-                reply = site.exchange(method, str(url), body)
+                reply = self._exchange(site, method, url, body)
                 wait = _wait_seconds(reply)
                 if (
                     reply.status != httpx.codes.TOO_MANY_REQUESTS
@@ -82,7 +128,24 @@ class Webhook:
         if reply.status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND):
             # Not in Discord's own words, so a proxy may be at fault.
             raise PausedError(site.host, max(wait, _DAY_SECONDS), f"{answer}, and gets")
+        if reply.status == httpx.codes.GATEWAY_TIMEOUT:
+            raise UnconfirmedError(f"{answer}.")
+        if reply.status == httpx.codes.BAD_REQUEST and not wait:
+            raise RefusedError(
+                f"{answer}, with Discord's error code {code}." if isinstance(code, int) else f"{answer}."
+            )
         raise PausedError(site.host, wait) if wait else SiteError(f"{answer}.")
+
+    def _exchange(self, site: SiteClient, method: str, url: httpx.URL, body: dict[str, Any] | None) -> Reply:
+        self._allowance.wait_for_turn(site.host)
+        try:
+            reply = site.exchange(method, str(url), body)
+        except NotConnectedError:
+            raise
+        except SiteError as error:
+            raise UnconfirmedError(str(error)) from None
+        self._allowance.note(reply)
+        return reply
 
 
 def _message(content: str) -> dict[str, Any]:

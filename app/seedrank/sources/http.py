@@ -5,7 +5,7 @@ import re
 import threading
 import time
 import zlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
@@ -43,6 +43,10 @@ class UnreachableError(SiteError):
     pass
 
 
+class NotConnectedError(UnreachableError):
+    """The request was never sent."""
+
+
 class PassingError(SiteError):
     """A reply worth asking for again. Parsers raise it too, for a page that is not the kind asked for."""
 
@@ -64,6 +68,7 @@ class Reply:
     status: int
     retry_after_seconds: float | None
     body: bytes
+    headers: Mapping[str, str]
 
 
 class SiteClient:
@@ -134,7 +139,9 @@ class SiteClient:
                 raise SiteError(f"A reply from {self.host} took over {MAX_REPLY_SECONDS:.0f} s.") from None
             except (httpx.ConnectError, httpx.TimeoutException, httpx.ProxyError) as error:
                 cause = str(error) or "it does not answer"
-                raise UnreachableError(f"Cannot reach {self.host}: {cause}. Check the address and network.") from None
+                unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+                kind = NotConnectedError if unsent else UnreachableError
+                raise kind(f"Cannot reach {self.host}: {cause}. Check the address and network.") from None
             except (httpx.HTTPError, httpx.InvalidURL, zlib.error):
                 raise PassingError(f"A reply from {self.host} was broken or cut short.") from None
             request = self._redirected(response.next_request)
@@ -152,7 +159,7 @@ class SiteClient:
 
     async def _read_reply(self, response: httpx.Response) -> Reply:
         wait = _retry_after_seconds(response.headers.get("Retry-After", ""))
-        return Reply(response.status_code, wait, await self._read(response))
+        return Reply(response.status_code, wait, await self._read(response), response.headers)
 
     def _check_status(self, response: httpx.Response) -> None:
         status = response.status_code

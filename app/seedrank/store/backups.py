@@ -10,7 +10,7 @@ import zlib
 from typing import IO
 
 from psycopg import sql
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, func, select, text
 
 from seedrank.errors import InputError
 from seedrank.store import database, locks, schema
@@ -19,8 +19,9 @@ from seedrank.store.tables import archive, metadata, operations
 
 _MANIFEST = "seedrank-backup.json"
 _CHUNK_BYTES = 2**20
-# The dashboard role's password and the locks of running jobs belong to one installation.
-_TABLES = [table for table in metadata.sorted_tables if table not in (operations.logins, operations.locks)]
+# The dashboard role's password, the locks of running jobs and the times of restores belong to one installation.
+_LOCAL = (operations.logins, operations.locks, operations.restores)
+_TABLES = [table for table in metadata.sorted_tables if table not in _LOCAL]
 
 
 def has_data(connection: Connection) -> bool:
@@ -53,6 +54,7 @@ def read_backup(connection: Connection, file: IO[bytes]) -> None:
         _load(connection, file)
         _continue_ids(connection)
         schema.migrate(connection)
+    connection.execute(operations.restores.insert().values(restored_at=func.now()))
     analyze_grown_tables(connection)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
+from pydantic import HttpUrl
 from sqlalchemy import Connection
 
 from seedrank.clock import now
@@ -40,12 +41,12 @@ def status(context: Context, league: str | None = None) -> Row:
             "leagues": [_league_status(connection, each) | {"served": each.name in served} for each in chosen],
             "recent_failures": reads.recent_failures(connection),
             "sync_problems": reads.view_rows(connection, "sync_problems", "kind, subject"),
-            "webhook_problem": _webhook_problem(context, connection),
+            "webhook_problem": _webhook_problem(connection, context.settings.webhook_url),
+            "results_webhook_problem": _webhook_problem(connection, context.settings.results_webhook_url),
         }
 
 
-def _webhook_problem(context: Context, connection: Connection) -> str | None:
-    url = context.settings.webhook_url
+def _webhook_problem(connection: Connection, url: HttpUrl | None) -> str | None:
     failure = webhooks.load_failure(connection, str(url)) if url else None
     return failure.error if failure else None
 

@@ -10,6 +10,7 @@ from seedrank.jobs.fits.refit import Refit, refit
 from seedrank.jobs.ingest.room_pages import PageReader
 from seedrank.jobs.ingest.sheets import poll_sheets
 from seedrank.jobs.ingest.sync import in_words, sync
+from seedrank.jobs.results.posting import posting_afterwards
 from seedrank.jobs.selecting import apply_config
 from seedrank.progress import log, task
 from seedrank.store import fits
@@ -20,6 +21,11 @@ _WORTH_AN_EARLY_FIT_SECONDS = 5
 def run(context: Context, league: str | None = None, *, since: datetime | None = None, full: bool = False) -> Refit:
     """During a long first sync, it publishes once from the latest races."""
     apply_config(context, league, syncing=True)
+    with posting_afterwards(context, league):
+        return _sync_and_refit(context, league, since, full)
+
+
+def _sync_and_refit(context: Context, league: str | None, since: datetime | None, full: bool) -> Refit:
     with context.reading(league) as (connection, chosen):
         has_fit = bool(fits.current_fit(connection, chosen.name))
 

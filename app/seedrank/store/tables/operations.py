@@ -1,8 +1,8 @@
 """The state of syncing, scheduling and alarms."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Identity, Integer, Table, Text, func
+from sqlalchemy import BigInteger, Boolean, Column, Identity, Integer, Table, Text, UniqueConstraint, func
 
-from seedrank.store.tables.base import Moment, keys, metadata, optional, required
+from seedrank.store.tables.base import Moment, keys, league_key, metadata, optional, reference, required
 
 crawls = Table(
     "crawls",
@@ -54,6 +54,27 @@ webhook_failures = Table(
     *required(Integer, "times"),
     *optional(Moment, "retry_at"),
 )
+
+# The leagues whose new races a webhook is told of. A webhook is known by a digest.
+followed_leagues = Table("followed_leagues", metadata, *keys("webhook"), league_key())
+
+# A row outlives its race, so that the message can be deleted too.
+result_messages = Table(
+    "result_messages",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    *required(Text, "webhook"),
+    reference("race", "races.name", on_delete="SET NULL"),
+    reference("league", "leagues.name", on_delete="SET NULL"),
+    Column("message_id", Text, comment="Null for a race that was passed over, or whose message is out of reach."),
+    Column("results", Text, comment="A digest of the results that it shows."),
+    Column("left_out", Text, comment="The positions of the entries that it leaves out."),
+    Column("rated", Boolean, nullable=False, server_default="false"),
+    *optional(Moment, "retry_at"),
+    UniqueConstraint("race", "webhook", name="result_messages_one_per_race"),
+)
+
+restores = Table("restores", metadata, Column("restored_at", Moment, primary_key=True))
 
 locks = Table("locks", metadata, *keys("name"), *required(Integer, "backend_pid"), *required(BigInteger, "key"))
 

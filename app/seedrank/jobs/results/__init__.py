@@ -1,0 +1,1 @@
+"""One Discord message for each counted race."""

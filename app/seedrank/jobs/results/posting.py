@@ -1,0 +1,168 @@
+"""Brings the results webhook's messages into line with the races. What is due is read from the database."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import Connection
+
+from seedrank import text
+from seedrank.clock import now
+from seedrank.errors import FitError, SiteError
+from seedrank.jobs.context import Context
+from seedrank.jobs.results import deciding, wording
+from seedrank.jobs.selecting import refresh_selections, served_leagues
+from seedrank.jobs.service.delivering import deliver
+from seedrank.leagues.league import MAIN
+from seedrank.progress import log
+from seedrank.report import addresses
+from seedrank.runtime import stopping
+from seedrank.sources.discord import RefusedError, UnconfirmedError, Webhook
+from seedrank.store import movement, reads, result_messages
+from seedrank.store.bulk import digest
+from seedrank.store.result_messages import Message, Subject
+
+# After this many it looks again, so that a new race need not wait for a long run of edits.
+_STEPS_AT_ONCE = 10
+_WAIT_AFTER_A_REFUSAL = timedelta(hours=1)
+_one_thread = threading.Lock()
+
+
+def post_results(context: Context, preferred: str | None = None) -> None:
+    """A race of several leagues is told as the `preferred` one's. Whatever cannot be delivered waits for next time."""
+    if not (url := context.settings.results_webhook_url):
+        return
+    channel = _Channel(context, Webhook(str(url)), preferred)
+    with _one_thread, context.database.lock("posting of results"):
+        while (steps := channel.next_steps()) and deliver(context, str(url), lambda _: [step() for step in steps]):
+            pass
+
+
+@contextmanager
+def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
+    """Around a command that syncs or fits. Results go out even if the site or the fit fails."""
+    if not (url := context.settings.results_webhook_url):
+        yield
+        return
+    with context.database.changing() as connection:
+        # Beforehand, so that the first command with a new webhook posts the races that it brings.
+        refresh_selections(connection)
+        _Channel(context, Webhook(str(url)), None).audience(connection)
+    failure = None
+    try:
+        yield
+    except (FitError, SiteError) as error:
+        failure = error
+    with context.reading(league) as (_, chosen):
+        name = chosen.name
+    post_results(context, name)
+    if failure:
+        raise failure
+
+
+class _Channel:
+    def __init__(self, context: Context, webhook: Webhook, preferred: str | None) -> None:
+        self._context, self._webhook, self._preferred = context, webhook, preferred
+        self._key = digest(webhook.identity)
+
+    def next_steps(self) -> list[Callable[[], None]]:
+        with self._context.database.changing() as connection:
+            refresh_selections(connection)
+            audience = self.audience(connection)
+            plan = deciding.plan(self._subjects(connection), audience, now())
+            result_messages.pass_over(connection, self._key, [subject.race for subject in plan.passed_over])
+            steps: list[Callable[[], None]] = [
+                partial(self._post, subject, league, self._content(connection, subject, league))
+                for subject, league in plan.posts[:_STEPS_AT_ONCE]
+            ]
+            steps += [partial(self._delete, subject.message) for subject in plan.deletions if subject.message]
+            steps += [
+                partial(self._edit, subject, league, self._content(connection, subject, league))
+                for subject, league in plan.edits[:_STEPS_AT_ONCE]
+            ]
+        return steps[:_STEPS_AT_ONCE]
+
+    def _subjects(self, connection: Connection) -> list[Subject]:
+        return result_messages.load_subjects(connection, self._key, deciding.RECENT, deciding.LONGEST_HOLD)
+
+    def audience(self, connection: Connection) -> deciding.Audience:
+        """A league is followed from the end of its first sync, and the races that it has by then are no news."""
+        served, followed = served_leagues(self._context, connection), result_messages.followed(connection, self._key)
+        freshness = {row["league"]: row for row in reads.view_rows(connection, "freshness", "1")}
+        ready = [
+            name
+            for name, each in served.items()
+            if freshness[name]["last_sync_at"] or not (each.category or each.sheet)
+        ]
+        if joining := [name for name in ready if name not in followed]:
+            old = [
+                subject.race
+                for subject in self._subjects(connection)
+                if not subject.message
+                and deciding.counting(subject, joining)
+                and not deciding.counting(subject, [name for name in served if name in followed])
+            ]
+            result_messages.pass_over(connection, self._key, old)
+            result_messages.follow(connection, self._key, joining)
+        leagues = sorted(ready, key=lambda name: (name != self._preferred, name != MAIN, name))
+        unhurried = (name for name in ready if served[name].schedule or freshness[name]["last_error"])
+        return deciding.Audience(leagues, frozenset(unhurried))
+
+    def _content(self, connection: Connection, subject: Subject, league: str) -> str:
+        assert subject.race
+        race = reads.race(connection, league, subject.race)
+        placings = result_messages.load_placings(connection, league, subject.race)
+        names = text.labels(reads.names(connection, (placing.racer_id for placing in placings)))
+        changes = movement.changes_of_race(connection, league, subject.race)
+        rated, site, link = subject.verdicts[league].rated, self._context.settings.public_url, race["url"]
+        if site and rated:
+            link = f"{str(site).rstrip('/')}/{addresses.league_folder(league)}{addresses.race_page(subject.race)}"
+        return wording.message(
+            wording.Result(subject.race, league, race["started_at"], placings, names, changes, rated, link)
+        )
+
+    def _post(self, subject: Subject, league: str, content: str) -> None:
+        """Reserved first. Discord cannot be asked what it has, so a crash loses the message rather than repeats it."""
+        with self._context.database.transaction() as connection:
+            row_id = result_messages.reserve(connection, self._key, subject.race)
+        try:
+            message_id = self._webhook.post(content)
+        except (UnconfirmedError, RefusedError):
+            raise
+        except (SiteError, stopping.Stopped):
+            with self._context.database.transaction() as connection:
+                result_messages.forget(connection, row_id)
+            raise
+        with self._context.database.transaction() as connection:
+            result_messages.record(connection, row_id, message_id, subject, league)
+
+    def _edit(self, subject: Subject, league: str, content: str) -> None:
+        """One that a moderator has deleted stays deleted."""
+        message = subject.message
+        assert message
+        try:
+            still_there = self._webhook.edit(message.message_id, content)
+        except RefusedError as error:
+            return self._postpone(message, error)
+        with self._context.database.transaction() as connection:
+            result_messages.record(
+                connection, message.row_id, message.message_id if still_there else None, subject, league
+            )
+        return None
+
+    def _delete(self, message: Message) -> None:
+        try:
+            self._webhook.delete(message.message_id)
+        except RefusedError as error:
+            return self._postpone(message, error)
+        with self._context.database.transaction() as connection:
+            result_messages.forget(connection, message.row_id)
+        return None
+
+    def _postpone(self, message: Message, error: RefusedError) -> None:
+        """So that one message, as in an archived thread, holds up no other."""
+        log("webhook", status="failed", detail=f"Message {message.message_id} could not be changed: {error}")
+        with self._context.database.transaction() as connection:
+            result_messages.postpone(connection, message.row_id, _WAIT_AFTER_A_REFUSAL)
