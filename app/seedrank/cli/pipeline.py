@@ -98,6 +98,9 @@ def refit(
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
     from seedrank.jobs.fits.refit import refit
+    from seedrank.jobs.results.posting import posting_afterwards
 
-    result = refit(job_context(ctx), league, model=model, force=force)
+    context = job_context(ctx)
+    with posting_afterwards(context, league):
+        result = refit(context, league, model=model, force=force)
     print_json(asdict(result)) if as_json else say(result.message)

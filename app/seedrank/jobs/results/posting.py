@@ -13,9 +13,10 @@ from seedrank.clock import now
 from seedrank.errors import FitError, SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.results import deciding, wording
-from seedrank.jobs.selecting import refresh_selections, served_leagues
+from seedrank.jobs.selecting import refresh_selections, served_leagues, stored_leagues
 from seedrank.jobs.service.delivering import deliver
-from seedrank.leagues.league import MAIN
+from seedrank.leagues.config import Config
+from seedrank.leagues.league import MAIN, League
 from seedrank.progress import log
 from seedrank.report import addresses
 from seedrank.runtime import stopping
@@ -30,11 +31,14 @@ _WAIT_AFTER_A_REFUSAL = timedelta(hours=1)
 _one_thread = threading.Lock()
 
 
-def post_results(context: Context, preferred: str | None = None) -> None:
-    """A race of several leagues is told as the `preferred` one's. Whatever cannot be delivered waits for next time."""
+def post_results(context: Context, preferred: str | None = None, config: Config | None = None) -> None:
+    """A race of several leagues is told as the `preferred` one's. Whatever cannot be delivered waits for next time.
+
+    A service gives its last good `config`, which holds while the file is broken.
+    """
     if not (url := context.settings.results_webhook_url):
         return
-    channel = _Channel(context, Webhook(str(url)), preferred)
+    channel = _Channel(context, Webhook(str(url)), preferred, config)
     with _one_thread, context.database.lock("posting of results"):
         while (steps := channel.next_steps()) and deliver(context, str(url), lambda _: [step() for step in steps]):
             pass
@@ -49,7 +53,7 @@ def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
     with context.database.changing() as connection:
         # Beforehand, so that the first command with a new webhook posts the races that it brings.
         refresh_selections(connection)
-        _Channel(context, Webhook(str(url)), None).audience(connection)
+        _Channel(context, Webhook(str(url))).audience(connection)
     failure = None
     try:
         yield
@@ -63,8 +67,10 @@ def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
 
 
 class _Channel:
-    def __init__(self, context: Context, webhook: Webhook, preferred: str | None) -> None:
-        self._context, self._webhook, self._preferred = context, webhook, preferred
+    def __init__(
+        self, context: Context, webhook: Webhook, preferred: str | None = None, config: Config | None = None
+    ) -> None:
+        self._context, self._webhook, self._preferred, self._config = context, webhook, preferred, config
         self._key = digest(webhook.identity)
 
     def next_steps(self) -> list[Callable[[], None]]:
@@ -89,7 +95,7 @@ class _Channel:
 
     def audience(self, connection: Connection) -> deciding.Audience:
         """A league is followed from the end of its first sync, and the races that it has by then are no news."""
-        served, followed = served_leagues(self._context, connection), result_messages.followed(connection, self._key)
+        served, followed = self._served(connection), result_messages.followed(connection, self._key)
         freshness = {row["league"]: row for row in reads.view_rows(connection, "freshness", "1")}
         ready = [
             name
@@ -109,6 +115,12 @@ class _Channel:
         leagues = sorted(ready, key=lambda name: (name != self._preferred, name != MAIN, name))
         unhurried = (name for name in ready if served[name].schedule or freshness[name]["last_error"])
         return deciding.Audience(leagues, frozenset(unhurried))
+
+    def _served(self, connection: Connection) -> dict[str, League]:
+        if not self._config:
+            return served_leagues(self._context, connection)
+        stored = stored_leagues(connection)
+        return {name: league for name, league in stored.items() if self._config.serves(league, stored)}
 
     def _content(self, connection: Connection, subject: Subject, league: str) -> str:
         assert subject.race

@@ -22,6 +22,7 @@ from seedrank.jobs.ingest.sheets import poll_sheet
 from seedrank.jobs.ingest.sync import sync_holding_lock
 from seedrank.jobs.readers import ensure_dashboard_role
 from seedrank.jobs.reads.reporting import keep_current
+from seedrank.jobs.results.posting import post_results
 from seedrank.jobs.runs import describe, was_logged
 from seedrank.jobs.schedules import due_at
 from seedrank.jobs.selecting import apply_config, refresh_selections, stored_leagues
@@ -59,6 +60,9 @@ class Service:
         self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues, FITS_AT_ONCE + 1)
         self._every(self._settings.refit_interval_seconds, "watch", self.watch)
         self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
+        if self._settings.results_webhook_url:
+            # A second turn queues behind the first, so that no wake is lost.
+            self._every(self._settings.refit_interval_seconds, "results", self.post_results, 2)
         self._schedule_polls()
         if self._settings.dashboard_password:
             ensure_dashboard_role(self._context)
@@ -88,6 +92,7 @@ class Service:
         if any(vars(tally).values()):
             self._wake("refit")
         self._wake(f"pages {category}")
+        self._wake("results")
 
     def read_pages(self, category: str) -> None:
         """Only between syncs, and never before the first has read every race and seed."""
@@ -104,6 +109,7 @@ class Service:
         within = 0.9 * self._settings.sync_interval_seconds
         if ready and any(vars(poll_sheet(self._context, name, unless_within_seconds=within)).values()):
             self._wake("refit")
+            self._wake("results")
 
     def refit_due_leagues(self) -> None:
         with self._context.database.changing() as connection:
@@ -121,6 +127,9 @@ class Service:
     def watch(self) -> None:
         self._guarded("configuration", self._reload_config)
         announce_alarms(self._context, self._leagues())
+
+    def post_results(self) -> None:
+        post_results(self._context, self._config.default_league, self._config)
 
     def _leagues(self) -> list[League]:
         with self._context.database.snapshot() as connection:
@@ -151,6 +160,8 @@ class Service:
                     refit_holding_lock(self._context, league.name, backend_pid)
                 except TooLittleDataError:
                     return
+                finally:
+                    self._wake("results")
                 self._wake("report")
 
     def _is_due(self, league: League) -> bool:
@@ -196,7 +207,7 @@ class Service:
 
     def _wake(self, name: str) -> None:
         if self._scheduler.running:
-            # Its category may just have left the configuration.
+            # Its category may just have left the configuration, or its webhook may not be set.
             with suppress(JobLookupError):
                 self._scheduler.modify_job(name, next_run_time=now())
 
