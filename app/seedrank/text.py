@@ -20,6 +20,8 @@ RESAMPLES_AGREE = "Every resample agrees. The interval cannot allow for a kind o
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"[\t\r\n]+", " ", text))
 
 

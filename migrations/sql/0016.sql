@@ -42,6 +42,7 @@ WITH sides AS NOT MATERIALIZED (
 passes AS NOT MATERIALIZED (
   SELECT fell.league, fell.racer_id, array_agg(o.racer_id ORDER BY o.rank) AS passed_by
   FROM sides fell JOIN sides o ON o.league = fell.league AND o.rank < fell.rank
+  JOIN store.shown_racers passer ON passer.id = o.racer_id
   WHERE fell.rank > fell.rank_before AND (o.rank_before < fell.rank_before) IS NOT TRUE
   GROUP BY fell.league, fell.racer_id)
 SELECT s.league, s.racer_id, r.name,

@@ -15,9 +15,10 @@ from seedrank.model.interface import Outcomes
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.model.times import LogGamma, LogTimes
+from seedrank.records import Entry
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
-from tests.factories import counted_race, needs_shared, simulated_races
+from tests.factories import counted_race, needs_shared, room, simulated_races
 
 RACES = simulated_races(races=24, racers=8, field=4)
 
@@ -99,6 +100,32 @@ def test_without_trueskill_the_site_is_left_out_with_a_reason(monkeypatch):
     result = backtest(RACES, [])
     assert {row["forecaster"] for row in result.scores} == {"openskill"}
     assert "seedrank[trueskill]" in result.left_out["racetime.gg"]
+
+
+def test_the_sites_own_scores_need_no_trueskill_and_are_frozen_like_any_rating(monkeypatch):
+    monkeypatch.setattr(baselines, "find_spec", lambda name: None)
+
+    races = simulated_races(races=120, racers=8, field=4)
+
+    def loss(points):
+        """`points` gives a racer's score after a day's race."""
+        rooms = [
+            replace(
+                room(day=day),
+                entries=tuple(
+                    Entry(f"r{n}", "dnf", site_score=900, site_score_change=points(day, n) - 900) for n in range(8)
+                ),
+            )
+            for day in range(len(races))
+        ]
+        result = backtest(races, [], 1, further_baselines=baselines.reported_baselines(rooms))
+        assert not result.left_out
+        return value(result, "racetime.gg", "pair_log_loss")
+
+    assert loss(lambda day, n: 1000) == pytest.approx(np.log(2), abs=0.01)
+    assert loss(lambda day, n: 800 + 50 * n) < 0.67
+    assert loss(lambda day, n: 800 + 50 * n * (day < 45)) == loss(lambda day, n: 800 + 50 * n)
+    assert baselines.reported_baselines([room()]) == []
 
 
 def test_baselines_start_at_even_odds_where_no_pair_has_met():

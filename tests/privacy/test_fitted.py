@@ -124,5 +124,5 @@ def test_the_list_of_races_and_the_races_page_agree_on_a_winner_who_is_excluded(
     for race, winner in winners.items():
         [row] = [row for row in parsed(listing).css("tbody tr") if f"smr/{race}" in row.text()]
         first = parsed(listing.parent / row.css_first("a").attributes["href"]).css("tbody tr td")
-        assert row.css("td")[2].text() == f"{winner} not counted"
-        assert [cell.text() for cell in first[:3]] == ["1", winner, row.css("td")[3].text()]
+        assert row.css("td")[1].text() == f"{winner} not counted"
+        assert [first[0].text(), first[1].text(), first[2].text(deep=False)] == ["1", winner, row.css("td")[2].text()]

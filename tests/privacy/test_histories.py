@@ -245,8 +245,10 @@ def test_any_history_ends_as_its_plain_model_does(cluster, empty_template, clone
     def prepare(install, patch):
         history = History(site, install)
         history.sync()
+        refit(history.context, model="inverse-gamma")
         history.import_race(*first_import)
         refit(history.context, model="inverse-gamma")
+        assert install.value("SELECT count(*) FROM dashboard.rating_changes") == 3
 
     class FromTheFit(History):
         def __init__(self):

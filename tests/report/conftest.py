@@ -1,15 +1,18 @@
 """The shared fit with everything that can be stored about it, and beside it a sparse league with awkward names."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from seedrank.analyses.careers.chains import Effort
 from seedrank.cli.main import app
 from seedrank.jobs.analyses import careers
 from tests.report.reading import NAMES, ODD_LEAGUE, ODD_RACES
 
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUICK_CAREERS = careers.Plan(None, "complete", Effort(components=3, warmup=20, max_sweeps=100, held_out_draws=10))
 
 
@@ -71,3 +74,25 @@ def site(cluster, shown_template, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "site"
     cluster.prepare(shown_template, lambda install, patch: run("report", "--out", folder))
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("no chromium or google-chrome is on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on any console message, script error, dialog or request that is not for a file."""
+    page, faults = browser.new_page(offline=True), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(str(fault)))
+    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+    # Leaving a page cancels the request for its icon.
+    page.on("requestfailed", lambda request: request.failure == "net::ERR_ABORTED" or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []

@@ -13,12 +13,19 @@ NAMES = [
     "../../$__timeFilter(x) ${league}",
 ]
 ODD_RACES = ["../../<b>final</b>", "</title></script>", "Heat 1", "heat-1"]
+CUT_OFF = "[...document.querySelectorAll('.card')].filter(c => c.scrollWidth > c.clientWidth).map(c => c.innerText)"
 
 
 def parsed(path):
     return LexborHTMLParser(path.read_text(encoding="utf-8"))
 
 
-def everything_in(folder):
-    """The names and text of all pages."""
-    return "\n".join(f"{path}\n{path.read_text(encoding='utf-8')}" for path in folder.rglob("*.html"))
+def everything_in(folder, pattern="*.*"):
+    """The names and text of all pages and data files."""
+    files = [path for path in folder.rglob(pattern) if path.is_file() and "assets" not in path.parts]
+    return "\n".join(f"{path}\n{path.read_text(encoding='utf-8')}" for path in files)
+
+
+def pick(page, picker, name):
+    page.get_by_label(picker).fill(name)
+    page.get_by_role("option").first.click()

@@ -1,39 +1,16 @@
 """The report in Chromium, opened from disk."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from seedrank import text
 from seedrank.likeness import PLAIN_LETTERS, likeness
 from seedrank.report import addresses
 from seedrank.report.site import MENU
-from tests.report.reading import NAMES, ODD_LEAGUE
+from tests.report.reading import CUT_OFF, NAMES, ODD_LEAGUE, pick
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="no chromium or google-chrome is on PATH")]
+pytestmark = pytest.mark.slow
 BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser):
-    """Fails its test on any console message, script error, dialog or request that is not for a file."""
-    page, faults = browser.new_page(offline=True), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda fault: faults.append(str(fault)))
-    page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
-    # Leaving a page cancels the request for its icon.
-    page.on("requestfailed", lambda request: request.failure == "net::ERR_ABORTED" or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
 
 
 def visible_rows(page):
@@ -63,7 +40,8 @@ def test_search_open_a_racer_and_pick_a_match(page, site, shown):
     )
 
     page.get_by_text("Set up a match").click()
-    page.get_by_label("Second racer").select_option(label=opponent["name"])
+    pick(page, "Second racer", opponent["name"])
+    expect(page.locator(".versus a")).to_have_text([racer["name"], opponent["name"]])
     link = page.get_by_label("Link to this match").input_value()
     assert link == page.url
     page.goto("about:blank")
@@ -72,10 +50,13 @@ def test_search_open_a_racer_and_pick_a_match(page, site, shown):
     for side, own, other in (("a", racer, opponent), ("b", opponent, racer)):
         [card] = shown.rows(pair, own["racer_id"], other["racer_id"])
         expect(page.locator(f"#{side}-wins")).to_have_text(text.chance(card["p_beats"]))
-        times = [text.duration(card["typical_seconds"]), text.duration(card["line_seconds"])]
-        facts = [own["name"], str(card["rank"]), text.time_saved(card["skill"]), *times, text.chance(card["p_forfeit"])]
+        times = [
+            text.duration(card[name]) for name in ("typical_seconds", "seconds_q05", "seconds_q95", "line_seconds")
+        ]
+        facts = [own["name"], f"rank {card['rank']}", text.time_saved(card["skill"]), times[0]]
+        facts += [f"{times[1]} to {times[2]}", times[3], text.chance(card["p_forfeit"])]
         facts += [text.finish_rate(own), str(card["wins"]), card["recent_results"].replace(", ", "")]
-        expect(page.locator(f"#{side}-side p")).to_have_text(facts)
+        expect(page.locator(f".versus .{side}")).to_have_text(facts)
 
 
 def test_awkward_names_can_be_found_and_matched(page, site):
@@ -87,7 +68,7 @@ def test_awkward_names_can_be_found_and_matched(page, site):
     page.goto(f"{(home / 'match.html').as_uri()}#a=nobody")
     expect(page.locator("#warning")).to_contain_text("no odds here any more")
     for picker, name in zip(("First racer", "Second racer"), NAMES, strict=False):
-        page.get_by_label(picker).select_option(label=name)
+        pick(page, picker, name)
     expect(page.locator(".versus a")).to_have_text(NAMES[:2])
 
 
@@ -95,7 +76,7 @@ def test_the_search_matches_names_as_imports_do(page, site, shown):
     page.goto((site / "index.html").as_uri())
     letters = [chr(code) for code in [*range(0xA0, 0x530), *range(0x1E00, 0x1F00), *range(0x2000, 0x2028), 0xFF21]]
     names = [f" A{letter}  b{letter}" for letter in [*letters, *PLAIN_LETTERS]] + ["Wren#1042", "Race #1042", "a#12"]
-    script = "names => names.map(name => likeness(name, JSON.parse(document.getElementById('search').dataset.letters)))"
+    script = "names => names.map(name => likeness(name))"
     assert page.evaluate(script, names) == [likeness(name) for name in names]
     name = shown.rows(BOARD)[0]["name"]
     page.get_by_role("searchbox").fill(f"{name}#0042")
@@ -105,8 +86,9 @@ def test_the_search_matches_names_as_imports_do(page, site, shown):
 @pytest.mark.parametrize("league", ["main", ODD_LEAGUE])
 def test_every_kind_of_page_draws_its_charts_and_fits_a_phone(page, site, league):
     home = site / addresses.league_folder(league)
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 700})
     for path in [*(home / f"{name}.html" for name in MENU), min(home.glob("racers/*")), min(home.glob("races/*"))]:
         page.goto(path.as_uri())
         expect(page.locator(".chart > svg")).to_have_count(page.locator(".chart").count())
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path.name
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path.name
+        assert page.evaluate(CUT_OFF) == [], path.name

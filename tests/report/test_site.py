@@ -20,22 +20,23 @@ CLUB = "race,started_at,racer,status,seconds\nfirst,2024-01-01,Ann,done,3600\nfi
 RUNS = "SELECT status FROM dashboard.job_runs WHERE job = 'report'"
 
 
-def test_every_link_leads_to_a_file_of_the_report_or_to_racetime(site):
+def test_every_link_leads_to_a_file_of_the_report_or_to_one_of_the_sites(site):
     targets = set()
     for path in site.rglob("*.html"):
         for node in parsed(path).css("[href], [src]"):
             address = node.attributes.get("href") or node.attributes["src"]
-            if not (node.tag == "a" and address.startswith("https://racetime.gg/")):
+            if not (node.tag == "a" and address.startswith(("https://racetime.gg/", "https://maprando.com/seed/"))):
                 targets.add(os.path.normpath(path.parent / address.partition("#")[0]))
-    files = {str(path) for path in site.rglob("*") if path.suffix in (".html", ".js", ".css", ".svg")}
-    assert targets == files
+    files = {path for path in site.rglob("*") if path.suffix in (".html", ".js", ".css", ".svg", ".json", ".csv")}
+    loaded_by_scripts = {*site.glob("leagues/*/matches/*"), *site.glob("leagues/*/unrated.js")}
+    assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html"}))
 
 
 def test_a_race_shows_each_entry_against_its_expected_time(site, shown):
     race = shown.value("SELECT max(race) FROM dashboard.league_results WHERE league = 'main' AND status = 'dnf'")
     entries = shown.rows("SELECT * FROM dashboard.league_results WHERE race = %s ORDER BY place, status, name", race)
     page = parsed(site / "leagues/main" / addresses.race_page(race))
-    assert [[cell.text() for cell in row.css("td")[1:4]] for row in page.css("tbody tr")] == [
+    assert [[cell.text(deep=n == 0) for n, cell in enumerate(row.css("td")[1:4])] for row in page.css("tbody tr")] == [
         [entry["name"], text.result(entry), text.duration(entry["expected_seconds"])] for entry in entries
     ]
 
@@ -45,6 +46,15 @@ def test_the_forecasts_page_shows_the_stored_scores(site, shown):
     scores = """SELECT value FROM dashboard.backtest_scores WHERE metric = 'pair_log_loss'
                 UNION ALL SELECT seedrank FROM dashboard.scorecard WHERE metric = 'pair_log_loss'"""
     assert [f"{score:.4f}" in cells for score in shown.values(scores)] == [True] * 4
+
+
+def test_a_backtest_of_another_model_does_not_pass_for_the_ratings_own(site):
+    page = parsed(site / "leagues/main/forecasts.html")
+    assert [cell.text() for cell in page.css(".scroll th")][1:] == ["inverse-gamma model", "OpenSkill", "racetime.gg"]
+    assert "This is not a backtest of these ratings, which come from the form model" in page.text()
+    assert (
+        "too few races to tell whether seedrank forecasts better than racetime.gg" in page.css_first(".verdict").text()
+    )
 
 
 def test_each_analysis_has_a_picture(site):
@@ -58,7 +68,7 @@ def test_awkward_names_stay_text_in_pages_and_out_of_file_names(site):
     home = site / addresses.league_folder(ODD_LEAGUE)
     assert {node.text() for node in parsed(home / "index.html").css("tbody a")} == set(NAMES)
     assert {parsed(path).css_first("h1").text() for path in (home / "races").iterdir()} == set(ODD_RACES)
-    assert not [name for name in ("<img src=x", "<script>alert", "<b>final") if name in everything_in(site)]
+    assert not [name for name in ("<img src=x", "<script>alert", "<b>final") if name in everything_in(site, "*.html")]
     assert list(site.parent.iterdir()) == [site]
 
 
@@ -75,7 +85,7 @@ def test_a_sparse_league_says_what_it_lacks(site):
     assert "This model has no forfeits" in (home / "match.html").read_text()
     assert "by version" not in (home / "seeds.html").read_text()
     assert f"seedrank backtest --league '{ODD_LEAGUE}'" in parsed(home / "forecasts.html").text()
-    assert "None" not in everything_in(home)
+    assert "None" not in everything_in(home, "*.html")
 
 
 def test_a_hidden_racer_and_an_unlisted_race_leave_the_report(fitted, sites, monkeypatch):

@@ -1,4 +1,4 @@
-"""The command that writes the report."""
+"""The commands that write files: the report, and the posterior."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from seedrank.cli.app import JsonOption, app, job_context
+from seedrank.cli.app import JsonOption, LeagueOption, OverwriteOption, app, job_context
 from seedrank.cli.output import print_json, say
 from seedrank.text import counted
 
@@ -26,3 +26,22 @@ def report(
         print_json(asdict(written))
     else:
         say(f"Wrote {counted(written.page_count, 'page')} for {', '.join(written.leagues)}. Open {written.index}")
+
+
+@app.command()
+def export(
+    ctx: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Such as posterior.nc.")],
+    league: LeagueOption = None,
+    overwrite: OverwriteOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the current fit's posterior as NetCDF, for ArviZ and xarray."""
+    from seedrank.jobs.reads import exporting
+
+    written = exporting.export(job_context(ctx), out, league, overwrite=overwrite)
+    if as_json:
+        print_json(asdict(written))
+    else:
+        sizes = ", ".join(counted(written.sizes[name], name) for name in ("chain", "draw", "racer", "race"))
+        say(f"Wrote fit {written.fit_id} of {written.league} to {written.file}: {sizes}.")

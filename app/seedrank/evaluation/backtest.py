@@ -66,7 +66,7 @@ def backtest(
     """
     later, ordered = blocks(races, updates), Dataset.of(races).races
     scores: dict[str, list[RaceScore]] = {model.name: [] for model, _ in models}
-    baselines, left_out = installed_baselines()
+    baselines, left_out = installed_baselines(further_baselines)
     scores |= {each.name: list(baseline_scores(each, ordered, later)) for each in (*baselines, *further_baselines)}
     fits = []
     for model, options in models:

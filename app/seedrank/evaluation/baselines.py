@@ -1,7 +1,10 @@
 """Other ratings, turned into chances by weights that are fitted to how they did on earlier races."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, Protocol
 
@@ -14,9 +17,11 @@ from scipy.stats import rankdata
 from seedrank.evaluation.race_scores import RaceScore, beats, finish_seconds, score_order
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import entrants
-from seedrank.records import CountedRace
+from seedrank.records import NEWCOMER_SITE_SCORE, CountedRace, Entry, Race
 
 SITE_RATING = "racetime.gg"
+# The site shows 100 times its rating.
+SITE_POINTS = 100
 # Keeps a weight finite where every earlier favourite won, and is too slight to matter otherwise.
 _RIDGE = 1.0
 
@@ -59,6 +64,48 @@ class _Online:
         return self._ratings[racer] if racer in self._ratings else self._new()
 
 
+@dataclass(frozen=True)
+class SiteScore:
+    """The points that racetime.gg gave a racer once a race that started `at` was over."""
+
+    at: datetime
+    racer: str
+    points: int
+
+
+class _Reported:
+    """The site's own scores, as they stood after the latest race that has been learnt."""
+
+    def __init__(self, scores: Sequence[SiteScore]) -> None:
+        self._later = deque(sorted(scores, key=lambda score: score.at))
+        self._points: dict[str, int] = {}
+
+    def learn(self, race: CountedRace) -> None:
+        while self._later and self._later[0].at <= race.started_at:
+            score = self._later.popleft()
+            self._points[score.racer] = score.points
+
+    def rate(self, racer: str) -> Sequence[float]:
+        return [self._points.get(racer, NEWCOMER_SITE_SCORE) / SITE_POINTS]
+
+
+def reported_baselines(rooms: Iterable[Race]) -> list[Baseline]:
+    """The site's rating from what it reported in these rooms, counted or not. Empty if it reported nothing."""
+    scores = [
+        SiteScore(room.started_at, entry.racer_id, points)
+        for room in rooms
+        for entry in room.entries
+        if entry.racer_id and (points := _points_after(entry)) is not None
+    ]
+    return [Baseline(SITE_RATING, partial(_Reported, scores))] if scores else []
+
+
+def _points_after(entry: Entry) -> int | None:
+    if entry.site_score_change is None:
+        return entry.site_score
+    return max(0, (NEWCOMER_SITE_SCORE if entry.site_score is None else entry.site_score) + entry.site_score_change)
+
+
 def _site_rater() -> Rater:
     """racetime.gg's score: default TrueSkill, two deviations below its mean."""
     import trueskill
@@ -94,12 +141,17 @@ def _openskill_rater() -> Rater:
     return _Online(system.rating, system.rate, lambda rating: [rating.mu, rating.sigma])
 
 
-def installed_baselines() -> tuple[list[Baseline], dict[str, str]]:
-    """The baselines that can run, and the reason for each that cannot."""
+def installed_baselines(given: Sequence[Baseline] = ()) -> tuple[list[Baseline], dict[str, str]]:
+    """The baselines that can run, beside those `given`, and the reason for each that cannot."""
     openskill = Baseline("openskill", _openskill_rater)
+    if any(each.name == SITE_RATING for each in given):
+        return [openskill], {}
     if find_spec("trueskill"):
         return [Baseline(SITE_RATING, _site_rater), openskill], {}
-    reason = "It needs TrueSkill, whose licence restricts commercial use. To add it, install seedrank[trueskill]."
+    reason = (
+        "The site reports no scores for these races. Its formula needs TrueSkill, whose licence restricts commercial "
+        "use: install seedrank[trueskill]."
+    )
     return [openskill], {SITE_RATING: reason}
 
 

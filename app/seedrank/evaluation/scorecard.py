@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from seedrank.evaluation.baselines import pair_weights
+from seedrank.evaluation.baselines import SITE_POINTS, pair_weights
 from seedrank.evaluation.race_scores import beats, score_order, score_race
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import Draws
@@ -13,8 +13,6 @@ from seedrank.model.interface import Model
 from seedrank.records import NEWCOMER_SITE_SCORE, CountedRace, Race, Row
 
 _SITE_METRICS = ("pair_log_loss", "pair_wrong_order")
-# The site shows 100 times its rating.
-_POINTS = 100
 
 
 def shown_ratings(counted: CountedRace, stored: Race) -> Floats | None:
@@ -23,7 +21,7 @@ def shown_ratings(counted: CountedRace, stored: Race) -> Floats | None:
     shown = [scores[entry.racer_id, entry.seconds] for entry in counted.entries]
     if all(score is None for score in shown):
         return None
-    return np.array([[(NEWCOMER_SITE_SCORE if score is None else score) / _POINTS] for score in shown])
+    return np.array([[(NEWCOMER_SITE_SCORE if score is None else score) / SITE_POINTS] for score in shown])
 
 
 def site_slope(earlier: Sequence[tuple[CountedRace, Floats]]) -> Floats:

@@ -3,10 +3,12 @@
 import hashlib
 import re
 from functools import cache
+from urllib.parse import quote
 
 _LONGEST_SLUG = 40
 
 
+@cache
 def key(identity: str) -> str:
     """The same in every report, and telling nothing of a name."""
     return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
@@ -24,6 +26,10 @@ def racer_page(racer_id: str) -> str:
 @cache
 def race_page(race: str) -> str:
     return f"races/{_slug(race)}.html"
+
+
+def seed_page(seed: str) -> str:
+    return f"https://maprando.com/seed/{quote(seed, safe='')}/"
 
 
 def _slug(name: str) -> str:

@@ -1,6 +1,6 @@
 """A picture for each of the four analyses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from seedrank import text
 from seedrank.records import Row
@@ -10,20 +10,20 @@ from seedrank.report.league import grouped
 _STANDARD_ERRORS_IN_90 = 1.645
 
 
-def event_strengths(component: Sequence[Row]) -> Row:
+def event_strengths(component: Sequence[Row], labels: Mapping[str, str]) -> Row:
     """Of racers whose strengths can be compared."""
     rows = []
     for row in component:
         reach = _STANDARD_ERRORS_IN_90 * (row["elo_se"] or 0)
-        name = f"{row['rank']}. {text.printable(row['name'])}"
+        name = f"{row['rank']}. {text.printable(labels.get(row['racer_id'], row['name']))}"
         rows.append({"name": name, "value": row["elo"], "low": row["elo"] - reach, "high": row["elo"] + reach})
     return {"kind": "intervals", "x": "count", "label": "Elo", "rows": rows, "mark": 1000}
 
 
-def title_odds(entrants: Sequence[Row]) -> Row:
+def title_odds(entrants: Sequence[Row], labels: Mapping[str, str]) -> Row:
     rows = [
         {
-            "name": text.printable(row["name"]),
+            "name": text.printable(labels.get(row["racer_id"], row["name"])),
             "value": row["p_title"],
             "low": 0,
             "high": row["p_title"],
@@ -39,7 +39,7 @@ def survival(rounds: Sequence[Row]) -> Row:
         {
             "x": row["rounds"],
             **spread(row, ["p_survive", "low", "high"]),
-            "tip": f"{text.chance(row['p_survive'])} after {text.counted(row['rounds'], 'race')}",
+            "tip": f"{text.chance(min(row['p_survive'], 0.999))} after {text.counted(row['rounds'], 'race')}",
         }
         for row in rounds
     ]
@@ -85,4 +85,5 @@ def careers(levels: Sequence[Row]) -> Row:
         "label": "Time saved",
         "ticks": {row["period_order"]: row["period"] for row in levels},
     }
-    return {"kind": "curve", **axes, "series": [f"Group {cluster}" for cluster in clusters], "lines": lines, "dots": []}
+    series = {f"Group {cluster}": number for number, cluster in enumerate(clusters)}
+    return {"kind": "curve", **axes, "series": series, "lines": lines, "dots": []}

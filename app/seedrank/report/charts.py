@@ -49,7 +49,7 @@ def seed_difficulties(league: LeagueReport) -> Row:
             "value": added(race["difficulty"]),
             "tip": f"{text.short_race(race['race'])}\n{text.time_added(race['difficulty'])} time",
         }
-        for race in league.races.values()
+        for race in league.counted_races
         if race["difficulty"] is not None
     ]
     return {"kind": "curve", "x": "date", "y": "change", "label": "Time added", "lines": [], "dots": dots}

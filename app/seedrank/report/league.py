@@ -1,14 +1,14 @@
 """One league's rows, arranged for its pages."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from seedrank import text
-from seedrank.records import Eligibility, Row, fold
+from seedrank import explaining, text
+from seedrank.records import Eligibility, Row
+from seedrank.report.addresses import key
 
 _RIVALS = 8
 
@@ -33,19 +33,44 @@ class LeagueReport:
         return self.rows["about"][0]
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        """Everyone with a listed race. An imported id may be private, so namesakes get a little of its digest."""
+        return text.labels(self.rows["people"], lambda racer_id: key(racer_id)[:4])
+
+    @cached_property
+    def people(self) -> dict[str, Row]:
+        return {row["racer_id"]: row | {"label": self.labels[row["racer_id"]]} for row in self.rows["people"]}
+
+    @cached_property
     def racers(self) -> dict[str, Row]:
-        """Leaderboard rows, ranked racers first. `label` tells namesakes apart."""
-        board = self.rows["leaderboard"]
-        names = Counter(fold(row["name"]) for row in board)
+        """Leaderboard rows, ranked racers first."""
         form = {row["racer_id"]: row["recent_results"].split(", ") for row in self.rows["recent_form"]}
         return {
-            row["racer_id"]: row
-            | {
-                "label": text.full_name(row) if names[fold(row["name"])] > 1 else row["name"],
-                "form": form.get(row["racer_id"], []),
-            }
-            for row in board
+            row["racer_id"]: row | self.people[row["racer_id"]] | {"form": form.get(row["racer_id"], [])}
+            for row in self.rows["leaderboard"]
         }
+
+    @cached_property
+    def unrated(self) -> dict[str, Row]:
+        """Those who are not on the leaderboard, each with `why`."""
+        return {
+            racer_id: person | {"why": explaining.why_unrated(self.name, self.of_racer("results", racer_id))}
+            for racer_id, person in self.people.items()
+            if racer_id not in self.racers
+        }
+
+    @cached_property
+    def weeks(self) -> dict[str, explaining.Week]:
+        return {row["racer_id"]: cast(explaining.Week, row) for row in self.rows["weeks"]}
+
+    @cached_property
+    def has_moved(self) -> bool:
+        return any(map(explaining.week_mark, self.weeks.values()))
+
+    @cached_property
+    def changes(self) -> dict[tuple[str, str], explaining.RatingChange]:
+        """By race and racer."""
+        return {(row["race"], row["racer_id"]): cast(explaining.RatingChange, row) for row in self.rows["changes"]}
 
     @cached_property
     def ranked(self) -> list[Row]:
@@ -53,7 +78,7 @@ class LeagueReport:
 
     @cached_property
     def races(self) -> dict[str, Row]:
-        """Newest first, each with its `entries`, and its `winners`: the best placed, whether or not they count."""
+        """Newest first, counted or not. Each has `entries`, and `winners`: the best placed, even if left out."""
         entries = grouped(self.rows["results"], "race")
         return {
             race["race"]: race | {"entries": entries[race["race"]], "winners": _best_placed(entries[race["race"]])}
@@ -61,8 +86,21 @@ class LeagueReport:
         }
 
     @cached_property
+    def counted_races(self) -> list[Row]:
+        return [race for race in self.races.values() if race["included"]]
+
+    @cached_property
+    def entrant_numbers(self) -> dict[str, int]:
+        """The list of races names each entrant once, and refers to them by these."""
+        return {racer_id: number for number, racer_id in enumerate(self.people)}
+
+    @cached_property
     def has_versions(self) -> bool:
-        return any(race["version"] for race in self.rows["races"])
+        return any(race["version"] for race in self.counted_races)
+
+    @cached_property
+    def has_strangers(self) -> bool:
+        return len({racer["component"] for racer in self.racers.values() if racer["finishes_known"]}) > 1
 
     @cached_property
     def has_forfeit_model(self) -> bool:
@@ -87,7 +125,8 @@ class LeagueReport:
         """The opponents whom a racer has met most."""
         if not (pair := self.pairs.get(racer_id)):
             return []
-        met = zip(pair["opponents"], pair["wins"], pair["losses"], pair["p_beats"], strict=True)
+        columns = {opponent: other["slot"] - 1 for opponent, other in self.pairs.items()}
+        met = [(opponent, pair["wins"][n], pair["losses"][n], pair["p_beats"][n]) for opponent, n in columns.items()]
         return [
             {"racer_id": opponent, "wins": wins, "losses": losses, "p_beats": p_beats}
             for opponent, wins, losses, p_beats in sorted(met, key=lambda m: (-m[1] - m[2], m[0]))[:_RIVALS]
@@ -112,14 +151,17 @@ class LeagueReport:
 
 
 def _best_placed(entries: list[Row]) -> list[Row]:
-    best = min((entry["place"] for entry in entries if entry["place"]), default=0)
-    return [entry for entry in entries if entry["place"] == best]
+    finishes = [entry for entry in entries if entry["seconds"]]
+    order = "place" if all(entry["place"] for entry in finishes) else "seconds"
+    best = min((entry[order] for entry in finishes), default=0)
+    return [entry for entry in finishes if entry[order] == best]
 
 
-def margin(entry: Row) -> float | None:
-    """By how much a finish beat the expected time, in log time."""
-    return (
-        math.log(entry["expected_seconds"] / entry["seconds"])
-        if entry["expected_seconds"] and entry["seconds"]
-        else None
-    )
+def against_expected(entry: Row) -> tuple[str, str]:
+    """By how much a finish beat the expected time, in words, and whether that is `good`, `bad` or neither."""
+    if not (entry["expected_seconds"] and entry["seconds"]):
+        return "", ""
+    longer = entry["seconds"] / entry["expected_seconds"] - 1
+    if (amount := f"{abs(longer):.0%}") == "0%":
+        return "as expected", ""
+    return (f"{amount} slower", "bad") if longer > 0 else (f"{amount} faster", "good")

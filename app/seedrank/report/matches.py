@@ -1,35 +1,61 @@
-"""The match picker's odds and records, as grids small enough to sit in its page."""
+"""What the match page loads: a small script for each racer, so that it weighs the same however many there are."""
 
-from collections.abc import Callable
-from functools import cache, partial
+import json
+from collections.abc import Iterator
+from functools import cache
 
 from seedrank import text
 from seedrank.records import Row
 from seedrank.report.addresses import key
 from seedrank.report.league import LeagueReport
 
+_CHANCES = ("p_beats", "p_both_forfeit", "p_forfeit")
+_TIMES = ("typical_seconds", "seconds_q05", "seconds_q95", "line_seconds")
+_duration = cache(text.duration)
 
-def match_grids(league: LeagueReport) -> Row:
-    """`grid[i][j]` is for racer i against racer j. Figures are places in `wordings`, so a browser rounds nothing."""
-    place = {racer_id: number for number, racer_id in enumerate(league.pairs)}
-    wordings: dict[str, int] = {}
 
-    @cache
-    def worded(wording: Callable[[float | None], str], value: float | None) -> int:
-        return wordings.setdefault(wording(value), len(wordings))
+def choices(league: LeagueReport) -> list[Row]:
+    """Whom the pickers offer. Each racer's figures run over opponents in this order."""
+    racers = (league.racers[racer_id] for racer_id in league.pairs)
+    return [
+        {"key": key(racer["racer_id"]), "name": text.printable(racer["label"]), "standing": standing(racer)}
+        for racer in racers
+    ]
 
-    chance, duration = partial(worded, text.chance), partial(worded, text.duration)
-    grids: Row = {name: [] for name in ("beats", "bothForfeit", "forfeit", "typical", "line", "wins", "restsOnPrior")}
-    for pair in league.pairs.values():
-        columns = (
-            *(map(chance, pair[name]) for name in ("p_beats", "p_both_forfeit", "p_forfeit")),
-            *(map(duration, pair[name]) for name in ("typical_seconds", "line_seconds")),
-            pair["wins"],
-            pair["rests_on_prior"],
-        )
-        for grid, values in zip(grids.values(), columns, strict=True):
-            grid.append([0] * len(place))
-            for opponent, value in zip(pair["opponents"], values, strict=True):
-                grid[-1][place[opponent]] = int(value)
-    grids["restsOnPrior"] = [[j for j, unlinked in enumerate(row) if unlinked] for row in grids["restsOnPrior"]]
-    return grids | {"wordings": list(wordings), "keys": list(map(key, place))}
+
+def pairing_order(league: LeagueReport) -> str:
+    """Lets a page that was left open see that a newer report's figures are not for its racers."""
+    return key(str([league.about["fit_id"], *league.pairs]))
+
+
+def standing(racer: Row) -> str:
+    return f"rank {racer['rank']}" if racer["rank"] else "provisional" if racer["active"] else "inactive"
+
+
+def match_files(league: LeagueReport) -> Iterator[tuple[str, bytes]]:
+    """Scripts, since a page opened from disk may not fetch. Figures come worded, so a browser rounds nothing."""
+    columns = [pair["slot"] - 1 for pair in league.pairs.values()]
+    order = pairing_order(league)
+    for racer_id, pair in league.pairs.items():
+        racer = league.racers[racer_id]
+        against = {name: _chances(pair[name], columns) for name in _CHANCES}
+        against |= {name: _times(pair[name], columns) for name in _TIMES}
+        side = {
+            "order": order,
+            "component": pair["component"],
+            "skill": text.time_saved(racer["skill"]),
+            "finish_rate": text.finish_rate(racer),
+            "form": racer["form"],
+            "against": against | {"wins": [pair["wins"][column] for column in columns]},
+        }
+        script = f'addSide("{key(racer_id)}",{json.dumps(side, separators=(",", ":"))})'
+        yield f"matches/{key(racer_id)}.js", script.encode()
+
+
+def _chances(values: list[float | None] | None, columns: list[int]) -> list[str]:
+    return [text.chance(values[column]) for column in columns] if values else [text.NONE] * len(columns)
+
+
+def _times(values: list[float | None] | None, columns: list[int]) -> list[str]:
+    seconds = [values[column] if values else None for column in columns]
+    return [_duration(round(each) if each and each == each else None) for each in seconds]

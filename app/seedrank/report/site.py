@@ -1,5 +1,6 @@
 """Renders every file of the report."""
 
+import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache
@@ -10,11 +11,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from seedrank import text
+from seedrank import explaining, text
 from seedrank.likeness import PLAIN_LETTERS
-from seedrank.report import addresses, analysis_charts, charts, forecast_charts
-from seedrank.report.league import LeagueReport, grouped, margin
-from seedrank.report.matches import match_grids
+from seedrank.report import addresses, analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
+from seedrank.report.league import LeagueReport, against_expected, grouped
+from seedrank.report.reasons import why_not_counted
 
 # Each league's pages, as its menu lists them.
 MENU = {
@@ -25,7 +26,8 @@ MENU = {
     "forecasts": "Forecasts",
     "model": "Model",
     "analyses": "Analyses",
-    "guide": "How to read this",
+    "data": "Data",
+    "guide": "Guide",
 }
 
 
@@ -34,12 +36,15 @@ def site_files(
 ) -> Iterator[tuple[str, bytes]]:
     """Names and contents. The first league's leaderboard is also the front page."""
     yield from _assets(resources.files(__package__) / "assets", "assets")
+    yield "leagues.json", data.league_list(leagues)
     for league in leagues:
         home = addresses.league_folder(league.name)
         shared = {"league": league, "leagues": leagues, "written_at": written_at, "simulated": simulated}
         for name, template, values in _pages(league):
             up = "../" * name.count("/")
             yield home + name, _render(template, root=f"{up}../../", home=up, **shared, **values)
+        for name, content in (*matches.match_files(league), *data.data_files(league), _unrated(league)):
+            yield home + name, content
         if league is leagues[0]:
             yield "index.html", _render("index", root="", home=home, **shared)
 
@@ -49,8 +54,19 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
         yield f"{page}.html", page, {}
     for racer_id, racer in league.racers.items():
         yield addresses.racer_page(racer_id), "racer", {"racer": racer}
+    for racer_id, racer in league.unrated.items():
+        yield addresses.racer_page(racer_id), "unrated", {"racer": racer}
     for name, race in league.races.items():
         yield addresses.race_page(name), "race", {"race": race}
+
+
+def _unrated(league: LeagueReport) -> tuple[str, bytes]:
+    """The leaderboard loads these when someone searches, since they can outnumber its own racers many times."""
+    racers = [
+        [text.printable(racer["label"]), addresses.racer_page(racer_id), racer["why"]]
+        for racer_id, racer in league.unrated.items()
+    ]
+    return "unrated.js", f"addUnrated({json.dumps(racers, separators=(',', ':'))})".encode()
 
 
 def _render(template: str, **values: Any) -> bytes:
@@ -76,6 +92,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters["printable"] = text.printable
     environment.globals.update(
         MENU=MENU,
         PLAIN_LETTERS=PLAIN_LETTERS,
@@ -85,8 +102,12 @@ def _environment() -> Environment:
         analysis_charts=analysis_charts,
         forecast_charts=forecast_charts,
         grouped=grouped,
-        margin=margin,
-        match_grids=match_grids,
+        against_expected=against_expected,
+        explaining=explaining,
+        matches=matches,
+        seeds=seeds,
+        verdicts=verdicts,
+        why_not_counted=why_not_counted,
     )
     return environment
 

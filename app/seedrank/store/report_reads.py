@@ -1,9 +1,11 @@
-"""What the report shows. It comes from the dashboard's views alone, which leave out hidden racers."""
+"""What the report shows. Every racer and race in it comes through the views, which leave out hidden ones."""
 
 from sqlalchemy import Connection
 
 from seedrank.records import Row
+from seedrank.store import movement
 from seedrank.store.bulk import query
+from seedrank.store.evaluations import shares_outside_band
 
 
 def _whole(view: str, order: str) -> str:
@@ -14,14 +16,20 @@ def _of_current_model(view: str) -> str:
     return f"dashboard.{view} v JOIN dashboard.fits f USING (league, model) WHERE league = :league AND f.is_current"
 
 
+_LISTED = "(SELECT * FROM dashboard.race_selection WHERE reason_code IS DISTINCT FROM 'unlisted') s"
 # Large, and changed only by a new fit or by who is on the leaderboard, so `state_of` need not read them.
 _SETTLED = {
+    # As arrays: `head_to_head` would take them apart, only for the report to put them together again.
     "pairs": """
-        SELECT racer_id, array_agg(opponent_id) AS opponents, array_agg(p_beats) AS p_beats,
-               array_agg(p_both_forfeit) AS p_both_forfeit, array_agg(wins) AS wins, array_agg(losses) AS losses,
-               array_agg(rests_on_prior) AS rests_on_prior, array_agg(typical_seconds) AS typical_seconds,
-               array_agg(line_seconds) AS line_seconds, array_agg(p_forfeit) AS p_forfeit
-        FROM dashboard.head_to_head WHERE league = :league GROUP BY racer_id""",
+        SELECT racer_id, a.slot, a.component, a.p_beats, a.p_both_forfeit, a.wins, a.losses,
+               m.seconds_q05, m.seconds_q95,
+               coalesce(m.typical_seconds, array_fill(p.typical_seconds::real, size)) AS typical_seconds,
+               coalesce(m.line_seconds, array_fill(p.line_seconds::real, size)) AS line_seconds,
+               coalesce(m.p_forfeit, array_fill(p.p_forfeit::real, size)) AS p_forfeit
+        FROM store.pairs a JOIN dashboard.racers USING (racer_id) JOIN store.profiles p USING (league, racer_id)
+        LEFT JOIN store.match_sides m USING (league, racer_id), LATERAL (SELECT ARRAY[cardinality(a.wins)] AS size) s
+        WHERE league = :league""",
+    "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
     "racer_checks": f"""
@@ -30,35 +38,52 @@ _SETTLED = {
 }
 _WATCHED = {
     "about": """
-        SELECT l.rule, f.fit_id, f.model, f.as_of, f.race_count, f.finish_count, f.forfeit_count, f.draws,
+        SELECT l.rule, l.category, f.fit_id, f.model, f.as_of, f.race_count, f.finish_count, f.forfeit_count, f.draws,
                n.last_fit_at, n.races_waiting, n.backfilling, n.last_error IS NOT NULL AS failing
         FROM dashboard.leagues l JOIN dashboard.freshness n USING (league) JOIN dashboard.fits f USING (league)
         WHERE league = :league AND f.is_current""",
-    "leaderboard": """
-        SELECT b.*, r.url FROM dashboard.leaderboard b JOIN dashboard.racers r USING (racer_id)
-        WHERE league = :league ORDER BY rank, provisional, skill_rank""",
+    "leaderboard": _whole("leaderboard", "rank, provisional, skill_rank"),
+    "weeks": movement.WEEKS,
+    "people": f"""
+        SELECT * FROM dashboard.racers WHERE racer_id IN (
+          SELECT racer_id FROM dashboard.results JOIN {_LISTED} USING (race) WHERE league = :league
+          UNION SELECT racer_id FROM dashboard.leaderboard WHERE league = :league)
+        ORDER BY name, racer_id""",
     "recent_form": _whole("recent_form", "racer_id"),
-    "races": """
-        SELECT race, r.url, r.started_at, r.version, r.settings_preset, r.skill_preset, r.progression_preset,
-               d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
-        FROM dashboard.race_selection s JOIN dashboard.races r USING (race)
-        LEFT JOIN dashboard.race_difficulties d USING (league, race)
-        WHERE league = :league AND s.included ORDER BY r.started_at DESC, race""",
-    "results": """
-        SELECT race, racer_id, name, status, seconds, place, counted, reason, expected_seconds, skill_effect
-        FROM dashboard.league_results WHERE league = :league ORDER BY started_at DESC, race, place, status, name""",
+    # An imported or corrected seed may be any label, and is linked only where its page has been read.
+    "races": f"""
+        SELECT race, s.included, s.reason_code, r.url, r.started_at, r.version, r.settings_preset, r.skill_preset,
+               r.progression_preset, r.seed, d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds,
+               CASE WHEN r.seed IN (SELECT seed FROM dashboard.seed_settings) THEN ARRAY[r.seed]
+                    WHEN r.url IS NOT NULL AND (r.seed IS NULL OR r.seed = ANY(r.linked_seeds)) THEN r.linked_seeds
+                    ELSE '{{}}' END AS seed_pages
+        FROM {_LISTED} JOIN dashboard.races r USING (race) LEFT JOIN dashboard.race_difficulties d USING (league, race)
+        WHERE league = :league ORDER BY r.started_at DESC, race""",
+    "results": f"""
+        SELECT race, racer_id, status, seconds, place, counted, reason_code, reason, expected_seconds, skill_effect
+        FROM (
+          SELECT race, racer_id, status, seconds, place, counted, reason_code, reason, expected_seconds, skill_effect,
+                 name, started_at
+          FROM dashboard.league_results WHERE league = :league
+          UNION ALL
+          SELECT race, racer_id, status, seconds, place, false, reason_code, NULL, NULL, NULL, name, started_at
+          FROM {_LISTED} JOIN dashboard.results USING (race) JOIN dashboard.races USING (race)
+          WHERE league = :league AND NOT included) results
+        ORDER BY started_at DESC, race, place, status, name""",
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),
     "diagnostics": "SELECT * FROM dashboard.diagnostics WHERE league = :league AND is_current",
     "worst_entries": _whole("worst_entries", "position LIMIT 10"),
     "model_comparisons": _whole("model_comparisons", "outcome, elpd DESC"),
     "scorecard": _whole("scorecard", "metric"),
     "scorecard_races": """
-        SELECT * FROM dashboard.scorecard_races WHERE league = :league AND metric = 'pair_wrong_order'
+        SELECT * FROM dashboard.scorecard_races
+        WHERE league = :league AND metric IN ('pair_wrong_order', 'pair_log_loss')
         ORDER BY started_at, race""",
     "backtest_scores": """
         SELECT s.* FROM dashboard.backtest_scores s JOIN dashboard.fits f USING (league)
         WHERE league = :league AND f.is_current
         ORDER BY forecaster <> f.model, forecaster IN ('openskill', 'racetime.gg'), forecaster""",
+    "backtest_fits": _whole("backtest_fits", "model, races_fitted"),
     "backtest_differences": _whole("backtest_differences", "against, metric"),
     "backtest_calibration": _whole("backtest_calibration", "low"),
     "analyses": _whole("analyses", "analysis, racer_id, subject"),
@@ -87,7 +112,8 @@ def fitted_leagues(connection: Connection) -> list[str]:
 
 def rows_of(connection: Connection, league: str) -> dict[str, list[Row]]:
     _join_by_hashing(connection)
-    return {name: query(connection, statement, league=league) for name, statement in (_SETTLED | _WATCHED).items()}
+    rows = {name: query(connection, statement, league=league) for name, statement in (_SETTLED | _WATCHED).items()}
+    return rows | {"outside_band": shares_outside_band(connection, league, rows["about"][0]["model"])}
 
 
 def state_of(connection: Connection, league: str) -> Row:

@@ -6,13 +6,18 @@ from functools import partial
 from seedrank import text
 from seedrank.clock import now
 from seedrank.evaluation import backtest as evaluation
+from seedrank.evaluation.baselines import Baseline, reported_baselines
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.judging import studying
 from seedrank.jobs.fits.refit import fit_options, in_child
+from seedrank.jobs.lookup import source_of
+from seedrank.jobs.selecting import stored_leagues
+from seedrank.leagues.league import League
+from seedrank.leagues.rules import has_goal
 from seedrank.model.models import model_named
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.records import CountedRace, Row
-from seedrank.store import forecasts
+from seedrank.store import forecasts, races
 from seedrank.store.bases import save_basis
 
 
@@ -25,7 +30,8 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
         fit_count, forecast_count = len(options) * len(blocks), sum(map(len, blocks))
         size = f"{text.counted(forecast_count, 'race')}, with {text.counted(fit_count, 'fit')}"
         description = f"Backtesting {', '.join(options)} on {size}"
-        result = in_child(context, description, partial(_run, study.counted, options, updates), fit_count)
+        work = partial(_run, study.counted, options, updates, _site_baselines(context, study.league))
+        result = in_child(context, description, work, fit_count)
         parts = {
             "scores": result.scores,
             "differences": result.differences,
@@ -39,5 +45,16 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
     return about | parts | {"baselines_left_out": dict(result.left_out)}
 
 
-def _run(counted: Sequence[CountedRace], options: dict[str, FitOptions], updates: int) -> evaluation.Backtest:
-    return evaluation.backtest(counted, [(model_named(name), each) for name, each in options.items()], updates)
+def _site_baselines(context: Context, league: League) -> list[Baseline]:
+    """The site keeps a score per goal, so rooms of other goals say nothing."""
+    with context.database.snapshot() as connection:
+        rooms = races.load_races(connection, source_of(league))
+        history = stored_leagues(connection).get(league.history_from or "", league)
+    return reported_baselines(room for room in rooms if has_goal(league, room) or has_goal(history, room))
+
+
+def _run(
+    counted: Sequence[CountedRace], options: dict[str, FitOptions], updates: int, baselines: list[Baseline]
+) -> evaluation.Backtest:
+    models = [(model_named(name), each) for name, each in options.items()]
+    return evaluation.backtest(counted, models, updates, further_baselines=baselines)

@@ -106,6 +106,11 @@ for (const chart of document.querySelectorAll(".chart")) {
     if (width === drawnAt) return;
     drawnAt = width;
     const frame = { width, height: width > 600 ? 300 : 250, marginLeft: 46, marginRight: 14, marginTop: 28, marginBottom: 38 };
-    requestAnimationFrame(() => chart.replaceChildren(Plot.plot({ ...frame, ...KINDS[values.kind](values, width) })));
+    requestAnimationFrame(() => {
+      const plot = Plot.plot({ ...frame, ...KINDS[values.kind](values, width) });
+      // The chart has a description of its own, and the labels of its parts would only be noise.
+      plot.ariaHidden = "true";
+      chart.replaceChildren(plot);
+    });
   }).observe(chart);
 }

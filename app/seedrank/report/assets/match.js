@@ -1,12 +1,31 @@
-// The match picker. The pair is kept in the address, so that a match can be shared.
+// The match page. The pair is kept in the address, so that a match can be shared. Every figure comes worded.
 "use strict";
 
 const element = (id) => document.getElementById(id);
-const grids = JSON.parse(element("grids").textContent);
+const racers = JSON.parse(element("choices").textContent);
+const sides = new Map();
+const asked = new Set();
+
+// Each racer's script calls this.
+function addSide(key, side) {
+  sides.set(key, side);
+  showMatch();
+}
 
 function warn(message) {
   element("warning").textContent = message;
   element("warning").hidden = !message;
+}
+
+function pair() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const a = wanted.get("a") ?? racers.find(({ key }) => key !== wanted.get("b")).key;
+  return { a, b: wanted.get("b") ?? racers.find(({ key }) => key !== a).key };
+}
+
+function setPair(keys) {
+  history.replaceState(null, "", `#${new URLSearchParams(keys)}`);
+  showMatch();
 }
 
 function showChance(label, bar, wording) {
@@ -14,39 +33,68 @@ function showChance(label, bar, wording) {
   element(bar).style.flex = Number(wording.replace(/\D/g, ""));
 }
 
-function showSide(side, own, other) {
-  showChance(`${side}-wins`, `${side}-share`, grids.wordings[grids.beats[own][other]]);
-  const facts = element(`racer-${grids.keys[own]}`).content.cloneNode(true);
-  for (const cell of facts.querySelectorAll("[data-grid]")) {
-    cell.textContent = grids.wordings[grids[cell.dataset.grid][own][other]];
-  }
-  facts.querySelector(".record").textContent = grids.wins[own][other];
-  element(`${side}-side`).replaceChildren(facts);
+function showSide(letter, racer, opponent) {
+  const side = sides.get(racer.key);
+  const against = Object.fromEntries(Object.entries(side.against).map(([name, each]) => [name, each[racers.indexOf(opponent)]]));
+  const tone = (result) => (result.startsWith("1/") ? "won" : result.startsWith("D") ? "out" : "");
+  const figures = {
+    ...side,
+    ...against,
+    name: made("a", { href: `racers/${racer.key}.html` }, made("bdi", {}, racer.name)),
+    standing: racer.standing,
+    range: against.seconds_q05 === "-" ? "-" : `${against.seconds_q05} to ${against.seconds_q95}`,
+    form: made("span", { className: "form" }, ...side.form.map((result) => made("b", { className: tone(result) }, result))),
+  };
+  for (const row of document.querySelectorAll("[data-figure]")) row.querySelector(`.${letter}`).replaceChildren(figures[row.dataset.figure]);
+  showChance(`${letter}-wins`, `${letter}-share`, against.p_beats);
+  showChance("neither", "neither-share", against.p_both_forfeit);
+}
+
+function fault(a, b) {
+  if (!a || !b) return "A racer in this link has no odds here any more. Pick another.";
+  if (a === b) return "Pick two different racers.";
+  const isOld = ({ key }) => sides.has(key) && sides.get(key)?.order !== element("choices").dataset.order;
+  return [a, b].some(isOld) ? "These odds could not be loaded, or have been updated. Reload the page." : "";
 }
 
 function showMatch() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const a = asked.get("a") ?? grids.keys.find((key) => key !== asked.get("b"));
-  const b = asked.get("b") ?? grids.keys.find((key) => key !== a);
-  element("a").value = a;
-  element("b").value = b;
-  const [i, j] = [a, b].map((key) => grids.keys.indexOf(key));
-  element("card").hidden = i < 0 || j < 0 || i === j;
-  if (i < 0 || j < 0) return warn("A racer in this link has no odds here any more. Pick another.");
-  if (i === j) return warn("Pick two different racers.");
-  warn(grids.restsOnPrior[i].includes(j) ? "No chain of shared races links these two, so the odds are a guess." : "");
-  showSide("a", i, j);
-  showSide("b", j, i);
-  showChance("neither", "neither-share", grids.wordings[grids.bothForfeit[i][j]]);
-  element("link").value = new URL(`#${new URLSearchParams({ a, b })}`, location.href);
+  const keys = pair();
+  const [a, b] = [keys.a, keys.b].map((key) => racers.find((racer) => racer.key === key));
+  pickers.a(a);
+  pickers.b(b);
+  warn(fault(a, b));
+  if (fault(a, b)) return void (element("card").hidden = true);
+  for (const { key } of [a, b].filter(({ key }) => !asked.has(key))) {
+    asked.add(key);
+    load(`matches/${key}.js?${element("choices").dataset.order}`).addEventListener("error", () => addSide(key, null));
+  }
+  element("card").ariaBusy = String(!sides.has(a.key) || !sides.has(b.key));
+  if (element("card").ariaBusy === "true") return;
+  if (sides.get(a.key).component !== sides.get(b.key).component) {
+    warn("These two have not finished the same seed, and no other racers' finishes link them, so the odds are rough.");
+  }
+  showSide("a", a, b);
+  showSide("b", b, a);
+  element("link").value = new URL(`#${new URLSearchParams(keys)}`, location.href);
+  element("copy").textContent = "Copy link";
+  element("card").hidden = false;
 }
 
-for (const side of ["a", "b"]) {
-  element(side).addEventListener("change", () => {
-    history.replaceState(null, "", `#${new URLSearchParams({ a: element("a").value, b: element("b").value })}`);
-    showMatch();
-  });
+async function copyLink() {
+  element("link").select();
+  try {
+    await navigator.clipboard.writeText(element("link").value);
+    element("copy").textContent = "Copied";
+  } catch {
+    // A site without HTTPS has no clipboard.
+    element("copy").textContent = "Selected: copy it";
+  }
 }
+
+const pickerOf = (letter) => makePicker(element(letter), racers, ({ key }) => setPair({ ...pair(), [letter]: key }));
+const pickers = { a: pickerOf("a"), b: pickerOf("b") };
+element("swap").addEventListener("click", () => setPair({ a: pair().b, b: pair().a }));
+element("copy").addEventListener("click", copyLink);
 element("link").addEventListener("focus", (event) => event.target.select());
 addEventListener("hashchange", showMatch);
 showMatch();

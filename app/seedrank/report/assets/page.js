@@ -1,4 +1,4 @@
-// What every page does: tells the data's age, and searches a table. Without it, pages show dates and every row.
+// What every page does or shares. Without scripts, pages show dates and every row.
 "use strict";
 
 function showAges() {
@@ -11,36 +11,35 @@ function showAges() {
   }
 }
 
+const plainLetters = JSON.parse(document.getElementById("letters")?.textContent ?? "{}");
+
 // The steps of seedrank.likeness, whose table of letters the page carries.
-function likeness(name, letters) {
+function likeness(name) {
   const bare = name.replaceAll("\u00b4", "'").normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}]/gu, "");
-  const plain = [...bare].map((letter) => letters[letter] ?? letter).join("");
+  const plain = [...bare].map((letter) => plainLetters[letter] ?? letter).join("");
   return plain.trim().replace(/\s+/g, " ").replace(/(\S)#[0-9]{4}$/, "$1");
 }
 
-function enableSearch(search) {
-  const letters = JSON.parse(search.dataset.letters);
-  const everyone = document.getElementById("everyone");
-  const rows = [...document.querySelectorAll(".searched tbody tr")].map((row) => ({
-    row,
-    words: [...row.querySelectorAll("a")].map((link) => likeness(link.textContent, letters)).join("\n"),
-  }));
-  function filter() {
-    const wanted = likeness(search.value, letters);
-    // A search reaches unranked racers too, so that everyone can find themselves.
-    const rankedOnly = !wanted && everyone?.checked === false;
-    for (const { row, words } of rows) {
-      row.hidden = !words.includes(wanted) || (rankedOnly && row.classList.contains("unranked"));
-    }
-    document.getElementById("nothing").hidden = !wanted || rows.some(({ row }) => !row.hidden);
-  }
-  search.addEventListener("input", filter);
-  everyone?.addEventListener("change", filter);
-  // Going back restores the fields after scripts have run.
-  addEventListener("pageshow", filter);
-  filter();
+function made(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+// Data comes as scripts, since a page that is opened from disk may not fetch.
+function load(src) {
+  return document.head.appendChild(made("script", { src }));
+}
+
+function enableMenu(menu) {
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !menu.open) return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
+  addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
 }
 
 showAges();
 setInterval(showAges, 60_000);
-document.querySelectorAll("#search").forEach(enableSearch);
+document.querySelectorAll(".leagues").forEach(enableMenu);

@@ -1,0 +1,73 @@
+# Keeps the report on GitHub Pages, with no server. docs/hosting.md says how to turn it on.
+name: Ratings
+
+on:
+  schedule:
+    - cron: "23 */3 * * *"
+  workflow_dispatch:
+
+# One run at a time, since each goes on from the database that the last one saved.
+concurrency: ratings
+
+permissions: {}
+
+jobs:
+  update:
+    if: vars.PUBLISH_RATINGS == 'true'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 350
+    permissions:
+      contents: write
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    env:
+      SEEDRANK_HOME: /tmp/seedrank/home
+      SEEDRANK_CACHE: /tmp/seedrank/programs
+      # Compiled programs are cached, and the next run may get another kind of processor.
+      SEEDRANK_STAN_CPU: portable
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+          cache: pip
+      # Postgres, CmdStan and compiled models. Anyone can read a cache, so no data goes in it.
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.SEEDRANK_CACHE }}
+          key: programs-${{ hashFiles('stan/**', 'app/seedrank/runtime/**') }}
+      - name: Install
+        run: |
+          pip install --quiet --require-hashes -r requirements.txt
+          pip install --quiet --no-deps .
+          seedrank setup
+      - name: Restore the database
+        run: scripts/pages.sh restore
+        env:
+          GH_TOKEN: ${{ github.token }}
+          DATABASE_PASSPHRASE: ${{ secrets.DATABASE_PASSPHRASE }}
+      - name: Sync and refit
+        id: update
+        run: scripts/pages.sh update
+        # What was fetched is kept, and the last good ratings are published with their age.
+        continue-on-error: true
+      - name: Save the database
+        run: scripts/pages.sh save
+        env:
+          GH_TOKEN: ${{ github.token }}
+          DATABASE_PASSPHRASE: ${{ secrets.DATABASE_PASSPHRASE }}
+      - name: Write the report
+        run: seedrank report --out site
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: site
+      - id: pages
+        uses: actions/deploy-pages@v4
+      - name: Fail if the update did
+        if: steps.update.outcome == 'failure'
+        run: exit 1

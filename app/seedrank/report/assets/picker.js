@@ -1,0 +1,73 @@
+// A search box that offers racers, as an ARIA combobox. Inactive racers are offered only when searched for.
+"use strict";
+
+function makePicker(input, racers, onPick) {
+  const list = document.getElementById(input.getAttribute("aria-controls"));
+  const names = racers.map((racer) => likeness(racer.name));
+  let [picked, offered, current] = [null, [], 0];
+
+  function option(racer, number) {
+    const choice = made("div", { id: `${list.id}-${number}`, role: "option" }, made("bdi", {}, racer.name), " ", made("small", {}, racer.standing));
+    choice.addEventListener("click", () => pick(racer));
+    return choice;
+  }
+
+  function offer(typed) {
+    const wanted = likeness(typed);
+    const found = [...racers.keys()].filter((n) => (wanted ? names[n].includes(wanted) : racers[n].standing !== "inactive"));
+    // The full name with its #1234 first, then the very name, then active racers.
+    const distance = (n) => (racers[n].name === typed.trim() ? 0 : names[n] === wanted ? 1 : racers[n].standing === "inactive" ? 3 : 2);
+    offered = found.sort((one, other) => distance(one) - distance(other)).map((n) => racers[n]);
+    const nobody = made("div", { role: "option", ariaDisabled: "true" }, "No active racer has that name.");
+    list.replaceChildren(...(offered.length ? offered.map(option) : [nobody]));
+    setOpen(true);
+    highlight(0);
+  }
+
+  function highlight(number) {
+    if (!offered.length) return input.removeAttribute("aria-activedescendant");
+    current = (number + offered.length) % offered.length;
+    [...list.children].forEach((choice, n) => (choice.ariaSelected = String(n === current)));
+    input.setAttribute("aria-activedescendant", list.children[current].id);
+    list.children[current].scrollIntoView({ block: "nearest" });
+  }
+
+  function setOpen(open) {
+    list.hidden = !open;
+    input.ariaExpanded = String(open);
+  }
+
+  function show(racer) {
+    picked = racer;
+    input.value = racer?.name ?? "";
+    input.removeAttribute("aria-activedescendant");
+    setOpen(false);
+  }
+
+  function pick(racer) {
+    show(racer);
+    onPick(racer);
+  }
+
+  function open() {
+    if (!list.hidden) return;
+    input.select();
+    offer("");
+  }
+
+  input.addEventListener("focus", open);
+  input.addEventListener("click", open);
+  input.addEventListener("input", () => offer(input.value));
+  input.addEventListener("blur", () => show(picked));
+  // A press on the list must not take the focus, or it would close before the click.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+  input.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) list.hidden ? open() : highlight(current + step);
+    else if (event.key === "Enter" && !list.hidden && offered.length) pick(offered[current]);
+    else if (event.key === "Escape") show(picked);
+    else return;
+    event.preventDefault();
+  });
+  return show;
+}

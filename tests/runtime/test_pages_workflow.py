@@ -1,0 +1,71 @@
+"""The workflow's own `run` steps, with a folder in place of GitHub's releases."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("gpg"), reason="gpg is not on PATH")]
+ROOT = Path(__file__).parents[2]
+STEPS = yaml.safe_load((ROOT / ".github/workflows/ratings.yml").read_text())["jobs"]["update"]["steps"]
+PASSPHRASE = "a passphrase with $paces and 'quotes' in it"
+GH = """#!/usr/bin/env bash
+[ -z "${GH_IS_DOWN:-}" ] || exit 1
+case $2 in
+  list) [ ! -d release ] || echo database ;;
+  view) ls release ;;
+  download) cp "release/$5" "$7" ;;
+  create) mkdir release && cp "$4" release ;;
+  upload) cp "$4" release ;;
+  delete-asset) rm "release/$4" ;;
+esac
+"""
+
+
+@pytest.fixture
+def step(tmp_path):
+    Path("scripts").symlink_to(ROOT / "scripts")
+    Path("gh").write_text(GH)
+    Path("gh").chmod(0o755)
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def step(name, home="home", **variables):
+        [found] = [each for each in STEPS if each.get("name", "").startswith(name)]
+        secret = {"DATABASE_PASSPHRASE": PASSPHRASE} if "DATABASE_PASSPHRASE" in found.get("env", {}) else {}
+        environment = os.environ | {"PATH": path, "SEEDRANK_HOME": str(tmp_path / home)} | secret | variables
+        command = ["bash", "-e", "-c", found["run"]]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    return step
+
+
+def test_a_run_goes_on_from_the_encrypted_database_of_the_last(step, clone, empty_template, fitted, sites):
+    hidden = fitted.value("SELECT name FROM dashboard.leaderboard WHERE rank = 1")
+    assert "first run" in step("Restore").stdout
+    fitted.run("correct", "hide", "--racer", hidden, "--reason", "asked")
+    assert step("Save").returncode == 0
+    [saved] = Path("release").iterdir()
+    assert b"PK\3\4" not in saved.read_bytes()[:100]
+
+    later = clone(empty_template)
+    assert "cannot be decrypted" in step("Restore", "later", DATABASE_PASSPHRASE="x" * 32).stderr
+    assert "32 characters" in step("Restore", "later", DATABASE_PASSPHRASE="").stderr
+    assert step("Restore", "later", GH_IS_DOWN="1").returncode == 1
+    assert "before saving" in step("Save", "later").stderr
+
+    Path("seedrank.toml").write_text('[leagues.main]\nmodel = "inverse-gamma"\n')
+    sites.add_race("tonight", {"demo0001": 4000, "demo0002": 4100})
+    for name in ("Restore", "Sync", "Save", "Write"):
+        done = step(name, "later")
+        assert done.returncode == 0, done.stderr
+    assert later.values("SELECT DISTINCT race FROM dashboard.rating_changes") == ["smr/tonight"]
+    assert hidden not in Path("site/index.html").read_text()
+    assert "Another copy was saved" in step("Save").stderr
+
+    for _ in range(2):
+        step("Save", "later")
+    assert sorted(path.name for path in Path("release").iterdir()) == [f"database-0000000{n}.gpg" for n in (2, 3, 4)]
