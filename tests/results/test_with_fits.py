@@ -42,7 +42,7 @@ def test_run_posts_though_its_fit_fails_and_adds_the_ratings_once(fitted, sites,
     assert channel.take() == ["POST"] and "Rating changes follow" in channel.texts[0]
     fitted.run("refit")
     assert channel.take() == ["PATCH"] and "changes in skill" in channel.texts[0]
-    fitted.run("report", "site")
+    fitted.run("report", "--out", "site")
     assert Path("site", channel.texts[0].rpartition("<https://example.org/ratings/")[2].removesuffix(">")).exists()
 
     race_just_ended(sites, "later")
