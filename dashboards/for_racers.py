@@ -1,4 +1,4 @@
-"""The panels of the leaderboard, a racer, a match, and seeds."""
+"""The panels of the leaderboard, a racer, a match, points, and seeds."""
 
 from grafana_foundation_sdk.cog.builder import Builder
 from grafana_foundation_sdk.models.dashboard import Panel
@@ -128,6 +128,25 @@ def match() -> list[Builder[Panel]]:
                   AND a.counted AND b.counted ORDER BY 1 DESC""",
             {"racer|opponent": CLOCK},
         ),
+    ]
+
+
+def points() -> list[Builder[Panel]]:
+    two_decimals = {"decimals": 2}
+    return [
+        rows(
+            "Points: the mean of each racer's counted scores. Empty unless the league has `points`",
+            f"""SELECT rank, name AS racer, points, race_count AS races, counted_race_count AS counted,
+                       forfeit_count AS forfeits FROM dashboard.points WHERE {OF_LEAGUE} ORDER BY rank, name""",
+            {"points": two_decimals},
+        ).height(20),
+        rows(
+            "The latest 1,000 scores",
+            f"""SELECT started_at, race, place, coalesce(name, 'Anonymous') AS racer, status, seconds AS result,
+                       par_seconds AS par, score, counted
+                FROM dashboard.race_points WHERE {OF_LEAGUE} ORDER BY started_at DESC, race, place LIMIT 1000""",
+            {"result|par": CLOCK, "score": two_decimals},
+        ).height(14),
     ]
 
 

@@ -26,6 +26,7 @@ def files() -> dict[str, str]:
         "leaderboard": _board("Leaderboard", for_racers.leaderboard()),
         "racer": _board("Racer", for_racers.racer(), "racer"),
         "match": _board("Match card", for_racers.match(), "racer", "opponent"),
+        "points": _board("Points", for_racers.points()),
         "seeds": _board("Seeds and versions", for_racers.seeds()),
         "scorecard": _board("Forecast scorecard", for_organisers.scorecard()),
         "health": _board("Model and service health", for_organisers.health()).time("now-30d", "now"),

@@ -78,6 +78,18 @@ def test_every_number_is_a_setting_and_an_edit_needs_no_other_command(empty):
     assert empty.rows(TABLE) == []
 
 
+def test_a_season_inherits_points_and_other_leagues_have_none(empty):
+    rule("best = 1", "[leagues.other]", "[leagues.season]", 'history_from = "cup"', "since = 2024-01-02")
+    load(empty, q1={"Ann": 3000}, q2={"Ann": "dnf", "Bob": 3000})
+    rows = empty.rows("SELECT league, name, points FROM dashboard.points ORDER BY 1, 2")
+    assert [tuple(row.values()) for row in rows] == [
+        ("cup", "Ann", 100),
+        ("cup", "Bob", 100),
+        ("season", "Ann", 0),
+        ("season", "Bob", 100),
+    ]
+
+
 def test_only_the_points_of_an_edited_league_are_stored(empty):
     load(empty, q1=SEVEN)
     Path("seedrank.toml").write_text("[leagues.cup]\nsince = 2030-01-01\n[leagues.cup.points]")

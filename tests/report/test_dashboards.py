@@ -17,6 +17,8 @@ EMPTY_WHILE_HEALTHY = {"Alarms", "Pages that could not be read"}
 
 @pytest.fixture
 def ask(shown):
+    Path("seedrank.toml").write_text("[leagues.main.points]")
+    shown.run("points")
     url = shown.run("db", "url", "--dashboard").strip()
     with psycopg.connect(url, autocommit=True, row_factory=psycopg.rows.dict_row) as connection:
         yield lambda statement, *values: connection.execute(statement, values or None).fetchall()

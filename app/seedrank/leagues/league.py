@@ -1,18 +1,9 @@
 """A league: the rule that selects its races, and how it is fitted and ranked."""
 
 from datetime import UTC, date, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    field_serializer,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from seedrank.leagues.modes import Modes
 from seedrank.leagues.points import Points
@@ -76,10 +67,6 @@ class League(Strict):
     active_days: int = Field(default=180, ge=1)
     priors: LeaguePriors = LeaguePriors()
     points: Points | None = None
-
-    @field_serializer("points")
-    def _with_defaults(self, points: Points | None) -> dict[str, Any] | None:
-        return points.settings if points else None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_serializer, model_validator
 
 Score = Annotated[float, Field(strict=True, ge=-1e6, le=1e6)]
 Count = Annotated[int, Field(strict=True, ge=1, le=1_000_000)]
@@ -45,10 +45,12 @@ class Points(BaseModel):
             raise ValueError(f"floor ({self.floor:g}) must be below par_points ({self.par_points:g})")
         return self
 
-    @property
+    @model_serializer
     def settings(self) -> dict[str, Any]:
         """As stored, with defaults, so that the views need none of their own."""
-        return self.model_dump(mode="json", include=_SETTINGS[self.kind])
+        return {
+            name: list(value) if name == "places" else value for name, value in self if name in _SETTINGS[self.kind]
+        }
 
     @property
     def rule(self) -> str:

@@ -76,7 +76,7 @@ def adopt_points_rule(context: Context, league: str | None) -> None:
     wanted = named.get(stored.name, stored).points
     if wanted != stored.points:
         with context.database.changing() as connection:
-            points.save_rule(connection, stored.name, wanted.settings if wanted else None)
+            points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)
 
 
 def _rule(league: League) -> Points:

@@ -155,14 +155,17 @@ class Service:
 
     def _refit_if_due(self, league: League) -> None:
         with self._context.database.lock(f"fit of {league.name}", wait=False) as backend_pid:
-            if backend_pid and self._is_due(league):
-                try:
-                    refit_holding_lock(self._context, league.name, backend_pid)
-                except TooLittleDataError:
-                    return
-                finally:
-                    self._wake("results")
-                self._wake("report")
+            if not (backend_pid and self._is_due(league)):
+                return
+            try:
+                refit_holding_lock(self._context, league.name, backend_pid)
+            except TooLittleDataError:
+                return
+            finally:
+                self._wake("results")
+        self._wake("report")
+        # A race that arrived during the fit found the lock taken.
+        self._wake("refit")
 
     def _is_due(self, league: League) -> bool:
         with self._context.database.transaction() as connection:
