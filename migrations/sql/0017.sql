@@ -4,7 +4,7 @@ SELECT l.name AS league, p.*
 FROM store.leagues l, jsonb_to_record(l.definition -> 'points') p(
   kind text, par_finishers integer, par_points float8, zero_at float8, floor float8, cap float8, places float8[],
   forfeit float8, best integer, min_races integer)
-WHERE l.definition ? 'points' OFFSET 0;
+WHERE jsonb_typeof(l.definition -> 'points') = 'object' OFFSET 0;
 
 -- One row per counted entry of a league that has `points`: that race's part. Hidden and deleted racers have no name
 -- and no total, but keep their places and help to set par.
