@@ -1,4 +1,4 @@
-"""The report of 2,576 races against their warm refit: `python -m benchmarks.report`."""
+"""The report of 2,576 races against their refit: `python -m benchmarks.report`."""
 
 import argparse
 import csv
@@ -37,13 +37,15 @@ def weight(page):
 
 def compare(context, repeats):
     races, out = real_size(), context.settings.report_dir
-    load(context, races[:-repeats])
+    # Races of a first fit have no rating change to show, which would make the report lighter than a league's that grew.
+    load(context, races[:50])
     refit.refit(context, LEAGUE)
+    load(context, races[50:-repeats])
     for race in races[-repeats:]:
         load(context, [race])
         with measured() as fitting:
             fit = refit.refit(context, LEAGUE)
-        report(f"warm refit of {fit.model}", **vars(fitting))
+        report(f"refit of {fit.model}", **vars(fitting))
         with measured() as writing:
             written = reporting.report(context, out)
         report("report", **vars(writing), pages=written.page_count)

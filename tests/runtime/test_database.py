@@ -3,6 +3,7 @@ import shlex
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -64,6 +65,8 @@ def test_the_demo_needs_no_site_and_leaves_real_data_alone(home, empty):
         line.partition(" --demo ")[2] for line in output.splitlines() if line.startswith("  ") and " --demo " in line
     ]
     assert len(suggested) == 3
+    forecasts = Path(output.partition("Report: ")[2].splitlines()[0]).parent / "leagues/main/forecasts.html"
+    assert "racetime.gg, over 90 races in a backtest" in forecasts.read_text().replace(" forecasts clearly better", "")
     for command in suggested:
         assert empty.run("--demo", *shlex.split(command))
     assert empty.rows("SELECT * FROM dashboard.leagues") == []

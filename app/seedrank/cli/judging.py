@@ -39,7 +39,7 @@ def check(
         ]
         print_table([heading, "Real", "Simulated (90%)", ""], rows, left=[heading, ""])
     if not any(row["statistic"] == "forfeit_share" for row in found["checks"]):
-        say("This model has no forfeits, so none are checked.")
+        say(text.NO_FORFEITS_CHECKED)
     _print_histogram(
         [row for row in found["checks"] if (row["kind"], row["statistic"]) == ("retrodictive", "finish_times")]
     )
@@ -123,7 +123,7 @@ def compare(
     print_table(["Outcome", "Model", "ELPD (LOO)", "Difference", "Pareto k > 0.7"], scores, left=["Outcome", "Model"])
     say("Higher is better; a difference under two standard errors decides nothing.")
     if any(row["high_pareto_k"] for row in found["loo"]):
-        say("Warning: LOO is unreliable where Pareto k is high. `seedrank backtest` needs no approximation.")
+        say(f"Warning: {text.LOO_UNRELIABLE} `seedrank backtest` needs no approximation.")
     say()
     models, baselines = found["models"], {row["model"]: row["seconds"] for row in found["baselines"]}
     skills = {

@@ -22,9 +22,11 @@ def demo(ctx: typer.Context) -> None:
 
     from seedrank.jobs.reads import reading, reporting
     from seedrank.jobs.service import administering, pipeline
+    from seedrank.jobs.service.demo import backtest_unless_current
 
     context = job_context(ctx, demo=True)
     pipeline.run(context, full=True)
+    backtest_unless_current(context)
     board = reading.leaderboard(context)
     print_leaderboard(board, top=15)
     first, second = (shlex.quote(row["name"]) for row in board.rows[:2])
