@@ -36,6 +36,10 @@ def chance(probability: float | None) -> str:
     return "<1%" if 0 < probability < 0.005 else ">99%" if 0.995 <= probability < 1 else f"{probability:.0%}"
 
 
+def score(points: float | None) -> str:
+    return NONE if points is None else f"{points:z.2f}"
+
+
 def time_saved(skill: float, digits: int = 0) -> str:
     """+32% is 32% less time than average."""
     return f"{-math.expm1(-skill):+z.{digits}%}"

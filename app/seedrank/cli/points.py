@@ -53,7 +53,7 @@ def _print_table(table: "PointsTable") -> None:
     say(f"{table.league}: {text.counted(len(covered.races), 'race')}{days}.", "")
     labels, (races, scores) = text.labels(map(dict, table.rows)), table.by_race(_RACES_IN_A_TERMINAL)
     rows = [
-        [row["rank"], labels[row["racer_id"]], _score(row["points"]), row["race_count"], *map(_score, each)]
+        [row["rank"], labels[row["racer_id"]], text.score(row["points"]), row["race_count"], *map(text.score, each)]
         for row, each in zip(table.rows, scores, strict=True)
     ]
     print_table(["Rank", "Racer", "Points", "Races", *map(text.short_race, races)], rows, left=["Racer"])
@@ -62,7 +62,7 @@ def _print_table(table: "PointsTable") -> None:
 
 def _print_racer(racer: "RacerPoints") -> None:
     if standing := racer.standing:
-        said = f"rank {standing['rank']} with {_score(standing['points'])} points"
+        said = f"rank {standing['rank']} with {text.score(standing['points'])} points"
     else:
         scored = sum(part["score"] is not None for part in racer.parts)
         said = f"not listed, with {scored} of the {text.counted(max(1, racer.rule.min_races), 'scored race')} needed"
@@ -74,14 +74,10 @@ def _print_racer(racer: "RacerPoints") -> None:
             part["place"] or text.NONE,
             text.result(dict(part)),
             text.duration(part["par_seconds"]),
-            _score(part["score"]),
+            text.score(part["score"]),
             "waits for a fit" if part["score"] is None else "" if part["counted"] else "dropped",
         ]
         for part in racer.parts
     ]
     print_table(["Date", "Race", "Place", "Result", "Par", "Score", ""], rows, left=["Date", "Race", ""])
     say("", racer.rule.rule)
-
-
-def _score(score: float | None) -> str:
-    return text.NONE if score is None else f"{score:z.2f}"

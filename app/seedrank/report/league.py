@@ -27,6 +27,8 @@ class LeagueReport:
     name: str
     eligibility: Eligibility
     rows: Mapping[str, list[Row]]
+    # In words. Empty for a league without points.
+    points_rule: str = ""
 
     @cached_property
     def about(self) -> Row:

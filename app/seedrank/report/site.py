@@ -31,6 +31,10 @@ MENU = {
 }
 
 
+def menu(league: LeagueReport) -> dict[str, str]:
+    return {"index": MENU["index"], **({"points": "Points"} if league.points_rule else {}), **MENU}
+
+
 def site_files(
     leagues: Sequence[LeagueReport], written_at: datetime, *, simulated: bool = False
 ) -> Iterator[tuple[str, bytes]]:
@@ -50,7 +54,7 @@ def site_files(
 
 
 def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    for page in MENU:
+    for page in menu(league):
         yield f"{page}.html", page, {}
     for racer_id, racer in league.racers.items():
         yield addresses.racer_page(racer_id), "racer", {"racer": racer}
@@ -94,7 +98,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["printable"] = text.printable
     environment.globals.update(
-        MENU=MENU,
+        menu=menu,
         PLAIN_LETTERS=PLAIN_LETTERS,
         text=text,
         addresses=addresses,

@@ -17,7 +17,7 @@ def _of_current_model(view: str) -> str:
 
 
 _LISTED = "(SELECT * FROM dashboard.race_selection WHERE reason_code IS DISTINCT FROM 'unlisted') s"
-# Large, and changed only by a new fit or by who is on the leaderboard, so `state_of` need not read them.
+# Large, and changed only by a new fit or along with the watched rows, so `state_of` need not read them.
 _SETTLED = {
     # As arrays: `head_to_head` would take them apart, only for the report to put them together again.
     "pairs": """
@@ -30,6 +30,9 @@ _SETTLED = {
         LEFT JOIN store.match_sides m USING (league, racer_id), LATERAL (SELECT ARRAY[cardinality(a.wins)] AS size) s
         WHERE league = :league""",
     "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
+    "race_points": """
+        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted FROM dashboard.race_points
+        WHERE league = :league AND racer_id IS NOT NULL ORDER BY started_at DESC, race""",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
     "racer_checks": f"""
@@ -70,6 +73,9 @@ _WATCHED = {
           FROM {_LISTED} JOIN dashboard.results USING (race) JOIN dashboard.races USING (race)
           WHERE league = :league AND NOT included) results
         ORDER BY started_at DESC, race, place, status, name""",
+    "points": """
+        SELECT rank, racer_id, points, race_count FROM dashboard.points WHERE league = :league
+        ORDER BY rank, lower(name), racer_id""",
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),
     "diagnostics": "SELECT * FROM dashboard.diagnostics WHERE league = :league AND is_current",
     "worst_entries": _whole("worst_entries", "position LIMIT 10"),

@@ -10,6 +10,7 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import require_fit
+from seedrank.jobs.reads.points import adopt_points_rule
 from seedrank.jobs.runs import recorded
 from seedrank.jobs.selecting import served_leagues, stored_leagues
 from seedrank.leagues.league import MAIN, League
@@ -30,6 +31,10 @@ class Report:
 
 def report(context: Context, out: Path, league: str | None = None) -> Report:
     """Of one league, or of all that are served and have a fit."""
+    with context.database.snapshot() as connection:
+        chosen = _chosen_leagues(context, connection, league)
+    for each in chosen:
+        adopt_points_rule(context, each.name)
     with context.database.lock("report") as backend_pid:
         assert backend_pid
         return _write(context, out, league, backend_pid)
@@ -57,7 +62,13 @@ def _write(context: Context, out: Path, league: str | None, backend_pid: int) ->
         chosen = _chosen_leagues(context, connection, league)
         state = _state(connection, chosen)
         shown = [
-            LeagueReport(each.name, each.eligibility, report_reads.rows_of(connection, each.name)) for each in chosen
+            LeagueReport(
+                each.name,
+                each.eligibility,
+                report_reads.rows_of(connection, each.name),
+                each.points.rule if each.points else "",
+            )
+            for each in chosen
         ]
     with recorded(context, "report", league or "all leagues", backend_pid) as run:
         written = folder.replace(out, site_files(shown, now(), simulated=context.demo), state)
@@ -84,5 +95,7 @@ def _fitted_leagues(context: Context, connection: Connection) -> list[League]:
 
 
 def _state(connection: Connection, leagues: list[League]) -> str:
-    states = [(each.name, each.eligibility, report_reads.state_of(connection, each.name)) for each in leagues]
+    states = [
+        (each.name, each.eligibility, each.points, report_reads.state_of(connection, each.name)) for each in leagues
+    ]
     return digest((version("seedrank"), states))

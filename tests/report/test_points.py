@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from seedrank import text
+from seedrank.jobs.reads import points, reporting
+from seedrank.report import addresses
+from tests.report.reading import CUT_OFF, NAMES, ODD_LEAGUE, parsed
+
+pytestmark = pytest.mark.slow
+HOME = Path("site", addresses.league_folder(ODD_LEAGUE))
+
+
+def rule(lines):
+    Path("seedrank.toml").write_text(f'[leagues.main]\n[leagues."{ODD_LEAGUE}".points]\n{lines}')
+
+
+def test_the_report_shows_the_commands_table_and_each_racers_working(shown, page, monkeypatch):
+    rule("best = 3")
+    shown.run("report", "--out", "site")
+    table = shown.json("points", "--league", ODD_LEAGUE)
+    assert [
+        [cell.text().strip("()") for cell in row.css("td")] for row in parsed(HOME / "points.html").css("tbody tr")
+    ] == [
+        [str(row["rank"]), row["name"], text.score(row["points"]), "4", *map(text.score, row["scores"])]
+        for row in table
+    ]
+    assert not Path("site/leagues/main/points.html").exists()
+
+    for width in (1200, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto((HOME / "points.html").resolve().as_uri())
+        assert page.evaluate(CUT_OFF) == []
+    page.get_by_role("searchbox").fill(NAMES[0])
+    page.locator("tbody tr:visible a").click()
+    working = page.locator("#points").inner_text()
+    parts = shown.json("points", NAMES[0], "--league", ODD_LEAGUE)
+    assert re.findall(r"\t(\d+\.\d\d)", working) == [text.score(part["score"]) for part in reversed(parts)]
+    assert working.count("dropped") == 1 and page.evaluate(CUT_OFF) == []
+
+    monkeypatch.setenv("SEEDRANK_REPORT_DIR", "site")
+    rule("best = 3\nmin_races = 5")
+    points.adopt_points_rule(shown.context, ODD_LEAGUE)
+    reporting.keep_current(shown.context)
+    assert "Nobody has enough scored races yet" in parsed(HOME / "points.html").text()
