@@ -14,6 +14,11 @@ def key(identity: str) -> str:
     return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
 
 
+def namesake_tag(racer_id: str) -> str:
+    """An imported id may be private, so namesakes get a little of its digest."""
+    return key(racer_id)[:4]
+
+
 def league_folder(league: str) -> str:
     return f"leagues/{_slug(league)}/"
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from seedrank import explaining, text
 from seedrank.records import Eligibility, Row
-from seedrank.report.addresses import key
+from seedrank.report.addresses import namesake_tag
 
 _RIVALS = 8
 
@@ -36,8 +36,8 @@ class LeagueReport:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Everyone with a listed race. An imported id may be private, so namesakes get a little of its digest."""
-        return text.labels(self.rows["people"], lambda racer_id: key(racer_id)[:4])
+        """Everyone with a listed race."""
+        return text.labels(self.rows["people"], namesake_tag)
 
     @cached_property
     def people(self) -> dict[str, Row]:

@@ -126,7 +126,8 @@ class _Channel:
         assert subject.race
         race = reads.race(connection, league, subject.race)
         placings = result_messages.load_placings(connection, league, subject.race)
-        names = text.labels(reads.names(connection, (placing.racer_id for placing in placings)))
+        racers = reads.names(connection, (placing.racer_id for placing in placings))
+        names = text.labels(racers, addresses.namesake_tag)
         changes = movement.changes_of_race(connection, league, subject.race)
         rated, site, link = subject.verdicts[league].rated, self._context.settings.public_url, race["url"]
         if site and rated:
