@@ -17,6 +17,8 @@ NO_VERSION = ""
 NEWCOMER_SITE_SCORE = 833
 # Starts the id of the nameless row that an erased account leaves.
 ERASED = "erased/"
+# How a hidden or erased racer is shown.
+ANONYMOUS = "Anonymous"
 
 
 def _repr_omitting_unset(record: Any, *optional: str) -> str:

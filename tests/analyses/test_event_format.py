@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seedrank.analyses.event.odds import title_odds
-from seedrank.analyses.event.pairings import Beliefs, pairings
+from seedrank.analyses.event.pairings import StrengthPrior, pairings
 from seedrank.analyses.event.pods import Recorded, run
 from seedrank.model.forecasting.forecast import Forecast
 from seedrank.model.interface import Outcomes
@@ -65,18 +65,18 @@ def test_a_level_bracket_game_goes_to_the_higher_qualifier():
 
 
 def test_pairings_match_like_with_like():
-    rows = pairings("abcde", Beliefs.of_ratings([2000, 1000, 1950, 1050, 100]), [])
+    rows = pairings("abcde", StrengthPrior.of_ratings([2000, 1000, 1950, 1050, 100]), [])
     assert {row["racer"] + row["opponent"] for row in rows} == {"ac", "bd"}
 
 
 def test_pairings_join_groups_that_never_met():
-    rows = pairings("abcd", Beliefs.of_ratings([1000] * 4), games("ab ba cd dc " * 5))
+    rows = pairings("abcd", StrengthPrior.of_ratings([1000] * 4), games("ab ba cd dc " * 5))
     assert all(row["racer"] in "ab" and row["opponent"] in "cd" for row in rows)
 
 
-def test_beliefs_from_a_fit_give_its_own_win_chances():
+def test_a_prior_from_a_fit_gives_its_own_win_chances():
     fit = outcomes([0.1, 0], draws=4000)
-    lead = -np.diff(Beliefs.of_fit(fit).mean)[0]
+    lead = -np.diff(StrengthPrior.of_fit(fit).mean)[0]
     assert 1 / (1 + np.exp(-lead)) == pytest.approx(Forecast(fit).p_beats[0, 1], abs=0.015)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.records import fold
-from seedrank.sources.files.contests import NO_FINISH, read_contests, read_rated_entrants
+from seedrank.sources.files.contests import NO_FINISH, Listed, read_contests, read_listed
 from seedrank.sources.files.lives import read_lives
 from seedrank.sources.files.paces import read_paces
 from seedrank.sources.files.sequences import parse_claim, read_claim, read_favourites, read_sequences
@@ -19,7 +19,7 @@ names = st.text("abcé名 ,;\"'[]#", min_size=1, max_size=8).map(fold).filter(bo
 READERS = {
     "winner,loser": lambda path: read_contests(path, now()),
     "race,racer,place,status": lambda path: read_contests(path, now()),
-    "name,rating": read_rated_entrants,
+    "name,rating": read_listed,
     "lives_before,lives_after": read_lives,
     "racer,period,pace": read_paces,
     "symbol,probability,context": read_claim,
@@ -100,8 +100,8 @@ def test_names_match_in_any_case_and_places_as_people_write_them(file):
 
 
 def test_entrants_come_with_ratings_or_as_a_bare_list(file):
-    assert read_rated_entrants(file("Racer;Rating\nAnn;1500,5\nBo;900")) == {"Ann": 1500.5, "Bo": 900}
-    assert read_rated_entrants(file("Ann\nBo")) == {"Ann": None, "Bo": None}
+    assert read_listed(file("Racer;Rating\nAnn;1500,5\nBo;900")) == [Listed("Ann", 1500.5), Listed("Bo", 900)]
+    assert read_listed(file("Ann\nBo")) == [Listed("Ann"), Listed("Bo")]
 
 
 def test_symbols_may_be_words_with_spaces(file):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from seedrank import explaining, text
 from seedrank.cli.output import print_table, say
+from seedrank.cli.seeds import seed_label, seed_note
 from seedrank.records import Row
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def print_entrant_order(order: "EntrantOrder") -> None:
     _print_fit(fit := order.fit)
     rows = [
         [
-            row["seed"],
+            seed_label(row),
             row["name"],
             *(text.NONE if row[name] is None else text.time_saved(row[name], 1) for name in ("skill_q05", "skill")),
             "" if row["standing"] == "established" else f"{row['standing']}. {row['note']}".removesuffix(". "),
@@ -90,6 +91,7 @@ def print_entrant_order(order: "EntrantOrder") -> None:
     say(
         "",
         "Seeded by the low end of each 90% skill interval, so a thin record seeds lower. Unknown entrants come last.",
+        *seed_note(order.rows),
         f"--fit {fit['id']} gives this list again.",
     )
 

@@ -9,6 +9,7 @@ import typer
 from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
+from seedrank.cli.series import ModesOption, print_series, typed_score
 from seedrank.clock import parse_duration
 from seedrank.errors import InputError
 from seedrank.records import Row
@@ -30,9 +31,23 @@ def predict(
     elapsed: Annotated[str | None, typer.Option(metavar="TIME", help="The race clock.")] = None,
     room: Annotated[str | None, typer.Option(metavar="URL", help="Take all of that from a racetime.gg room.")] = None,
     watch: Annotated[bool, typer.Option("--watch", help="With --room: repeat until the race ends.")] = False,
+    best_of: Annotated[int | None, typer.Option(metavar="N", help="Forecast a series between two.")] = None,
+    score: Annotated[str | None, typer.Option(metavar="A-B", help="With --best-of: the games won so far.")] = None,
+    modes: ModesOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Forecast a race, before it starts or while it runs."""
+    """Forecast a race, before it starts or while it runs, or a series."""
+    if best_of is not None:
+        if race or under or finished or forfeited or elapsed or room or watch:
+            raise InputError("--best-of forecasts games on new seeds, so leave out the options of a single race.")
+        from seedrank.jobs.reads import predicting, series
+
+        pair = predicting.Question(names or [], allow_new, version)
+        answer = series.predict_series(job_context(ctx), pair, best_of, typed_score(score), modes or (), league)
+        print_json(answer) if as_json else print_series(answer)
+        return
+    if score or modes:
+        raise InputError(f"{'--score' if score else '--mode'} needs --best-of.")
     under_seconds = _positive_time(under) if under else None
     if room:
         if names or version or race or finished or forfeited or elapsed:

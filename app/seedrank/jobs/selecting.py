@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
+from seedrank.jobs.event_progress import refresh_events
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.room_facts import with_room_facts
 from seedrank.leagues.config import Config, lost_its_history
@@ -15,7 +16,7 @@ from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 from seedrank.records import MAP_RANDO_CATEGORY, Correction
-from seedrank.store import corrections, leagues, races, reveals, seeds
+from seedrank.store import corrections, leagues, points, races, reveals, seeds
 from seedrank.store.bulk import analyze_grown_tables, digest
 
 
@@ -34,6 +35,16 @@ def apply_config(context: Context, wanted: str | None = None, *, syncing: bool =
         wants_main = wanted == MAIN if wanted else syncing or not stored or MAIN in stored
         save_leagues(connection, config.leagues if wants_main else config.named)
     return config
+
+
+def adopt_points_rule(context: Context, league: str | None) -> None:
+    """Stores an edit to `points` alone, so that it needs no fit, and other edits can still be previewed."""
+    with context.reading(league) as (connection, stored):
+        named = {each.name: each for each in context.config(leagues.load_leagues(connection)).named}
+    wanted = named.get(stored.name, stored).points
+    if wanted != stored.points:
+        with context.database.changing() as connection:
+            points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)
 
 
 def served_leagues(context: Context, connection: Connection) -> dict[str, League]:
@@ -99,6 +110,7 @@ def refresh_selections(connection: Connection) -> None:
             if lost_its_history(league, known):
                 league = league.model_copy(update={"history_from": None})
             _save(connection, row, compute_selection(connection, league, known))
+            refresh_events(connection, league.name)
         analyze_grown_tables(connection)
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from seedrank.records import Row
 from seedrank.store.bulk import query, replace_rows
+from seedrank.store.privacy.newcomers import link_newcomers
 from seedrank.store.tables import metadata
+from seedrank.store.tables.archive import racers
 
 _RACER_COLUMNS = ("racer_id", "opponent_id")
 
@@ -37,11 +39,16 @@ def setting_values(connection: Connection, league: str, setting: str) -> list[Ro
 
 
 def save_answer(connection: Connection, tables: Mapping[str, Sequence[Row]], **scope: Any) -> None:
-    """Replaces the answer in `scope`. Keys that are no column are dropped, and so are rows of racers not shown."""
-    shown = shown_names(connection)
+    """Replaces the answer in `scope`. Keys that are no column are dropped, and so are rows of racers not shown.
+
+    An event's games and odds need all their entrants, so those tables lose only a racer who was erased meanwhile.
+    """
+    shown, stored = shown_names(connection), {None, *connection.scalars(select(racers.c.id))}
     for name, rows in tables.items():
         table = metadata.tables[f"store.{name}"]
         columns = [column.name for column in table.c if column.name not in scope and not column.server_default]
-        racers = [column for column in columns if column in _RACER_COLUMNS]
-        kept = [row for row in rows if all(row[column] in shown for column in racers)]
+        ids, keeps = [each for each in columns if each in _RACER_COLUMNS], stored if "newcomer" in columns else shown
+        kept = [row for row in rows if all(row[column] in keeps for column in ids)]
         replace_rows(connection, table, [{column: row[column] for column in columns} for row in kept], **scope)
+        if "newcomer" in columns:
+            link_newcomers(connection, scope["league"])

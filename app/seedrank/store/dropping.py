@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from seedrank.store import fitted_races
 from seedrank.store.bulk import is_any
+from seedrank.store.privacy import newcomers
 from seedrank.store.tables.archive import entries, racers, races
 from seedrank.store.tables.fits import fits
 from seedrank.store.tables.leagues import corrections, leagues
@@ -68,6 +69,7 @@ def drop_race(connection: Connection, race: str) -> None:
 
 
 def drop_racers(connection: Connection, ids: Collection[str]) -> None:
+    newcomers.unlink(connection, ids)
     connection.execute(racers.delete().where(is_any(racers.c.id, ids)))
 
 

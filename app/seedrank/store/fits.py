@@ -47,6 +47,12 @@ def published_fit(
     return _first(connection, published.order_by(fits.c.id.desc()).limit(1))
 
 
+def first_alike(connection: Connection, fit: Row) -> Row:
+    """The first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
+    alike = select(fits).filter_by(league=fit["league"], fingerprint=fit["fingerprint"], status="published")
+    return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
+
+
 def unpublished_fits(connection: Connection, league: str, after_id: int) -> list[Row]:
     """The tries since a fit, newest first."""
     later = select(fits).where(fits.c.league == league, fits.c.id > after_id).order_by(fits.c.id.desc()).limit(20)
@@ -130,6 +136,12 @@ def renumber(connection: Connection, fit_ids: Sequence[int]) -> None:
 def current_among(connection: Connection, fit_ids: Sequence[int]) -> dict[str, Row]:
     current = connection.execute(select(fits).where(fits.c.is_current)).mappings()
     return {fit["league"]: dict(fit) for fit in current if fit["id"] in fit_ids}
+
+
+def load_skills(connection: Connection, fit_id: int) -> dict[str, Row]:
+    """By racer, hidden ones too."""
+    rows = connection.execute(select(skills).where(skills.c.fit_id == fit_id)).mappings()
+    return {row["racer_id"]: dict(row) for row in rows}
 
 
 def load_shown_skills(connection: Connection, fit_id: int) -> list[Row]:

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, select
 
 from seedrank.store.bulk import copy_rows, is_any, replace_rows
+from seedrank.store.tables.leagues import race_selection
 from seedrank.store.tables.rooms import matched_modes, mode_crawls
+
+
+def raced_modes(connection: Connection, league: str) -> list[str]:
+    raced = select(race_selection.c.mode).distinct().filter_by(league=league).where(race_selection.c.mode.is_not(None))
+    return sorted(connection.scalars(raced))
 
 
 def load_modes(connection: Connection, league: str, races: Iterable[str] | None = None) -> dict[str, str]:

@@ -40,8 +40,9 @@ def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats
     draw, rng = np.repeat(np.arange(draws), -(-SIMULATIONS // draws)), np.random.default_rng(0)
     holders = {Slot("seed", at + 1): _Holder(np.full(len(draw), at), row) for at, row in enumerate(np.eye(entrants))}
     present, p_win, rate = {}, {}, np.full(entrants, 0.5)
-    won = lost = np.zeros((2, entrants))
-    p_title, chance = np.zeros(entrants), np.ones(len(draw))
+    won: Floats = np.zeros((2, entrants))
+    chance: Floats = np.ones(len(draw))
+    lost, p_title = won, won[0]
     for match in matches_of(rounds):
         one, other = pair = [holders[slot] for slot in match.slots]
         # A reset is played only where the first racer has lost the grand final.
@@ -54,7 +55,7 @@ def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats
         won = _balanced(there, rates)
         lost, p_title = there - won, settled + won.sum(axis=0)
         present[match.number] = there.sum(axis=0)
-        if all(series.seeds) and not series.winner:
+        if series.state == "due":
             p_win[match.number] = float(chance.mean())
         elif not series.winner:
             rate = np.where(there[0] > 0, rates[0], rates[1])

@@ -48,6 +48,10 @@ class Series:
     # False for a reset that the grand final made needless.
     needed: bool = True
 
+    @property
+    def state(self) -> Literal["waiting", "due", "done", "skipped"]:
+        return "done" if self.winner else "due" if all(self.seeds) else "waiting" if self.needed else "skipped"
+
 
 @dataclass
 class Played:

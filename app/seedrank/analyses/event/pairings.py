@@ -18,18 +18,18 @@ _LOGITS_PER_PROBIT = 1.7
 
 
 @dataclass(frozen=True)
-class Beliefs:
+class StrengthPrior:
     """Normal priors on the entrants' log strengths."""
 
     mean: Floats
     sd: Floats
 
     @classmethod
-    def of_ratings(cls, elo: Sequence[float]) -> "Beliefs":
+    def of_ratings(cls, elo: Sequence[float]) -> "StrengthPrior":
         return cls(np.array(elo) / ELO_PER_LOGIT, np.full(len(elo), UNKNOWN_ELO_SD / ELO_PER_LOGIT))
 
     @classmethod
-    def of_fit(cls, outcomes: Outcomes) -> "Beliefs":
+    def of_fit(cls, outcomes: Outcomes) -> "StrengthPrior":
         """A lead in log time counts by its size against the race-day noise of two racers."""
         typical = outcomes.times.median.astype(float)
         # Half the middle 68%, since a few very slow runs would swell a standard deviation.
@@ -38,9 +38,9 @@ class Beliefs:
         return cls(strength.mean(axis=0), strength.std(axis=0))
 
 
-def pairings(racers: Sequence[str], beliefs: Beliefs, contests: Sequence[Contest]) -> list[Row]:
+def pairings(racers: Sequence[str], prior: StrengthPrior, contests: Sequence[Contest]) -> list[Row]:
     """One game each, the most informative first. Each is chosen knowing what the earlier ones will teach."""
-    strength, precision = maximise(count_wins(len(racers), by_size(racers, contests)), beliefs.mean, beliefs.sd)
+    strength, precision = maximise(count_wins(len(racers), by_size(racers, contests)), prior.mean, prior.sd)
     covariance, free, rows = np.linalg.inv(precision), np.arange(len(racers)), []
     while len(free) > 1:
         variance = np.maximum(covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance, 0)

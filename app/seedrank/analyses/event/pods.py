@@ -94,6 +94,21 @@ def run(seeding: Sequence[str], rounds: int, referee: Referee) -> Progress:
     return progress
 
 
+def run_in_order(seeding: Sequence[str], rounds: int, contests: Sequence[Contest]) -> tuple[Progress, list[int]]:
+    """A result counts only for a game that is due at its time. Also returns the positions of those that gave none."""
+    used, unused = list[Contest](), list[int]()
+    progress, due = Progress(), set[frozenset[str]]()
+    for position, contest in enumerate(contests):
+        if not (due or progress.champion):
+            progress = run(seeding, rounds, Recorded(used))
+            due = {frozenset((game.racer, game.opponent)) for game in progress.stages[-1].games if not game.result}
+        pairs = due & set(map(frozenset, combinations(contest, 2)))
+        used += [{racer: contest[racer] for racer in pair} for pair in pairs]
+        unused += [] if pairs else [position]
+        due -= pairs
+    return run(seeding, rounds, Recorded(used)), unused
+
+
 def check_entrants(entrants: int) -> None:
     if not 2 <= entrants <= MAX_ENTRANTS:
         raise InputError(f"An event needs from 2 to {MAX_ENTRANTS} entrants, not {entrants}.")

@@ -1,29 +1,36 @@
-"""`event standings`, `pods`, `pairings` and `odds`."""
+"""`event standings`, `bracket`, `pods`, `pairings`, `odds` and `drop`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from seedrank import text
+from seedrank.cli.analyses.brackets import print_bracket
 from seedrank.cli.app import JsonOption, LeagueOption, app, command_group, job_context, moment
 from seedrank.cli.output import print_json, print_table, say
+from seedrank.cli.seeds import seed_label, seed_note
+from seedrank.cli.series import ModesOption
 from seedrank.records import Row
 
 if TYPE_CHECKING:
     from seedrank.jobs.analyses.stored import RaceChoice
 
-event = command_group("Run a tournament: standings, pods, pairings and title odds.")
+event = command_group("Run a tournament: standings, brackets, pods, pairings and title odds.")
 app.add_typer(event, name="event")
 
 Races = Annotated[list[str] | None, typer.Option("--race", metavar="RACE", help="A stored race of the event. Repeat.")]
 Since = Annotated[str | None, typer.Option("--since", metavar="DATE", help="The league's races from this day.")]
 Until = Annotated[str | None, typer.Option("--until", metavar="DATE", help="The league's races up to this day.")]
 Names = Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="The entrants, from a league.")]
-EntrantsFile = Annotated[Path | None, typer.Option("--entrants", metavar="FILE", help="A name a line, or name,rating.")]
+EntrantsFile = Annotated[Path | None, typer.Option("--entrants", metavar="FILE", help="Names, and seeds or ratings.")]
 ResultsFile = Annotated[Path | None, typer.Option("--results", metavar="FILE", help="Games so far, in order played.")]
 AllowNew = Annotated[bool, typer.Option("--allow-new", help="Take unknown names as newcomers.")]
-Rounds = Annotated[int, typer.Option("--rounds", metavar="N", help="Rounds of pods before the bracket.")]
+Rounds = Annotated[int | None, typer.Option("--rounds", metavar="N", help="Rounds of pods. Default: 2.")]
+EventName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Store the event and fix its seeding.")]
+SeedBy = Annotated[
+    Literal["skill", "points"], typer.Option("--seeding", help="For entrants whom the file gives no seed.")
+]
 
 
 @event.command()
@@ -45,12 +52,44 @@ def standings(
 
 
 @event.command()
+def bracket(
+    ctx: typer.Context,
+    names: Names = None,
+    entrants: EntrantsFile = None,
+    results: ResultsFile = None,
+    name: EventName = None,
+    seeding: SeedBy = "skill",
+    kind: Annotated[Literal["single", "double"] | None, typer.Option("--format", help="Default: single.")] = None,
+    best_of: Annotated[int | None, typer.Option(metavar="N", help="Games in a match, at most. Default: 1.")] = None,
+    modes: ModesOption = None,
+    league: LeagueOption = None,
+    races: Races = None,
+    since: Since = None,
+    until: Until = None,
+    allow_new: AllowNew = False,
+    as_json: JsonOption = False,
+) -> None:
+    """An elimination bracket: who plays next, and everyone's chances."""
+    from seedrank.jobs.analyses.bracket import event_bracket
+    from seedrank.jobs.analyses.entrants import EventSources
+    from seedrank.jobs.analyses.named_events import Asked
+
+    choice = _choice(races, since, until)
+    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
+    asked = Asked(pods=False, format=kind, best_of=best_of, modes=tuple(modes or ()))
+    answer = event_bracket(job_context(ctx), sources, asked)
+    print_json(answer) if as_json else print_bracket(answer)
+
+
+@event.command()
 def pods(
     ctx: typer.Context,
     names: Names = None,
     entrants: EntrantsFile = None,
     results: ResultsFile = None,
-    rounds: Rounds = 2,
+    name: EventName = None,
+    seeding: SeedBy = "skill",
+    rounds: Rounds = None,
     league: LeagueOption = None,
     races: Races = None,
     since: Since = None,
@@ -62,7 +101,8 @@ def pods(
     from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.event import event_pods
 
-    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
+    choice = _choice(races, since, until)
+    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
     answer = event_pods(job_context(ctx), sources, rounds)
     print_json(answer) if as_json else _print_pods(answer)
 
@@ -97,7 +137,9 @@ def odds(
     names: Names = None,
     entrants: EntrantsFile = None,
     results: ResultsFile = None,
-    rounds: Rounds = 2,
+    name: EventName = None,
+    seeding: SeedBy = "skill",
+    rounds: Rounds = None,
     simulations: Annotated[int, typer.Option(metavar="N", help="Events to simulate.")] = 4000,
     league: LeagueOption = None,
     races: Races = None,
@@ -110,14 +152,26 @@ def odds(
     from seedrank.jobs.analyses.entrants import EventSources
     from seedrank.jobs.analyses.event import event_odds
 
-    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
+    choice = _choice(races, since, until)
+    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
     rows = event_odds(job_context(ctx), sources, rounds, simulations)
     # What no simulation showed may still be possible.
     cells = [
-        [row["seeding"], row["name"], *(text.chance(row[name] or 1e-9) for name in ("p_bracket", "p_title"))]
+        [seed_label(row, "seeding"), row["name"], *(text.chance(row[p] or 1e-9) for p in ("p_bracket", "p_title"))]
         for row in rows
     ]
     print_json(rows) if as_json else print_table(["Seeded", "Racer", "Top 4", "Title"], cells, left=["Racer"])
+    if not as_json and (note := seed_note(rows)):
+        say("", *note)
+
+
+@event.command()
+def drop(ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")], league: LeagueOption = None) -> None:
+    """Delete a stored event. Its races stay."""
+    from seedrank.jobs.analyses.named_events import drop_event
+
+    drop_event(job_context(ctx), name, league)
+    say(f"Dropped the event {name}.")
 
 
 def _choice(races: list[str] | None, since: str | None, until: str | None) -> "RaceChoice":
@@ -139,6 +193,9 @@ def _print_standings(rows: list[Row]) -> None:
         for row in rows
     ]
     print_table(["Rank", "Racer", "Group", "Elo", "SE", "Won-lost", "Order"], cells, left=["Racer", "Order"])
+    if covered := rows[0].get("race_count"):
+        first, last = (text.day(rows[0][name]) for name in ("first_race_at", "last_race_at"))
+        say("", f"From {text.counted(covered, 'race')}, {first} to {last}.")
     if rows[-1]["component"] > 1:
         say("", "Elo compares racers within a group only. No racer has beaten one of a higher group.")
     if not all(row["order_determined"] for row in rows):
@@ -153,7 +210,7 @@ def _print_pods(answer: Row) -> None:
     champion = answer["champion"]
     status = f"{champion['name']} is the champion" if champion else f"{text.counted(waiting, 'game')} to play"
     say(f"{answer['stage'].capitalize()}: {status}.", "")
-    cells = [[game["pod"], game["name"], game["opponent_name"], game["result"] or "to play"] for game in games]
+    cells = [[game["pod"], game["name"], game["opponent_name"], _outcome(game)] for game in games]
     print_table(["Pod", "Racer", "Opponent", "Result"], cells, left=["Racer", "Opponent", "Result"])
     if unused := answer["unused_results"]:
         example = f"{unused[0]['name']} against {unused[0]['opponent_name']}"
@@ -161,3 +218,9 @@ def _print_pods(answer: Row) -> None:
             "",
             f"Not used, since the format has no such game so far: {text.counted(len(unused), 'result')} ({example}).",
         )
+
+
+def _outcome(game: Row) -> str:
+    if game["result"] == "level":
+        return f"level; {game['winner_name']} goes through" if game["winner_name"] else "level"
+    return f"{game['winner_name']} won" if game["result"] else "to play"

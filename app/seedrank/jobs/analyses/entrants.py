@@ -1,119 +1,140 @@
-"""Who is in an event, how they are seeded and what they have played, from files or from a league."""
+"""An event as a command describes it: who is in it, how they are seeded and where its results come from."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypedDict
 
-import numpy as np
 from sqlalchemy import Connection
 
-from seedrank.analyses.event.pairings import Beliefs
 from seedrank.analyses.event.pods import check_entrants
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.analyses.stored import RaceChoice, stored_contests
+from seedrank.jobs.analyses.seeding import SeedFinder, seed_as_listed, seed_in_league
+from seedrank.jobs.analyses.stored import RaceChoice
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits.draws import forecast_draws
-from seedrank.jobs.lookup import directory, require_fit
+from seedrank.jobs.event_progress import Progress
+from seedrank.jobs.lookup import find_race
+from seedrank.jobs.selecting import adopt_points_rule
 from seedrank.leagues.league import League
-from seedrank.model.interface import Lineup, Outcomes
-from seedrank.model.models import model_named
-from seedrank.records import Row
-from seedrank.sources.files.contests import Contest, among, read_contests, read_rated_entrants
-from seedrank.sources.files.values import Spellings
-from seedrank.store import analyses, reads
+from seedrank.records import ANONYMOUS
+from seedrank.sources.files import values
+from seedrank.sources.files.contests import Listed, read_contests, read_listed
+from seedrank.store.analyses import shown_names
+from seedrank.store.events import Entrant, Event, Rules, Source
 
 
 @dataclass(frozen=True)
 class EventSources:
+    """With a `name` the event is stored, and from then on needs no entrants."""
+
     names: Sequence[str] = ()
     entrants_file: Path | None = None
     results_file: Path | None = None
     races: RaceChoice = field(default_factory=RaceChoice)
     league: str | None = None
     allow_new: bool = False
+    name: str | None = None
+    by_points: bool = False
 
     def __post_init__(self) -> None:
-        if bool(self.names) == bool(self.entrants_file):
+        if (self.names and self.entrants_file) or not (self.names or self.entrants_file or self.name):
             raise InputError("Name the entrants, or give --entrants FILE, but not both.")
         if self.results_file and self.races:
             raise InputError("Give the results as a file or as stored races, not both.")
 
     @property
     def needs_league(self) -> bool:
-        return bool(self.names or self.races or self.league)
+        return bool(self.names or self.races or self.league or self.name or self.by_points)
+
+    def listed(self) -> list[Listed]:
+        listed = read_listed(self.entrants_file) if self.entrants_file else map(Listed, self.names)
+        named = [replace(each, name=values.name(each.name)) for each in listed]
+        if not all(each.name for each in named):
+            raise InputError("An entrant's name is empty.")
+        return named
 
 
-@dataclass(frozen=True)
-class Entrants:
-    """`seeding` is best first, and `beliefs` and `outcomes` follow it. It holds ids, and names for others."""
-
-    seeding: list[str]
-    beliefs: Beliefs
-    played: list[Contest]
-    shown: Mapping[str, str] = field(default_factory=dict)
-    fit: Row | None = None
-    outcomes: Outcomes | None = None
+class Person(TypedDict):
+    racer_id: str | None
+    name: str
 
 
-def of_files(sources: EventSources) -> Entrants:
-    """Seeded by rating, or without ratings as listed."""
-    assert sources.entrants_file
-    ratings, spellings = read_rated_entrants(sources.entrants_file), Spellings()
-    check_entrants(len(ratings))
-    seeding = sorted(map(spellings, ratings), key=lambda name: -(ratings[name] or 0))
-    played = _from_file(sources.results_file, seeding, spellings)
-    return Entrants(seeding, Beliefs.of_ratings([ratings[name] or 0 for name in seeding]), played)
+class People:
+    """Entrants as they are shown, by seed."""
+
+    def __init__(self, connection: Connection | None, entrants: Sequence[Entrant]) -> None:
+        self._entrants = entrants
+        self._shown: Mapping[str | None, str] = dict(shown_names(connection).items()) if connection else {}
+
+    def __getitem__(self, seed: int) -> Person:
+        entrant = self._entrants[seed - 1]
+        if name := self._shown.get(entrant.racer_id):
+            return {"racer_id": entrant.racer_id, "name": name}
+        return {"racer_id": None, "name": entrant.newcomer or ANONYMOUS}
 
 
-def of_league(context: Context, sources: EventSources) -> Entrants:
-    """Seeded by a `rating` column if there is one, else by skill in the current fit, with newcomers last."""
-    ratings = read_rated_entrants(sources.entrants_file) if sources.entrants_file else {}
-    typed = list(ratings or sources.names)
-    check_entrants(len(typed))
-    with context.reading(sources.league) as (connection, league):
-        fit, shown = require_fit(connection, league), analyses.shown_names(connection)
-        skill = {row["racer_id"]: row["skill"] for row in reads.leaderboard(connection, league.name)}
-        key_of = _resolver(connection, league, skill, sources.allow_new)
-        merit: dict[str, float] = {}
-        for name in typed:
-            if (key := key_of(name)) in merit:
-                raise InputError(f"{name!r} is named twice.")
-            merit[key] = skill.get(key, -np.inf) if (rating := ratings.get(name)) is None else rating
-        seeding = sorted(merit, key=lambda key: -merit[key])
-        outcomes = _outcomes(connection, fit, seeding)
-        played = among(stored_contests(connection, league, sources.races), merit) if sources.races else []
-    played += _from_file(sources.results_file, seeding, key_of)
-    return Entrants(seeding, Beliefs.of_fit(outcomes), played, shown, fit, outcomes)
+@contextmanager
+def reading(
+    context: Context, sources: EventSources, *, needed: bool
+) -> Iterator[tuple[Connection | None, League | None]]:
+    """With files alone, no database is touched."""
+    if needed:
+        if sources.by_points:
+            adopt_points_rule(context, sources.league)
+        with context.reading(sources.league) as opened:
+            yield opened
+    else:
+        yield None, None
 
 
-def _resolver(
-    connection: Connection, league: League, rated: Mapping[str, float], allow_new: bool
-) -> Callable[[str], str]:
-    racers, newcomers = directory(connection, league), Spellings()
-    advice = "To enter a newcomer, add --allow-new."
-
-    def key_of(name: str) -> str:
-        racer = racers.find(name) if allow_new else racers.require(name, advice)
-        if racer and not (allow_new or racer.id in rated):
-            raise InputError(f"{racer.name} has no race in the current fit of {league.name}. {advice}")
-        return racer.id if racer else newcomers(name.strip())
-
-    return key_of
+def enter(
+    connection: Connection | None, league: League | None, sources: EventSources, rules: Rules
+) -> tuple[Event, list[float]]:
+    """A new event, and its entrants' Elo ratings."""
+    check_entrants(len(listed := sources.listed()))
+    if connection and league:
+        seeding = seed_in_league(connection, league, listed, allow_new=sources.allow_new, by_points=sources.by_points)
+    else:
+        seeding = seed_as_listed(listed)
+    event = Event(league.name if league else None, sources.name, rules, seeding.entrants, seeding.by, Source("file"))
+    return with_results(connection, league, event, sources), seeding.ratings
 
 
-def _outcomes(connection: Connection, fit: Row, seeding: Sequence[str]) -> Outcomes:
-    """Of one-on-one races on a new seed."""
-    draws = forecast_draws(connection, fit, seeding)
-    lineup = Lineup.of_race(seeding, fit["version"], fit["as_of"].timestamp(), field_size=2)
-    return model_named(fit["model"]).outcomes(draws, lineup, np.random.default_rng(0))
+def with_results(connection: Connection | None, league: League | None, event: Event, sources: EventSources) -> Event:
+    """From the file or the races given, if any are."""
+    if choice := sources.races:
+        assert connection
+        names = [find_race(connection, league, name) for name in choice.names]
+        return replace(event, source=Source("races" if names else "rooms", (), names, choice.since, choice.until))
+    if not (path := sources.results_file):
+        return event
+    contests = read_contests(path, now(), series=event.rules.format != "pods")
+    find, seeds = SeedFinder(connection, event.entrants), dict[str, int]()
+    for name in dict.fromkeys(name for contest in contests for name in contest):
+        if not (seed := find(name)):
+            raise InputError(f"{name!r} has a result in {path.name} but is not an entrant.")
+        seeds[name] = seed
+    results = [{seeds[name]: place for name, place in contest.items()} for contest in contests]
+    for contest, result in zip(contests, results, strict=True):
+        if len(result) < len(contest):
+            raise InputError(f"A result in {path.name} names one entrant twice, among {', '.join(map(repr, contest))}.")
+    return replace(event, source=Source("file", results))
 
 
-def _from_file(path: Path | None, seeding: Sequence[str], key_of: Callable[[str], str]) -> list[Contest]:
-    if not path:
-        return []
-    contests = read_contests(path, now())
-    keys = {name: key_of(name) for name in dict.fromkeys(name for contest in contests for name in contest)}
-    if strangers := [name for name, key in keys.items() if key not in seeding]:
-        raise InputError(f"{strangers[0]!r} has a result in {path.name} but is not an entrant.")
-    return [{keys[name]: place for name, place in contest.items()} for contest in contests]
+def check_results(progress: Progress, people: People, sources: EventSources) -> None:
+    """Results that were given one by one must all fit. Other rooms of the league may be practice."""
+    source, raced = progress.event.source, {game.race for game in progress.games}
+    if sources.races.names and (missing := [name for name in source.races if name not in raced]):
+        raise InputError(f"{missing[0]} fits no match: it has no two entrants, or it is excluded or outside the dates.")
+    if not (progress.unused and (sources.results_file or sources.races.names)):
+        return
+    game = progress.unused[0]
+    where = game.race or f"A result in {sources.results_file and sources.results_file.name}"
+    names = [repr(people[seed]["name"]) for seed in game.result]
+    met = any({match.seed, match.opponent_seed} == set(game.result) for match in progress.matches)
+    if len(names) != 2:
+        raise InputError(f"{where} fits no match: it is among {', '.join(names[:4])}, and a game is between two.")
+    cause = "their match is already decided" if met else "the results before it do not bring them together"
+    raise InputError(f"{where}, between {' and '.join(names)}, fits no match: {cause}.")

@@ -1,21 +1,31 @@
 """An event's standings, pods, pairings and title odds."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from seedrank.analyses.event import odds, pairings, pods
+from sqlalchemy import Connection
+
+from seedrank.analyses.event.pairings import StrengthPrior, pairings
 from seedrank.analyses.event.standings import standings
 from seedrank.clock import now
 from seedrank.errors import InputError, TooLittleDataError
-from seedrank.jobs.analyses import entrants as entering
-from seedrank.jobs.analyses.entrants import Entrants, EventSources
+from seedrank.jobs.analyses.entrants import EventSources, People, enter, reading
+from seedrank.jobs.analyses.named_events import Asked, open_event
 from seedrank.jobs.analyses.saving import narrowed, save
-from seedrank.jobs.analyses.stored import RaceChoice, namer, stored_contests
+from seedrank.jobs.analyses.stored import RaceChoice, dated_contests, namer
 from seedrank.jobs.context import Context
+from seedrank.jobs.event_progress import Progress, as_contest, as_seeding, games_in_rooms, progress_of
+from seedrank.jobs.fits.event_odds import POD_SIMULATIONS, TOP_FOUR, odds_from_fit
+from seedrank.jobs.fits.games import Games
+from seedrank.jobs.lookup import require_fit
 from seedrank.records import Row
 from seedrank.sources.files.contests import among, read_contests
 from seedrank.store.analyses import shown_names
 from seedrank.store.bases import Basis
+from seedrank.store.events import Event, EventOdds, Source
 
 
 def event_standings(
@@ -28,66 +38,137 @@ def event_standings(
     read_at = now()
     with context.reading(league) as (connection, chosen):
         shown = shown_names(connection)
-        contests = among(stored_contests(connection, chosen, races), shown)
-    if not contests:
+        dated = dated_contests(connection, chosen, races)
+    if not dated:
         raise TooLittleDataError(f"{chosen.name} has no counted race{' in those dates' if races else ''}.")
-    rows = list(map(namer(shown), standings(contests, min_races)))
+    starts, contests = zip(*dated, strict=True)
+    covered = {"race_count": len(starts), "first_race_at": min(starts), "last_race_at": max(starts)}
+    rows = [row | covered for row in map(namer(shown), standings(among(contests, shown), min_races))]
     basis = narrowed(context, Basis("event standings", [chosen.name], read_at), races)
     save(context, basis, {"event_standings": rows})
     return rows
 
 
-def event_pods(context: Context, sources: EventSources, rounds: int) -> Row:
+def event_pods(context: Context, sources: EventSources, rounds: int | None) -> Row:
     """Every stage so far. The last holds the games to play next, unless there is a champion."""
-    read_at, entrants = now(), _entrants(context, sources)
-    referee, named = pods.Recorded(entrants.played), namer(entrants.shown)
-    progress = pods.run(entrants.seeding, rounds, referee)
-    games = [
-        named({"racer": game.racer, "opponent": game.opponent, "result": game.outcome})
-        | {"stage": stage.name, "stage_order": order, "pod": game.pod}
-        for order, stage in enumerate(progress.stages, 1)
-        for game in stage.games
-    ]
-    _save(context, entrants, sources, read_at, "pods", {"event_games": games})
-    return {
-        "stage": progress.stages[-1].name,
-        "champion": named({"racer": progress.champion}) if progress.champion else None,
-        "entrants": [named({"racer": racer, "seeding": at}) for at, racer in enumerate(entrants.seeding, 1)],
-        "pods": [[named({"racer": racer}) for racer in pod] for pod in progress.stages[-1].pods],
-        "qualified": [named({"racer": racer}) for racer in progress.qualified],
-        "games": games,
-        "unused_results": [named({"racer": one, "opponent": other}) for one, other in referee.unused()],
-    }
+    if sources.name:
+        standing = open_event(context, sources, Asked(pods=True, pod_rounds=rounds))
+        return _pods(standing.progress, standing.people)
+    with _Unnamed.entered(context, sources, rounds) as (unnamed, _):
+        progress = progress_of(None, unnamed.event)
+    answer = _pods(progress, unnamed.people)
+    unnamed.save("pods", "event_games", answer["games"])
+    return answer
 
 
 def event_pairings(context: Context, sources: EventSources) -> list[Row]:
-    read_at, entrants = now(), _entrants(context, sources)
-    rows = list(map(namer(entrants.shown), pairings.pairings(entrants.seeding, entrants.beliefs, entrants.played)))
-    _save(context, entrants, sources, read_at, "pairings", {"event_pairings": rows})
+    with _Unnamed.entered(context, sources) as (unnamed, connection):
+        event, prior = unnamed.event, StrengthPrior.of_ratings(unnamed.ratings)
+        if connection and unnamed.fit:
+            racer_ids = [each.racer_id for each in event.entrants]
+            prior = StrengthPrior.of_fit(Games(connection, unnamed.fit, racer_ids).outcomes())
+    rows = [
+        _pair(unnamed.people, int(row.pop("racer")), int(row.pop("opponent"))) | row
+        for row in pairings(as_seeding(event), prior, list(map(as_contest, event.source.results)))
+    ]
+    unnamed.save("pairings", "event_pairings", rows)
     return rows
 
 
-def event_odds(context: Context, sources: EventSources, rounds: int, simulations: int) -> list[Row]:
-    read_at, entrants = now(), entering.of_league(context, sources)
-    assert entrants.fit and entrants.outcomes
-    chances = odds.title_odds(entrants.seeding, entrants.outcomes, rounds, entrants.played, simulations)
-    rows = [row | {"fit_id": entrants.fit["id"]} for row in map(namer(entrants.shown), chances)]
-    _save(context, entrants, sources, read_at, "odds", {"event_odds": rows})
+def event_odds(context: Context, sources: EventSources, rounds: int | None, simulations: int) -> list[Row]:
+    if sources.name:
+        standing = open_event(context, sources, Asked(pods=True, pod_rounds=rounds))
+        if not (odds := standing.odds) or simulations != POD_SIMULATIONS:
+            with context.reading(sources.league) as (opened, league):
+                odds = odds_from_fit(opened, require_fit(opened, league), standing.progress, simulations)
+        return _chances(standing.progress.event, standing.people, odds)
+    with _Unnamed.entered(context, sources, rounds, needs_fit=True) as (unnamed, connection):
+        assert connection and unnamed.fit
+        odds = odds_from_fit(connection, unnamed.fit, progress_of(None, unnamed.event), simulations)
+    rows = _chances(unnamed.event, unnamed.people, odds)
+    unnamed.save("odds", "event_odds", rows)
     return rows
 
 
-def _entrants(context: Context, sources: EventSources) -> Entrants:
-    return entering.of_league(context, sources) if sources.needs_league else entering.of_files(sources)
+@dataclass(frozen=True)
+class _Unnamed:
+    """An event that is seeded afresh by each command. Its league keeps only the latest answer, for the views."""
+
+    context: Context
+    sources: EventSources
+    read_at: datetime
+    event: Event
+    ratings: list[float]
+    people: People
+    fit: Row | None
+
+    @staticmethod
+    @contextmanager
+    def entered(
+        context: Context, sources: EventSources, rounds: int | None = None, *, needs_fit: bool = False
+    ) -> Iterator[tuple["_Unnamed", Connection | None]]:
+        read_at, asked, fit = now(), Asked(pods=True, pod_rounds=rounds), None
+        with reading(context, sources, needed=needs_fit or sources.needs_league) as (connection, league):
+            if connection and league:
+                fit = require_fit(connection, league)
+            event, ratings = enter(connection, league, sources, asked.rules(connection, league))
+            if connection and event.source.kind != "file":
+                games = games_in_rooms(connection, event, open_rooms=True)
+                event = replace(event, source=Source("file", [game.result for game in games]))
+            people = People(connection, event.entrants)
+            yield _Unnamed(context, sources, read_at, event, ratings, people, fit), connection
+
+    def save(self, command: str, table: str, rows: list[Row]) -> None:
+        if self.fit:
+            basis = Basis(f"event {command}", [self.fit["league"]], self.read_at, fit_id=self.fit["id"])
+            stored = [row | self._accounts(row) for row in rows]
+            save(self.context, narrowed(self.context, basis, self.sources.races), {table: stored})
+
+    def _accounts(self, row: Row) -> Row:
+        """Hidden racers are stored too, and the views show them as Anonymous."""
+        one, other = (self.event.entrants[row.get(name, 1) - 1] for name in ("seeding", "opponent_seeding"))
+        return {
+            "racer_id": one.racer_id,
+            "newcomer": one.newcomer,
+            "opponent_id": other.racer_id,
+            "opponent_newcomer": other.newcomer,
+        }
 
 
-def _save(
-    context: Context,
-    entrants: Entrants,
-    sources: EventSources,
-    read_at: datetime,
-    command: str,
-    tables: dict[str, list[Row]],
-) -> None:
-    if entrants.fit:
-        basis = Basis(f"event {command}", [entrants.fit["league"]], read_at, fit_id=entrants.fit["id"])
-        save(context, narrowed(context, basis, sources.races), tables)
+def _pair(people: People, seed: int, other: int) -> Row:
+    opponent = {"opponent_id": people[other]["racer_id"], "opponent_name": people[other]["name"]}
+    return {**people[seed], **opponent, "seeding": seed, "opponent_seeding": other}
+
+
+def _entrants(event: Event, people: People) -> list[Row]:
+    seeded = enumerate(event.entrants, 1)
+    return [{**people[seed], "seeding": seed, "order_determined": each.order_determined} for seed, each in seeded]
+
+
+def _pods(progress: Progress, people: People) -> Row:
+    games, pods, stage = [], dict[int | None, dict[int, None]](), progress.matches[-1].round
+    for game in progress.matches:
+        assert game.seed and game.opponent_seed
+        result = None if game.state == "due" else "win" if game.wins else "loss" if game.losses else "level"
+        winner = game.winner_seed and people[game.winner_seed]["name"]
+        where = {"stage": game.round, "stage_order": game.round_order, "pod": game.pod}
+        games.append(_pair(people, game.seed, game.opponent_seed) | {"result": result, "winner_name": winner} | where)
+        if game.round == stage:
+            pods.setdefault(game.pod, {}).update(dict.fromkeys([game.seed, game.opponent_seed]))
+    return {
+        "stage": stage,
+        "champion": progress.champion and people[progress.champion],
+        "entrants": _entrants(progress.event, people),
+        "pods": [[people[seed] for seed in pod] for pod in pods.values()],
+        "qualified": [people[seed] for seed in progress.qualified],
+        "games": games,
+        "unused_results": [_pair(people, *list(game.result)[:2]) for game in progress.unused],
+    }
+
+
+def _chances(event: Event, people: People, odds: EventOdds) -> list[Row]:
+    rows = [
+        row | {"p_title": odds.p_title[at], "p_bracket": odds.p_reach[TOP_FOUR][at], "fit_id": odds.fit_id}
+        for at, row in enumerate(_entrants(event, people))
+    ]
+    return sorted(rows, key=lambda row: -row["p_title"])

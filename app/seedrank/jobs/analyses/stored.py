@@ -40,23 +40,24 @@ def season_races(connection: Connection, league: League) -> list[CountedRace]:
 
 
 def stored_contests(connection: Connection, league: League, choice: RaceChoice) -> list[Contest]:
-    """In start order. A race that is asked for by name is taken even if the league leaves it out."""
+    return [contest for _, contest in dated_contests(connection, league, choice)]
+
+
+def dated_contests(connection: Connection, league: League, choice: RaceChoice) -> list[tuple[datetime, Contest]]:
+    """With their starts, in order. A race that is asked for by name is taken even if the league leaves it out."""
     chosen: dict[str, CountedRace | Race] = {race.name: race for race in season_races(connection, league)}
     if choice.names:
         named = races.load_races(connection, races.named(find_race(connection, league, name) for name in choice.names))
         chosen = {race.name: chosen.get(race.name, race) for race in named}
-    return [_contest(race) for race in chosen.values() if choice.spans(race.started_at)]
+    return [(race.started_at, _contest(race)) for race in chosen.values() if choice.spans(race.started_at)]
 
 
 def namer(shown: Mapping[str, str]) -> Callable[[Row], Row]:
-    """Turns a row's `racer` and `opponent` into an id and a name. Someone who is not stored goes by their name."""
+    """Turns a row's `racer` into an id and a name. Someone who is not stored goes by their name."""
 
     def named(row: Row) -> Row:
-        people: Row = {}
-        for key, name in (("racer", "name"), ("opponent", "opponent_name")):
-            if key in row:
-                people |= {f"{key}_id": row[key] if row[key] in shown else None, name: shown.get(row[key], row[key])}
-        return people | {key: value for key, value in row.items() if key not in ("racer", "opponent")}
+        person = {"racer_id": racer if (racer := row["racer"]) in shown else None, "name": shown.get(racer, racer)}
+        return person | {key: value for key, value in row.items() if key != "racer"}
 
     return named
 

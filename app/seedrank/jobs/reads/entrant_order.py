@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import choose_fit, directory
+from seedrank.jobs.seeding import order_determined, too_close
 from seedrank.records import Row, fold
 from seedrank.sources.files.entrants import read_entrants
 from seedrank.store import fits
@@ -25,6 +27,7 @@ def order_entrants(
     names = read_entrants(file)
     with context.reading(league) as (connection, chosen):
         fit, racers = choose_fit(connection, chosen, as_of, fit_id), directory(connection, chosen)
+        fit = fit if fit_id else fits.first_alike(connection, fit)
         skills = {row["racer_id"]: row for row in fits.load_shown_skills(connection, fit["id"])}
     rows, lines = [], dict[str, int]()
     for line, name in names:
@@ -55,4 +58,6 @@ def order_entrants(
     rows.sort(
         key=lambda row: (row["skill"] is None, -(row["skill_q05"] or 0), fold(row["name"]), row["racer_id"] or "")
     )
-    return EntrantOrder(fit, [{"seed": number, **row} for number, row in enumerate(rows, 1)])
+    rated = [None if row["skill"] is None else row for row in rows]
+    marks = order_determined([too_close(one, other, "skill_q05") for one, other in pairwise(rated)])
+    return EntrantOrder(fit, [{"seed": n + 1, **row, "order_determined": marks[n]} for n, row in enumerate(rows)])

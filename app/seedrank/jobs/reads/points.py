@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
+from seedrank.jobs.selecting import adopt_points_rule
 from seedrank.leagues.league import League
 from seedrank.leagues.points import Points
 from seedrank.store import points
-from seedrank.store.leagues import load_leagues
 from seedrank.store.points import Coverage, Part, Standing
 
 
@@ -67,16 +67,6 @@ def racer_points(context: Context, name: str, league: str | None = None) -> Race
         rule, racer = _rule(chosen), directory(connection, chosen).require(name)
         standing = next((row for row in points.standings(connection, chosen.name) if row["racer_id"] == racer.id), None)
         return RacerPoints(chosen.name, rule, racer.name, standing, points.parts(connection, chosen.name, racer.id))
-
-
-def adopt_points_rule(context: Context, league: str | None) -> None:
-    """Stores an edit to `points` alone, so that it needs no fit, and other edits can still be previewed."""
-    with context.reading(league) as (connection, stored):
-        named = {each.name: each for each in context.config(load_leagues(connection)).named}
-    wanted = named.get(stored.name, stored).points
-    if wanted != stored.points:
-        with context.database.changing() as connection:
-            points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)
 
 
 def _rule(league: League) -> Points:

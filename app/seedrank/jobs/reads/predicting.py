@@ -1,8 +1,8 @@
 """Forecasts a race from the current fit's stored draws. Stores nothing."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import Connection
@@ -10,6 +10,8 @@ from sqlalchemy import Connection
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import forecast_draws
+from seedrank.jobs.fits.lineups import Conditions as Conditions
+from seedrank.jobs.fits.lineups import lineup_of
 from seedrank.jobs.lookup import directory, find_race, require_fit
 from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League
@@ -35,19 +37,6 @@ class Starter:
 
 
 @dataclass(frozen=True)
-class Conditions:
-    """With no `version`, the fit's own. A `seed` that the fit does not know is a new one."""
-
-    version: str | None = None
-    seed: str = NEW_SEED
-    settings: Mapping[str, str] = field(default_factory=dict)
-    elapsed_seconds: float = 0
-    under_seconds: float | None = None
-    # None for a race whose mode is not known.
-    mode: str | None = None
-
-
-@dataclass(frozen=True)
 class Question:
     names: Sequence[str]
     allow_new: bool = False
@@ -63,11 +52,11 @@ def predict(context: Context, question: Question, league: str | None = None) -> 
     with context.reading(league) as (connection, chosen):
         fit = require_fit(connection, chosen)
         return forecast_field(
-            connection, fit, _starters(connection, chosen, question), _conditions(connection, chosen, question)
+            connection, fit, starters_of(connection, chosen, question), conditions_of(connection, chosen, question)
         )
 
 
-def _starters(connection: Connection, league: League, question: Question) -> list[Starter]:
+def starters_of(connection: Connection, league: League, question: Question) -> list[Starter]:
     """Someone named only by --finished or --forfeited joins the field."""
     racers, fitted = directory(connection, league), reads.components(connection, league.name)
     advice = "To forecast a newcomer, add --allow-new."
@@ -97,7 +86,7 @@ def _check_size(starters: int) -> None:
         raise InputError(f"A field of {starters} is over the limit of {LARGEST_FIELD}.")
 
 
-def _conditions(connection: Connection, league: League, question: Question) -> Conditions:
+def conditions_of(connection: Connection, league: League, question: Question) -> Conditions:
     conditions = Conditions(elapsed_seconds=question.elapsed_seconds, under_seconds=question.under_seconds)
     if question.race and question.version:
         raise InputError("Give --race or --version, not both: a race's seed has its version.")
@@ -135,15 +124,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     keys = [starter.racer_id or f"newcomer/{fold(starter.name)}/{n}" for n, starter in enumerate(starters)]
     order = sorted(range(len(keys)), key=keys.__getitem__)
     back = np.argsort(order)
-    version = fit["version"] if conditions.version is None else conditions.version
-    lineup = Lineup.of_race(
-        [keys[n] for n in order],
-        version,
-        fit["as_of"].timestamp(),
-        seed=conditions.seed,
-        field_size=len(keys) if len(keys) > 1 else math.nan,
-        settings=conditions.settings,
-    )
+    lineup = lineup_of(fit, [keys[n] for n in order], conditions, len(keys) if len(keys) > 1 else math.nan)
     seconds = np.array([starters[n].seconds for n in order], dtype=float)
     progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
@@ -161,7 +142,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
         "league": league,
         "model": model.name,
         "fit_id": fit["id"],
-        "version": version or None,
+        "version": lineup.versions[0] or None,
         "seed": conditions.seed if conditions.seed in draws.keys["seed"] else None,
         "elapsed_seconds": progress.clock,
         "under_seconds": conditions.under_seconds,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -10,21 +11,31 @@ from seedrank.errors import InputError
 from seedrank.sources.files.cells import open_grids
 from seedrank.sources.files.entrants import read_entrants
 from seedrank.sources.files.results.checked import read_checked_results
-from seedrank.sources.files.tables import MissingColumnError, TableRow, possible_headers, read_table, rows_among
-from seedrank.sources.files.values import Spellings, number, outcome
+from seedrank.sources.files.tables import TableRow, possible_headers, rows_among
+from seedrank.sources.files.values import Spellings, is_blank, number, outcome, whole_number
 
 # Each racer's place or time in one race; lower is better.
 Contest = Mapping[str, float]
 NO_FINISH = math.inf
 GAMES, PLACES = ("winner", "loser"), ("race", "racer", "place")
 _PLACE = re.compile(r"[=#T]?(\d{1,6})(?:st|nd|rd|th|[.,]0{0,2})?=?", re.IGNORECASE)
+_SCORE = re.compile(r"([0-9]) ?[-:\u2013] ?([0-9])")
 
 
-def read_contests(path: Path, now: datetime) -> list[Contest]:
-    """In the file's order, or for a results file in the order raced."""
+@dataclass(frozen=True)
+class Listed:
+    """An entrant as typed."""
+
+    name: str
+    rating: float | None = None
+    seed: int | None = None
+
+
+def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Contest]:
+    """In the file's order, or for a results file in the order raced. With `series`, a row's `score` gives its games."""
     headers, names = possible_headers(open_grids(path)), Spellings()
-    if games := rows_among(headers, GAMES):
-        return [_game(row, names) for row in games]
+    if games := rows_among(headers, GAMES, ("score",) if series else ()):
+        return [game for row in games for game in _games(row, names)]
     if rows := rows_among(headers, PLACES, ("status",)):
         race_names = Spellings()
         results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
@@ -45,20 +56,24 @@ def among(contests: Iterable[Contest], racers: Container[str]) -> list[Contest]:
     return [{racer: place for racer, place in contest.items() if racer in racers} for contest in contests]
 
 
-def read_rated_entrants(path: Path) -> dict[str, float | None]:
-    """Names in the file's order, with Elo ratings for all or for none."""
-    entrants, spellings, ratings = read_entrants(path), Spellings(), dict[str, float | None]()
-    try:
-        rows = {row.line: row for row in read_table(path, ["rating"])}
-    except MissingColumnError:
-        rows = {}
-    rated = any(row["rating"] for row in rows.values())
+def read_listed(path: Path) -> list[Listed]:
+    """In the file's order, with Elo ratings for all or for none, and seeds for any."""
+    entrants, spellings, listed, seeded = read_entrants(path), Spellings(), dict[str, Listed](), dict[int, int]()
+    headers = possible_headers(open_grids(path))
+    ratings, seeds = ({row.line: row for row in rows_among(headers, [name]) or ()} for name in ("rating", "seed"))
+    rated = any(row["rating"] for row in ratings.values())
     for line, typed in entrants:
-        row = rows.get(line, TableRow(path.name, line, {}))
-        if (name := spellings(typed)) in ratings:
+        row, seed = ratings.get(line, TableRow(path.name, line, {})), None
+        if (name := spellings(typed)) in listed:
             raise row.error(f"{name!r} is listed twice")
-        ratings[name] = _rating(row) if rated else None
-    return ratings
+        # In a plain list of names, `seed` is one of them.
+        if line in seeds and seeds[line]["seed"] != typed and not is_blank(seeds[line]["seed"]):
+            if (seed := whole_number(seeds[line], "seed")) < 1:
+                raise row.error("its seed must be 1 or more")
+            if seeded.setdefault(seed, line) != line:
+                raise row.error(f"its seed {seed} is already in row {seeded[seed]}")
+        listed[name] = Listed(name, _rating(row) if rated else None, seed)
+    return list(listed.values())
 
 
 def _rating(row: TableRow) -> float:
@@ -69,11 +84,15 @@ def _rating(row: TableRow) -> float:
     return rating
 
 
-def _game(row: TableRow, names: Spellings) -> Contest:
+def _games(row: TableRow, names: Spellings) -> list[Contest]:
     winner, loser = (names.of(row, column) for column in GAMES)
     if winner == loser:
         raise row.error(f"{winner!r} is both the winner and the loser")
-    return {winner: 1, loser: 2}
+    score = _SCORE.fullmatch(row["score"] or "1-0")
+    if not score or int(score[1]) <= int(score[2]):
+        raise row.error(f"its score {row['score'][:40]!r} is not the winner's games and then the loser's, such as 2-1")
+    lost, won = ({one: 1.0, other: 2.0} for one, other in ((loser, winner), (winner, loser)))
+    return [*[lost] * int(score[2]), *[won] * int(score[1])]
 
 
 def _place(row: TableRow) -> float | None:

@@ -1,12 +1,24 @@
 """Every table. They live in the private schema `store`; users read the views in `dashboard`."""
 
-from seedrank.store.tables import analyses, archive, evaluation, fits, forecasts, leagues, operations, rooms, sheets
+from seedrank.store.tables import (
+    analyses,
+    archive,
+    evaluation,
+    events,
+    fits,
+    forecasts,
+    leagues,
+    operations,
+    rooms,
+    sheets,
+)
 from seedrank.store.tables.base import metadata
 
 __all__ = [
     "analyses",
     "archive",
     "evaluation",
+    "events",
     "fits",
     "forecasts",
     "leagues",

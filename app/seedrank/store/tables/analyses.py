@@ -17,8 +17,12 @@ def _racer() -> Column[Any]:
     return racer_reference(nullable=False)
 
 
-def _opponent() -> Column[Any]:
-    return reference("opponent_id", "racers.id", nullable=False)
+def _entrant() -> list[Column[Any]]:
+    return [racer_reference(), *optional(Text, "newcomer")]
+
+
+def _opponent() -> list[Column[Any]]:
+    return [reference("opponent_id", "racers.id"), *optional(Text, "opponent_newcomer")]
 
 
 analysis_bases = _answer(
@@ -41,21 +45,23 @@ event_standings = _answer(
     *required(Double, "elo", "p_best_in_component", "wins", "losses"),
     *optional(Double, "elo_se"),
     *required(Boolean, "order_determined"),
+    *optional(Integer, "race_count"),
+    *optional(Moment, "first_race_at", "last_race_at"),
 )
 
 event_games = _answer(
     "event_games",
-    _racer(),
-    _opponent(),
+    *_entrant(),
+    *_opponent(),
     *required(Text, "stage"),
     *required(Integer, "stage_order", "pod"),
     *optional(Text, "result"),
 )
 
-event_pairings = _answer("event_pairings", _racer(), _opponent(), *required(Double, "p_win", "bits"))
+event_pairings = _answer("event_pairings", *_entrant(), *_opponent(), *required(Double, "p_win", "bits"))
 
 event_odds = _answer(
-    "event_odds", _racer(), *required(Integer, "fit_id", "seeding"), *required(Double, "p_title", "p_bracket")
+    "event_odds", *_entrant(), *required(Integer, "fit_id", "seeding"), *required(Double, "p_title", "p_bracket")
 )
 
 # The arrays run over 1 to the number of rounds.

@@ -1,0 +1,38 @@
+"""A series in `predict`: its score as typed, and its forecast as printed."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from seedrank import text
+from seedrank.cli.output import print_table, say
+from seedrank.errors import InputError
+from seedrank.records import Row
+
+ModesOption = Annotated[
+    list[str] | None, typer.Option("--mode", metavar="MODE", help="The mode of every game, or repeated, of each.")
+]
+
+
+def typed_score(typed: str | None) -> tuple[int, int]:
+    if not (score := re.fullmatch(r"([0-9]{1,2}) ?[-:\u2013] ?([0-9]{1,2})", (typed or "0-0").strip())):
+        raise InputError(f"--score {typed!r} must be the first racer's games and then the second's, such as 1-0.")
+    return int(score[1]), int(score[2])
+
+
+def print_series(series: Row) -> None:
+    modes = f" ({', '.join(series['modes'])})" if series["modes"] else ""
+    fit = f"fit {series['fit_id']} of {series['league']} ({series['model']})"
+    say(f"Best of {series['best_of']}{modes} at {'-'.join(map(str, series['score']))}, from {fit}.", "")
+    endings = list(dict.fromkeys(score for racer in series["racers"] for score in racer["p_scores"]))
+    cells = [
+        [
+            racer["name"] + (" (newcomer)" if racer["newcomer"] else ""),
+            *map(text.chance, (racer["p_win"], racer["p_next_game"])),
+            *(text.chance(racer["p_scores"].get(score)) for score in sorted(endings)),
+        ]
+        for racer in series["racers"]
+    ]
+    print_table(["Racer", "Series", "Next game", *(f"Wins {score}" for score in sorted(endings))], cells, ["Racer"])
+    say("", "A game that both forfeit is played again.")

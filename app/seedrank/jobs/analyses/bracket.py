@@ -1,0 +1,65 @@
+"""`event bracket`: its matches as they stand, and everyone's chances."""
+
+from seedrank.analyses.event.series import elo_chances
+from seedrank.jobs.analyses.entrants import EventSources, People, check_results, enter, reading
+from seedrank.jobs.analyses.named_events import Asked, Standing, open_event
+from seedrank.jobs.context import Context
+from seedrank.jobs.event_progress import progress_of
+from seedrank.jobs.fits.event_odds import odds_from_fit, odds_of_bracket
+from seedrank.records import Row
+from seedrank.store import fits
+from seedrank.store.events import MatchRow
+
+
+def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
+    """The JSON. Odds come from the league's fit, or with a file of ratings alone from those."""
+    standing = open_event(context, sources, asked) if sources.name else _without_state(context, sources, asked)
+    progress, people, odds = standing.progress, standing.people, standing.odds
+    event = progress.event
+    return {
+        "league": event.league,
+        "event": event.name,
+        "format": event.rules.format,
+        "best_of": event.rules.best_of,
+        "modes": list(event.rules.modes),
+        "rules": event.rules.in_words,
+        "seeded_by": event.seeded_by,
+        "results_from": event.source.kind,
+        "since": event.source.since,
+        "fit_id": odds and odds.fit_id,
+        "champion": progress.champion and {"seed": progress.champion, **people[progress.champion]},
+        "entrants": [
+            {
+                "seed": at + 1,
+                **people[at + 1],
+                "order_determined": entrant.order_determined,
+                "p_title": odds and odds.p_title[at],
+                "p_reach": odds and {name: chances[at] for name, chances in odds.p_reach.items()},
+            }
+            for at, entrant in enumerate(event.entrants)
+        ],
+        "matches": [_match(each, people) | {"p_win": odds and odds.p_win.get(each.match)} for each in progress.matches],
+        "unused_races": [game.race for game in progress.unused if game.race],
+    }
+
+
+def _without_state(context: Context, sources: EventSources, asked: Asked) -> Standing:
+    needed = bool(sources.needs_league or asked.modes or sources.listed()[0].rating is None)
+    with reading(context, sources, needed=needed) as (connection, league):
+        event, ratings = enter(connection, league, sources, asked.rules(connection, league))
+        check_results(progress := progress_of(connection, event), people := People(connection, event.entrants), sources)
+        if not (connection and league):
+            return Standing(progress, people, odds_of_bracket(progress, [elo_chances(ratings)] * event.rules.best_of))
+        fit = fits.current_fit(connection, league.name)
+        return Standing(progress, people, odds_from_fit(connection, fit, progress) if fit else None)
+
+
+def _match(match: MatchRow, people: People) -> Row:
+    row = {name: value for name, value in vars(match).items() if name != "pod"}
+    for seed, racer_id, name in (
+        (match.seed, "racer_id", "name"),
+        (match.opponent_seed, "opponent_id", "opponent_name"),
+        (match.winner_seed, "winner_id", "winner_name"),
+    ):
+        row |= {racer_id: seed and people[seed]["racer_id"], name: seed and people[seed]["name"]}
+    return row

@@ -1,0 +1,154 @@
+"""Replays an event's results into its matches. Stored events follow in the transaction that changes their races."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+from sqlalchemy import Connection
+
+from seedrank.analyses.event import brackets
+from seedrank.analyses.event.brackets import Slot
+from seedrank.store import events
+from seedrank.store.bulk import digest
+from seedrank.store.events import Event, MatchRow, Result
+from seedrank.store.privacy.newcomers import link_newcomers
+
+
+@dataclass(frozen=True)
+class Game:
+    """`race` is None for a file's."""
+
+    result: Result
+    race: str | None = None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`used` holds results between two, in order. `unused` are the games that fit no match."""
+
+    event: Event
+    games: Sequence[Game]
+    matches: list[MatchRow]
+    champion: int | None
+    used: list[Result]
+    unused: list[Game]
+    # Of pods: the top four, once they are known.
+    qualified: Sequence[int] = ()
+
+    @property
+    def digest(self) -> str:
+        # No id goes in, since the digest would outlive its erasure.
+        return digest(([bool(each.racer_id) for each in self.event.entrants], self.matches))
+
+
+def refresh_events(connection: Connection, league: str) -> None:
+    link_newcomers(connection, league)
+    for event_id in events.event_ids(connection, league).values():
+        save_progress(connection, progress_of(connection, events.load_event(connection, event_id)))
+
+
+def save_progress(connection: Connection, progress: Progress) -> None:
+    assert progress.event.id
+    events.save_matches(connection, progress.event.id, progress.matches, progress.champion, progress.digest)
+
+
+def progress_of(connection: Connection | None, event: Event) -> Progress:
+    """Only results from a league need a connection."""
+    if event.source.kind == "file":
+        games = [Game(result) for result in event.source.results]
+    else:
+        assert connection
+        games = games_in_rooms(connection, event, open_rooms=event.source.kind == "races")
+    return (_pods if event.rules.format == "pods" else _bracket)(event, games)
+
+
+def drawn(event: Event) -> list[brackets.Round]:
+    return brackets.draw_bracket(len(event.entrants), double=event.rules.format == "double")
+
+
+def as_seeding(event: Event) -> list[str]:
+    """Pods and pairings know racers by text, and get their seeds."""
+    return [str(seed) for seed in range(1, len(event.entrants) + 1)]
+
+
+def as_contest(result: Result) -> dict[str, float]:
+    return {str(seed): place for seed, place in result.items()}
+
+
+def games_in_rooms(connection: Connection, event: Event, *, open_rooms: bool = False) -> list[Game]:
+    """A match's room has its two racers alone, and a pod's only entrants. With `open_rooms`, others may be there."""
+    seeds = {each.racer_id: seed for seed, each in reversed(list(enumerate(event.entrants, 1))) if each.racer_id}
+    games = []
+    for race, entries in events.room_entries(connection, event).items():
+        result = {seeds[racer]: seconds or inf for racer, seconds in entries if racer in seeds}
+        private = len(result) == len(entries) and (len(result) == 2 or event.rules.format == "pods")
+        if len(result) > 1 and (open_rooms or private):
+            games.append(Game(result, race))
+    return games
+
+
+def _bracket(event: Event, games: Sequence[Game]) -> Progress:
+    rounds, results = drawn(event), [game.result for game in games]
+    played = brackets.play(rounds, event.rules.best_of, results, dated=event.source.kind != "file")
+    leads_to = {slot: match.number for match in brackets.matches_of(rounds) if not match.reset for slot in match.slots}
+    rows = []
+    for order, each in enumerate(rounds, 1):
+        for match in each.matches:
+            series = played.series[match.number]
+            sources = (
+                [Slot("loser", match.number - 1), Slot("winner", match.number - 1)] if match.reset else match.slots
+            )
+            slot, opponent_slot = (f"{kind} {'' if kind == 'seed' else 'of '}{number}" for kind, number in sources)
+            rows.append(
+                MatchRow(
+                    match.number,
+                    each.side,
+                    each.name,
+                    order,
+                    series.state,
+                    *series.seeds,
+                    *series.score,
+                    series.winner,
+                    slot=slot,
+                    opponent_slot=opponent_slot,
+                    winner_to=leads_to.get(Slot("winner", match.number)),
+                )
+            )
+    unused = set(played.unused)
+    used = [result for position, result in enumerate(results) if position not in unused]
+    return Progress(event, games, rows, played.champion, used, [games[position] for position in played.unused])
+
+
+def _pods(event: Event, games: Sequence[Game]) -> Progress:
+    from seedrank.analyses.event import pods
+
+    seeding, rounds = as_seeding(event), event.rules.pod_rounds or 0
+    contests = [as_contest(game.result) for game in games]
+    if event.source.kind == "file":
+        progress = pods.run(seeding, rounds, referee := pods.Recorded(contests))
+        unused = [Game({int(seed): place for seed, place in left.items()}) for left in referee.unused()]
+    else:
+        progress, positions = pods.run_in_order(seeding, rounds, contests)
+        unused = [games[position] for position in positions]
+    rows, used = list[MatchRow](), list[Result]()
+    for order, stage in enumerate(progress.stages, 1):
+        for game in stage.games:
+            winner = game.winner if order <= rounds or not game.result else game.winner or game.racer
+            rows.append(
+                MatchRow(
+                    len(rows) + 1,
+                    "pods" if order <= rounds else "winners",
+                    stage.name,
+                    order,
+                    "done" if game.result else "due",
+                    int(game.racer),
+                    int(game.opponent),
+                    int(game.winner == game.racer),
+                    int(game.winner == game.opponent),
+                    int(winner) if winner else None,
+                    pod=game.pod,
+                )
+            )
+            used += [{int(seed): place for seed, place in game.result.items()}] if game.result else []
+    champion = int(progress.champion) if progress.champion else None
+    return Progress(event, games, rows, champion, used, unused, list(map(int, progress.qualified)))

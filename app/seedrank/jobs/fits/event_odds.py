@@ -1,0 +1,68 @@
+"""An event's odds from its league's current fit, and keeping those of stored events current."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from seedrank.analyses.event import brackets
+from seedrank.analyses.event.bracket_odds import bracket_odds
+from seedrank.analyses.event.odds import title_odds
+from seedrank.jobs.context import Context
+from seedrank.jobs.event_progress import Progress, as_contest, as_seeding, drawn, progress_of
+from seedrank.jobs.fits.draws import can_forecast
+from seedrank.jobs.fits.games import Games
+from seedrank.model.arrays import Floats
+from seedrank.records import Row
+from seedrank.store import events, fits
+from seedrank.store.events import EventOdds
+
+TOP_FOUR = "top four"
+POD_SIMULATIONS = 4000
+
+
+def forecast_events(context: Context, only: int | None = None) -> bool:
+    """Gives odds to the stored events whose results or fit have changed, and says whether there were any."""
+    with context.database.snapshot() as connection:
+        waiting = events.awaiting_odds(connection, only)
+    return sum(_forecast(context, event_id) for event_id in waiting) > 0
+
+
+def _forecast(context: Context, event_id: int) -> bool:
+    with context.database.snapshot() as connection:
+        if not events.awaiting_odds(connection, event_id):
+            return False
+        progress = progress_of(connection, event := events.load_event(connection, event_id))
+        fit = fits.current_fit(connection, event.league or "")
+        if not (fit and can_forecast(fit)):
+            return False
+        odds = odds_from_fit(connection, fit, progress, 1 if progress.champion else POD_SIMULATIONS)
+    with context.database.changing() as connection:
+        events.save_odds(connection, event_id, odds, progress.digest)
+    return True
+
+
+def odds_from_fit(
+    connection: Connection, fit: Row, progress: Progress, simulations: int = POD_SIMULATIONS
+) -> EventOdds:
+    rules, games = progress.event.rules, Games(connection, fit, [each.racer_id for each in progress.event.entrants])
+    chances = games.of_series(rules.best_of, rules.modes)
+    if not rules.pod_rounds:
+        return odds_of_bracket(progress, chances, fit["id"])
+    # A file's results for later rounds are used when those come.
+    played = progress.event.source.results if progress.event.source.kind == "file" else progress.used
+    seeding, contests = as_seeding(progress.event), list(map(as_contest, played))
+    rows = title_odds(seeding, games.outcomes(), rules.pod_rounds, contests, simulations)
+    rows.sort(key=lambda row: row["seeding"])
+    p_win = {
+        game.match: float(chances[0][:, game.seed - 1, game.opponent_seed - 1].mean(dtype=float))
+        for game in progress.matches
+        if game.state == "due" and game.seed and game.opponent_seed
+    }
+    return EventOdds([row["p_title"] for row in rows], {TOP_FOUR: [row["p_bracket"] for row in rows]}, p_win, fit["id"])
+
+
+def odds_of_bracket(progress: Progress, games: Sequence[Floats], fit_id: int | None = None) -> EventOdds:
+    rounds = drawn(progress.event)
+    odds = bracket_odds(rounds, brackets.play(rounds, len(games), progress.used), games)
+    p_reach = {name: chances.tolist() for name, chances in odds.p_reach.items()}
+    return EventOdds(odds.p_title.tolist(), p_reach, odds.p_win, fit_id)

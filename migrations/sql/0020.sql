@@ -1,0 +1,141 @@
+-- A racer who is not shown has no id, and is Anonymous.
+CREATE OR REPLACE VIEW store.shown_entrants AS
+SELECT n.event_id, n.seed, r.id AS racer_id, coalesce(r.name, n.newcomer, 'Anonymous') AS name,
+  n.order_determined, n.p_title, n.p_reach
+FROM store.event_entrants n
+LEFT JOIN store.racers account ON account.id = n.racer_id
+LEFT JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id);
+
+-- One row per event that was stored with `--name`.
+CREATE OR REPLACE VIEW dashboard.events AS
+SELECT e.league,
+  e.name AS event, -- The event's name.
+  e.format, -- `single` or `double` elimination, or `pods`.
+  e.best_of, -- The most games that count in a match.
+  e.pod_rounds, -- Rounds of pods before the top four. Null for a bracket.
+  e.modes, -- The mode of each game of a match. Empty if none was given.
+  e.seeded_by, -- `file`, `points`, `rating` or `skill`.
+  e.source AS results_from, -- A `file`, the league's counted `rooms`, or named `races`.
+  e.since, -- Races that start earlier are not used. Null for no limit.
+  e.until, -- Races that start later are not used. Null for no limit.
+  e.created_at, -- When it was stored, and its seeding fixed.
+  e.champion_seed, -- The champion's place in the seeding. Null while the event is open.
+  c.racer_id AS champion_id, -- The champion's `racer_id`.
+  c.name AS champion_name, -- The champion's present name.
+  e.fit_id -- The fit that its odds are from. Null while it has none.
+FROM store.events e LEFT JOIN store.shown_entrants c ON (c.event_id, c.seed) = (e.id, e.champion_seed);
+
+-- One row per stored event and entrant.
+CREATE OR REPLACE VIEW dashboard.event_entrants AS
+SELECT e.league,
+  e.name AS event, -- As in `events`.
+  n.seed, -- The entrant's place in the seeding, from 1.
+  n.racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  n.name, -- The entrant's present name, or `Anonymous`.
+  n.order_determined, -- False if the results could not separate this seed from a neighbour.
+  n.p_title -- The chance of winning the event. Null while it has no odds.
+FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id;
+
+-- One row per stored event that has odds, entrant and round.
+CREATE OR REPLACE VIEW dashboard.event_rounds AS
+SELECT e.league,
+  e.name AS event, -- As in `events`.
+  n.seed, -- As in `event_entrants`.
+  n.racer_id, n.name,
+  c.round, -- As in `event_matches`. Pods have only `top four`.
+  c.round_order::integer AS round_order, -- Sorts rounds, from 1.
+  c.p_reach -- The chance of being in that round. A bye counts.
+FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id
+CROSS JOIN unnest(e.rounds, n.p_reach) WITH ORDINALITY AS c (round, p_reach, round_order);
+
+-- One row per stored event and match. A bye is no match, and pods show only the rounds that have been dealt.
+CREATE OR REPLACE VIEW dashboard.event_matches AS
+SELECT e.league,
+  e.name AS event, -- As in `events`.
+  m.match, -- The match's number, in an order of play.
+  m.side, -- `winners`, `losers`, `final` (the grand final and its reset) or `pods`.
+  m.round, -- Such as `round 1`, `semifinals` or `losers' final`.
+  m.round_order, -- Sorts rounds, from 1.
+  m.pod, -- The pod or pairing within the round, from 1. Null in a bracket.
+  m.state, -- `waiting` for earlier matches, `due`, `done`, or `skipped` for a reset that is not needed.
+  m.seed, -- The racer's place in the seeding. Null until it is known who they are.
+  a.racer_id, a.name,
+  m.slot, -- Where the racer comes from, as `seed 1`, `winner of 4` or `loser of 4`. Null in pods.
+  m.opponent_seed, -- The opponent's `seed`.
+  b.racer_id AS opponent_id, -- The opponent's `racer_id`.
+  b.name AS opponent_name, -- The opponent's `name`.
+  m.opponent_slot, -- The opponent's `slot`.
+  m.wins, -- Games that the racer has won.
+  m.losses, -- Games that the opponent has won.
+  m.winner_seed, -- The winner's `seed`. Null until it is done, and for a level game in a pod.
+  m.winner_to, -- The match that the winner plays next. Null for a final, and in pods.
+  m.p_win -- The racer's chance of the match from this score, given that it has a winner. Null unless it is due.
+FROM store.events e JOIN store.event_matches m ON m.event_id = e.id
+LEFT JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, m.seed)
+LEFT JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, m.opponent_seed);
+
+-- One row per league and racer, from the latest `seedrank event standings`.
+CREATE OR REPLACE VIEW dashboard.event_standings AS
+SELECT s.league, s.racer_id, r.name,
+  (row_number() OVER (PARTITION BY s.league ORDER BY s.rank))::integer AS rank, -- Place in the event, from 1.
+  s.component, -- The group of racers who beat one another both ways. No racer beat one of a lower-numbered group.
+  s.elo, -- Bradley-Terry strength in Elo points. It compares racers of one component only, whose mean is 1000.
+  s.elo_se, -- Its standard error, in Elo points. Null for a racer alone in a component.
+  s.p_best_in_component, -- The chance of being the component's strongest racer.
+  s.wins, -- Opponents beaten, over all races. A tie is half.
+  s.losses, -- Opponents lost to, over all races. A tie is half.
+  s.order_determined, -- False if no chain of wins links the component to some other.
+  s.computed_at, -- When the analysis ran.
+  s.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event standings')
+    AS out_of_date, -- As in `analyses`.
+  s.race_count, -- The races that the standings cover. Null if an earlier release stored them.
+  s.first_race_at, -- When the first of them started.
+  s.last_race_at -- When the last of them started.
+FROM store.event_standings s JOIN store.shown_racers r ON r.id = s.racer_id;
+
+-- One row per league and game, played or due, from the latest `seedrank event pods`.
+CREATE OR REPLACE VIEW dashboard.event_games AS
+SELECT g.league,
+  g.stage, -- `round 1` and so on, `semifinals` or `final`.
+  g.stage_order, -- Sorts stages, from 1.
+  g.pod, -- The pod or bracket match within the stage, from 1.
+  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  coalesce(r.name, g.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
+  o.id AS opponent_id, -- The opponent's `racer_id`.
+  coalesce(o.name, g.opponent_newcomer, 'Anonymous') AS opponent_name, -- The opponent's `name`.
+  g.result, -- `win`, `loss` or `level`, from the racer's side. Null if it is still to be played.
+  g.computed_at, -- When the analysis ran.
+  g.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pods')
+    AS out_of_date -- As in `analyses`.
+FROM store.event_games g
+LEFT JOIN store.shown_racers r ON r.id = g.racer_id
+LEFT JOIN store.shown_racers o ON o.id = g.opponent_id;
+
+-- One row per league and suggested game, from the latest `seedrank event pairings`.
+CREATE OR REPLACE VIEW dashboard.event_pairings AS
+SELECT p.league,
+  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  coalesce(r.name, p.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
+  o.id AS opponent_id, -- The opponent's `racer_id`.
+  coalesce(o.name, p.opponent_newcomer, 'Anonymous') AS opponent_name, -- The opponent's `name`.
+  p.p_win, -- The chance that the racer is the faster.
+  p.bits, -- What the game is expected to teach about strengths, in bits.
+  p.computed_at, -- When the analysis ran.
+  p.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pairings')
+    AS out_of_date -- As in `analyses`.
+FROM store.event_pairings p
+LEFT JOIN store.shown_racers r ON r.id = p.racer_id
+LEFT JOIN store.shown_racers o ON o.id = p.opponent_id;
+
+-- One row per league and entrant, from the latest `seedrank event odds`.
+CREATE OR REPLACE VIEW dashboard.event_odds AS
+SELECT e.league, e.fit_id,
+  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  coalesce(r.name, e.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
+  e.seeding, -- The entrant's place in the seeding, from 1.
+  e.p_bracket, -- The chance of reaching the top-four bracket.
+  e.p_title, -- The chance of winning the event.
+  e.computed_at, -- When the analysis ran.
+  e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event odds')
+    AS out_of_date -- As in `analyses`.
+FROM store.event_odds e LEFT JOIN store.shown_racers r ON r.id = e.racer_id;
