@@ -165,7 +165,7 @@ def test_odds_come_from_the_current_fit_and_take_newcomers(fitted):
     ]
     assert rows[0]["seeding"] == 1
     stored = {row["racer_id"]: row["p_title"] for row in fitted.rows("SELECT * FROM dashboard.event_odds")}
-    assert stored == {row["racer_id"]: row["p_title"] for row in rows if row["racer_id"]}
+    assert stored == {row["racer_id"]: row["p_title"] for row in rows}
 
 
 @pytest.mark.slow

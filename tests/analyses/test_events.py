@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from seedrank.jobs.fits.event_odds import forecast_events
+from seedrank.jobs.fits.open_events import forecast_events
 from tests.analyses.test_commands import leaders, no_database  # noqa: F401
 
 CLUB = ["Ann", "Bo", "Cy", "Di"]

@@ -14,8 +14,8 @@ from seedrank.jobs.analyses.entrants import EventSources, People, check_results,
 from seedrank.jobs.analyses.seeding import SeedFinder
 from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import Progress, progress_of, save_progress
-from seedrank.jobs.fits.event_odds import forecast_events
 from seedrank.jobs.fits.games import game_modes
+from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.selecting import adopt_points_rule, refresh_selections
 from seedrank.leagues.league import League, Name
 from seedrank.records import fold

@@ -1,4 +1,4 @@
-"""An event's odds from its league's current fit, and keeping those of stored events current."""
+"""An event's odds from its league's current fit."""
 
 from collections.abc import Sequence
 
@@ -7,38 +7,14 @@ from sqlalchemy import Connection
 from seedrank.analyses.event import brackets
 from seedrank.analyses.event.bracket_odds import bracket_odds
 from seedrank.analyses.event.odds import title_odds
-from seedrank.jobs.context import Context
-from seedrank.jobs.event_progress import Progress, as_contest, as_seeding, drawn, progress_of
-from seedrank.jobs.fits.draws import can_forecast
+from seedrank.jobs.event_progress import Progress, as_contest, as_seeding, drawn
 from seedrank.jobs.fits.games import Games
 from seedrank.model.arrays import Floats
 from seedrank.records import Row
-from seedrank.store import events, fits
 from seedrank.store.events import EventOdds
 
 TOP_FOUR = "top four"
 POD_SIMULATIONS = 4000
-
-
-def forecast_events(context: Context, only: int | None = None) -> bool:
-    """Gives odds to the stored events whose results or fit have changed, and says whether there were any."""
-    with context.database.snapshot() as connection:
-        waiting = events.awaiting_odds(connection, only)
-    return sum(_forecast(context, event_id) for event_id in waiting) > 0
-
-
-def _forecast(context: Context, event_id: int) -> bool:
-    with context.database.snapshot() as connection:
-        if not events.awaiting_odds(connection, event_id):
-            return False
-        progress = progress_of(connection, event := events.load_event(connection, event_id))
-        fit = fits.current_fit(connection, event.league or "")
-        if not (fit and can_forecast(fit)):
-            return False
-        odds = odds_from_fit(connection, fit, progress, 1 if progress.champion else POD_SIMULATIONS)
-    with context.database.changing() as connection:
-        events.save_odds(connection, event_id, odds, progress.digest)
-    return True
 
 
 def odds_from_fit(

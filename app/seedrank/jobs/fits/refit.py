@@ -15,6 +15,7 @@ from seedrank.clock import now
 from seedrank.errors import FitError, SeedrankError, TooLittleDataError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits import ranking
+from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.sampling import Findings, fit_and_summarise
 from seedrank.jobs.runs import describe, recorded
 from seedrank.jobs.selecting import apply_config, compute_selection, refresh_selections, stored_leagues
@@ -57,12 +58,14 @@ def refit(context: Context, league: str | None = None, *, model: str | None = No
     with context.database.lock(f"fit of {name}") as backend_pid:
         assert backend_pid
         try:
-            return refit_holding_lock(context, name, backend_pid, model=model, force=force)
+            done = refit_holding_lock(context, name, backend_pid, model=model, force=force)
         except RejectedError as error:
             # Names are added only here, where they are not stored.
             with context.database.snapshot() as connection:
                 behind = dict.fromkeys(row["label"] for row in evaluations.suspects(connection, name) if row["label"])
             raise FitError(f"{error} Look at {', '.join(behind) or 'them'} with `seedrank check`.") from None
+    forecast_events(context)
+    return done
 
 
 def refit_holding_lock(

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.ingest.enforcing import enforce
 from seedrank.jobs.lookup import directory, find_race
 from seedrank.jobs.selecting import refresh_selections
@@ -137,6 +138,7 @@ def _correcting(context: Context, league: str | None) -> Iterator[tuple[Connecti
         refresh_selections(connection)
         yield connection, context.league(connection, league) if league else None
         enforce(connection)
+    forecast_events(context)
 
 
 def _add(connection: Connection, correction: Correction) -> int:

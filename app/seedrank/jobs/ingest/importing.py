@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.scoring import score_arrivals
 from seedrank.jobs.ingest.loading import Imported, Loader, Permissions
 from seedrank.jobs.lookup import source_of
@@ -48,6 +49,7 @@ def import_results(
         save_leagues(connection, config.named)
         refresh_selections(connection)
     score_arrivals(context)
+    forecast_events(context)
     return done
 
 
