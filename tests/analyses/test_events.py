@@ -64,6 +64,11 @@ def test_a_file_of_ratings_gives_a_bracket_with_no_database(no_database):  # noq
     assert "Bo is the champion" in no_database.run(*command)
 
 
+def test_with_no_league_a_list_is_seeded_as_given_with_even_games(empty):
+    rows = empty.json("event", "bracket", "--entrants", write("entrants.txt", "Cy", "Ann", "Bo"))["entrants"]
+    assert [(row["name"], row["p_title"]) for row in rows] == [("Cy", 0.5), ("Ann", 0.25), ("Bo", 0.25)]
+
+
 @pytest.mark.parametrize(
     ("options", "results", "cause"),
     [

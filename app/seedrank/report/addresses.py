@@ -33,6 +33,10 @@ def race_page(race: str) -> str:
     return f"races/{_slug(race)}.html"
 
 
+def event_page(event: str) -> str:
+    return f"events/{_slug(event)}.html"
+
+
 def seed_page(seed: str) -> str:
     return f"https://maprando.com/seed/{quote(seed, safe='')}/"
 

@@ -20,20 +20,6 @@ def event_strengths(component: Sequence[Row], labels: Mapping[str, str]) -> Row:
     return {"kind": "intervals", "x": "count", "label": "Elo", "rows": rows, "mark": 1000}
 
 
-def title_odds(entrants: Sequence[Row], labels: Mapping[str, str]) -> Row:
-    rows = [
-        {
-            "name": text.printable(labels.get(row["racer_id"], row["name"])),
-            "value": row["p_title"],
-            "low": 0,
-            "high": row["p_title"],
-            "against": row["p_bracket"],
-        }
-        for row in entrants
-    ]
-    return {"kind": "intervals", "x": "share", "label": "Chance", "rows": rows}
-
-
 def survival(rounds: Sequence[Row]) -> Row:
     lines = [
         {

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from seedrank.store.bulk import copy_rows, query, replace_rows
 from seedrank.store.tables.archive import racers
 from seedrank.store.tables.events import event_entrants, event_matches, event_races, event_results, events
-from seedrank.text import counted
+from seedrank.text import event_format
 
 Format = Literal["single", "double", "pods"]
 SeededBy = Literal["file", "points", "rating", "skill", "list"]
@@ -43,10 +43,7 @@ class Rules:
 
     @property
     def in_words(self) -> str:
-        if self.pod_rounds:
-            return f"{counted(self.pod_rounds, 'round')} of pods, then the top four"
-        modes = f" ({', '.join(self.modes)})" if self.modes else ""
-        return f"{self.format} elimination, best of {self.best_of}{modes}"
+        return event_format(self.format, self.best_of, self.pod_rounds, self.modes)
 
 
 @dataclass(frozen=True)

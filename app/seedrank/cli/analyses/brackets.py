@@ -21,6 +21,8 @@ def print_bracket(bracket: Row) -> None:
     print_table(headings, matches, left=["Round", "Racer", "Opponent", "Outcome"])
     say()
     say(f"{champion['name']} is the champion.") if champion else _print_chances(bracket["entrants"])
+    if not (bracket["league"] or champion):
+        say("Odds are from the file's ratings, and even if it has none. For those of a league's fit, add --league.")
     if bracket["event"] and bracket["results_from"] == "rooms" and not champion:
         since = f" that start from {text.moment(bracket['since'])}" if bracket["since"] else ""
         say(f"Results come from the counted races of {bracket['league']}{since}, with a match's two racers alone.")

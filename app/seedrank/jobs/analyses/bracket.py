@@ -7,12 +7,12 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import progress_of
 from seedrank.jobs.fits.event_odds import odds_from_fit, odds_of_bracket
 from seedrank.records import Row
-from seedrank.store import fits
+from seedrank.store import fits, leagues
 from seedrank.store.events import MatchRow
 
 
 def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
-    """The JSON. Odds come from the league's fit, or with a file of ratings alone from those."""
+    """The JSON. Odds come from the league's fit, or with files alone from their ratings."""
     standing = open_event(context, sources, asked) if sources.name else _without_state(context, sources, asked)
     progress, people, odds = standing.progress, standing.people, standing.odds
     event = progress.event
@@ -44,7 +44,10 @@ def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
 
 
 def _without_state(context: Context, sources: EventSources, asked: Asked) -> Standing:
-    needed = bool(sources.needs_league or asked.modes or sources.listed()[0].rating is None)
+    needed = bool(sources.needs_league or asked.modes)
+    if not needed and sources.listed()[0].rating is None:
+        with context.database.snapshot() as opened:
+            needed = bool(leagues.load_leagues(opened))
     with reading(context, sources, needed=needed) as (connection, league):
         event, ratings = enter(connection, league, sources, asked.rules(connection, league))
         check_results(progress := progress_of(connection, event), people := People(connection, event.entrants), sources)
