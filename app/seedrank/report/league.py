@@ -1,7 +1,7 @@
 """One league's rows, arranged for its pages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -123,6 +123,12 @@ class LeagueReport:
             self._by_racer[rows] = grouped(self.rows[rows], "racer_id")
         return self._by_racer[rows][racer_id]
 
+    def cells_of(self, entry: Row, render: Callable[["LeagueReport", Row], str]) -> str:
+        """An entry stands on its race's page and its racer's, and rendering entries is a fifth of the build."""
+        if id(entry) not in self._cells:
+            self._cells[id(entry)] = render(self, entry)
+        return self._cells[id(entry)]
+
     def rivals(self, racer_id: str) -> list[Row]:
         """The opponents whom a racer has met most."""
         if not (pair := self.pairs.get(racer_id)):
@@ -146,6 +152,10 @@ class LeagueReport:
         racers = self.ranked if len(self.ranked) > 1 else self.racers.values()
         ends = [0, *(racer[end] for racer in racers for end in ("skill_q05", "skill_q95"))]
         return min(ends) - 0.02, max(ends) + 0.02
+
+    @cached_property
+    def _cells(self) -> dict[int, str]:
+        return {}
 
     @cached_property
     def _by_racer(self) -> dict[str, defaultdict[str, list[Row]]]:
