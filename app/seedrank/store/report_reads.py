@@ -72,7 +72,7 @@ _WATCHED = {
           SELECT race, racer_id, status, seconds, place, false, reason_code, NULL, NULL, NULL, name, started_at
           FROM {_LISTED} JOIN dashboard.results USING (race) JOIN dashboard.races USING (race)
           WHERE league = :league AND NOT included) results
-        ORDER BY started_at DESC, race, place, status, name""",
+        ORDER BY started_at DESC, race, place, seconds, status, name""",
     "points": """
         SELECT rank, racer_id, points, race_count FROM dashboard.points WHERE league = :league
         ORDER BY rank, lower(name), racer_id""",
