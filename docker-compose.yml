@@ -42,6 +42,9 @@ services:
       SEEDRANK_DASHBOARD_PASSWORD: ${DASHBOARD_PASSWORD:?run make .env}
       # A folder inside the volume, since the report replaces its folder whole.
       SEEDRANK_REPORT_DIR: /var/lib/seedrank/report
+      SEEDRANK_HTTP_ADDRESS: 0.0.0.0:8000
+      # The port is published on loopback, so whatever comes from Docker's own networks is the host's reverse proxy.
+      FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
       # From .env, where an empty value means the default. One by one, since that file holds Grafana's password too.
       SEEDRANK_CONFIG: ${SEEDRANK_CONFIG:-}
       SEEDRANK_RACETIME_URL: ${SEEDRANK_RACETIME_URL:-}
@@ -49,10 +52,13 @@ services:
       SEEDRANK_REQUESTS_PER_SECOND: ${SEEDRANK_REQUESTS_PER_SECOND:-}
       SEEDRANK_SYNC_INTERVAL_SECONDS: ${SEEDRANK_SYNC_INTERVAL_SECONDS:-}
       SEEDRANK_REFIT_INTERVAL_SECONDS: ${SEEDRANK_REFIT_INTERVAL_SECONDS:-}
+      SEEDRANK_LIVE_INTERVAL_SECONDS: ${SEEDRANK_LIVE_INTERVAL_SECONDS:-}
       SEEDRANK_FIT_DEADLINE_SECONDS: ${SEEDRANK_FIT_DEADLINE_SECONDS:-}
       SEEDRANK_WEBHOOK_URL: ${SEEDRANK_WEBHOOK_URL:-}
       SEEDRANK_RESULTS_WEBHOOK_URL: ${SEEDRANK_RESULTS_WEBHOOK_URL:-}
       SEEDRANK_PUBLIC_URL: ${SEEDRANK_PUBLIC_URL:-}
+    ports:
+      - 127.0.0.1:${HTTP_PORT:-8000}:8000
     volumes:
       # A folder rather than the file, so that the service sees edits that replace seedrank.toml.
       - ./config:/etc/seedrank:ro

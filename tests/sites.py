@@ -16,7 +16,6 @@ class Sites(SimulatedSites):
 
     def __init__(self, community):
         super().__init__(community)
-        self.racers = {racer.id: racer for racer in community.racers}
         self.requests = []
         self.interfere = lambda request: False
 

@@ -9,6 +9,14 @@ class InputError(SeedrankError):
     """An argument, a setting or a file is wrong."""
 
 
+class UnknownError(InputError):
+    """What was asked for does not exist. `close` are names that may have been meant."""
+
+    def __init__(self, message: str, close: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.close = close
+
+
 class SetupError(SeedrankError):
     """The toolchain or the database cannot be installed, started or reached."""
 

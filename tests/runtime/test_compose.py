@@ -5,7 +5,7 @@ from seedrank.settings import Settings
 
 COMPOSE = (Path(__file__).parents[2] / "docker-compose.yml").read_text()
 # These belong to the image, its volumes or the other containers.
-FIXED = {"home", "cache", "stan_cpu", "database_url", "dashboard_password", "report_dir"}
+FIXED = {"home", "cache", "stan_cpu", "database_url", "dashboard_password", "report_dir", "http_address"}
 
 
 def test_every_other_setting_in_the_env_file_reaches_the_container():

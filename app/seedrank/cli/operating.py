@@ -22,18 +22,29 @@ app.add_typer(database, name="db")
 
 
 @app.command()
-def serve(ctx: typer.Context) -> None:
+def serve(
+    ctx: typer.Context,
+    http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
+) -> None:
     """Keep syncing and refitting until stopped."""
+    from seedrank.jobs.service.broadcasting import go_live
     from seedrank.jobs.service.serving import Service
     from seedrank.progress import use_structured_lines
+    from seedrank.web.process import Website
 
     use_structured_lines()
     # Python's own default: unlike a command, a service lives long enough for garbage to pile up.
     gc.set_threshold(700)
     service = None
     try:
-        service = Service(job_context(ctx))
+        context = job_context(ctx)
+        address = context.settings.http_address if http is None else http
+        if website := None if address is None else Website(address):
+            ctx.with_resource(go_live(context, website.address))
+        service = Service(context)
         service.start()
+        if website:
+            website.start(context.settings, context.demo, service.broadcast.exchange)
         while True:
             signal.pause()
     except KeyboardInterrupt:

@@ -39,6 +39,7 @@ def demo(ctx: typer.Context) -> None:
         f"  {command} racer {first}",
         f"  {command} predict {first} {second}",
         f"  {command} sql 'SELECT * FROM dashboard.version_difficulties'",
+        f"  {command} serve --http 127.0.0.1:8000  # then watch races at http://127.0.0.1:8000/live",
         "",
         f"Report: {reporting.report(context, context.settings.home / 'demo-report').index}",
         f"Database: {administering.database_url(context)}",

@@ -13,12 +13,16 @@ from seedrank.demo.community import Community, simulate
 from seedrank.demo.pages import chat_of, room_html, room_json, seed_html
 from seedrank.demo.scores import with_site_scores
 
+# Starts the slug of a room that is played in fast time.
+PLAYED = "demo-live-"
+_OPEN = ("open", "invitational", "pending", "in_progress")
+
 
 class SimulatedSites:
     """`rooms`, `chats` and `seeds` may be edited while it serves."""
 
     def __init__(self, community: Community) -> None:
-        racers = {racer.id: racer for racer in community.racers}
+        self.racers = racers = {racer.id: racer for racer in community.racers}
         self.rooms = {race.name: room_json(race, racers) for race in community.races}
         self.chats = {race.name: chat_of(race, racers) for race in community.races}
         self.seeds = {seed.name: seed_html(seed) for seed in community.seeds}
@@ -34,7 +38,11 @@ class SimulatedSites:
                 return self.listing(category, int(query.get("page", 1)), min(int(query.get("per_page", 10)), 100))
             case [category, "data"] if rooms := self.listed(category):
                 goals = {room["goal"]["name"] for room in rooms if not room["goal"]["custom"]}
-                return {"name": f"Simulated {category}", "goals": sorted(goals)}
+                return {"name": f"Simulated {category}", "goals": sorted(goals), "current_races": self.open(category)}
+            case [category, slug, "data"] if slug.startswith(PLAYED) and f"{category}/{slug}" not in self.rooms:
+                # Played by an earlier run, whose race is withdrawn on this word.
+                facts = {"name": f"{category}/{slug}", "goal": {"name": "", "custom": True}, "started_at": None}
+                return facts | {"status": {"value": "cancelled"}, "entrants": []}
             case [category, slug, "data"]:
                 return self.rooms.get(f"{category}/{slug}")
             case [category, slug] if (name := f"{category}/{slug}") in self.rooms:
@@ -45,6 +53,14 @@ class SimulatedSites:
         rooms = [room for name, room in list(self.rooms.items()) if name.startswith(f"{category}/")]
         finished = [room for room in rooms if room["status"]["value"] == "finished" and not room["unlisted"]]
         return sorted(finished, key=lambda room: room["ended_at"], reverse=True)
+
+    def open(self, category: str) -> list[dict[str, Any]]:
+        return [
+            {key: room[key] for key in ("name", "status", "goal", "info", "started_at")}
+            | {"entrants_count": len(room["entrants"])}
+            for name, room in list(self.rooms.items())
+            if name.startswith(f"{category}/") and room["status"]["value"] in _OPEN and not room["unlisted"]
+        ]
 
     def listing(self, category: str, page: int, size: int) -> dict[str, Any]:
         rooms = self.listed(category)

@@ -33,6 +33,8 @@ class Context:
             "requests_per_second": 0,
         }
         self.settings = settings.model_copy(update=apart) if demo else settings
+        # Where both of the demo's sites are, while something keeps them up.
+        self.demo_sites_url: str | None = None
         self.embedded = None
         if not self.settings.database_url:
             self.embedded = EmbeddedPostgres(settings.home, settings.cache, "demo" if demo else "postgres")

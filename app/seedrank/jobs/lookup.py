@@ -5,7 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, true
 
-from seedrank.errors import InputError
+from seedrank.clock import now
+from seedrank.errors import InputError, UnknownError
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
 from seedrank.records import Row, fold
@@ -47,7 +48,13 @@ def find_race(connection: Connection, league: League | None, text: str, *, unrev
 def require_fit(connection: Connection, league: League) -> Row:
     if fit := fits.current_fit(connection, league.name):
         return fit
-    raise InputError(f"The league {league.name} has no fit yet. Run `seedrank refit --league {league.name}`.")
+    raise UnknownError(f"The league {league.name} has no fit yet. Run `seedrank refit --league {league.name}`.")
+
+
+def fit_at(connection: Connection, league: League, at: datetime | None) -> Row:
+    """The fit that was current at a recent moment, which knows no later result; failing that, today's."""
+    has_draws = at and at > now() - fits.DRAWS_KEPT_FOR
+    return (has_draws and fits.published_fit(connection, league.name, by=at)) or require_fit(connection, league)
 
 
 def choose_fit(connection: Connection, league: League, as_of: datetime | None, fit_id: int | None) -> Row:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from seedrank.errors import InputError
+from seedrank.errors import InputError, UnknownError
 from seedrank.likeness import likeness
 from seedrank.records import Racer, fold
 
@@ -43,7 +43,7 @@ class Directory:
     def require(self, text: str, advice: str = "") -> Racer:
         if racer := self.find(text):
             return racer
-        raise InputError(f"No racer is called {text!r}. {self.suggestion(text)}{advice}".strip())
+        raise UnknownError(f"No racer is called {text!r}. {self.suggestion(text)}{advice}".strip(), self.close(text))
 
     def account(self, text: str) -> Racer:
         """The very account that is named, merged or not. Of namesakes that were merged, the one that remains."""
@@ -52,13 +52,15 @@ class Directory:
         return next(a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
 
     def suggestion(self, text: str) -> str:
+        return f"Did you mean {' or '.join(close)}? " if (close := self.close(text)) else ""
+
+    def close(self, text: str) -> tuple[str, ...]:
         """Other spellings of the very name, or failing those the closest names."""
         wanted, names = likeness(text), self._by_likeness
         close = [wanted] if wanted in names else difflib.get_close_matches(wanted, names, 3, 0.7)
         if wanted not in names:
             close += [name for name in names if len(wanted) > 2 and wanted in name][:3]
-        shown = list(dict.fromkeys(full_name(racer) for name in close for racer in names[name]))
-        return f"Did you mean {' or '.join(shown[:3])}? " if shown else ""
+        return tuple(dict.fromkeys(full_name(racer) for name in close for racer in names[name]))[:3]
 
     @cached_property
     def _by_likeness(self) -> dict[str, list[Racer]]:

@@ -74,7 +74,7 @@ def _unrated(league: LeagueReport) -> tuple[str, bytes]:
 
 
 def _render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(f"{template}.html").render(page=template, **values).encode()
+    return template_environment().get_template(f"{template}.html").render(page=template, **values).encode()
 
 
 def _assets(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
@@ -86,7 +86,7 @@ def _assets(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
 
 
 @cache
-def _environment() -> Environment:
+def template_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("seedrank.report"),
         autoescape=True,

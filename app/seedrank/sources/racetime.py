@@ -1,4 +1,4 @@
-"""racetime.gg: the listing of finished races, and single rooms."""
+"""racetime.gg: the listing of finished races, the open rooms, and single rooms."""
 
 import json
 import re
@@ -85,6 +85,7 @@ class _Room(BaseModel):
     unlisted: bool = False
     team_race: bool = False
     disqualify_unready: bool = False
+    hide_entrants: bool = False
     entrants: list[_Entrant]
 
 
@@ -97,6 +98,19 @@ class _Listing(BaseModel):
 class _Category(BaseModel):
     name: Text
     goals: list[Text]
+
+
+class _Summary(BaseModel):
+    name: Annotated[str, StringConstraints(pattern=f"^{_RACE_NAME}$")]
+    status: _Valued[Text]
+    goal: _Goal
+    info: Dispensable[Text] = None
+    started_at: _Moment | None = None
+    entrants_count: Dispensable[_Number] = None
+
+
+class _OpenRooms(BaseModel):
+    current_races: list[Dispensable[_Summary]] = []
 
 
 @dataclass(frozen=True)
@@ -140,6 +154,23 @@ class Room:
     race: Race | None
     info: str
     hides_entrants: bool
+    unlisted: bool = False
+    # Whether it hides its entrants while it runs, even if it has ended and shows them.
+    disguises: bool = False
+
+
+@dataclass(frozen=True)
+class RoomSummary:
+    """What a category's data tells of an open room."""
+
+    name: str
+    state: str
+    goal: str
+    custom_goal: bool
+    started_at: datetime | None
+    seeds: tuple[str, ...]
+    entrant_count: int | None
+    team_race: bool = False
 
 
 def fetch_page(site: SiteClient, category: str, number: int, size: int = FULL_PAGE) -> Page:
@@ -158,6 +189,31 @@ def fetch_category(site: SiteClient, category: str) -> tuple[str, list[str]]:
     """Its full name, and its active goals."""
     found = site.get(f"/{category}/data", lambda body: _validated(_Category, body))
     return found.name, found.goals
+
+
+def fetch_open_rooms(site: SiteClient, category: str) -> list[RoomSummary]:
+    return site.get(f"/{category}/data", lambda body: parse_open_rooms(body, category))
+
+
+def parse_open_rooms(body: bytes, category: str) -> list[RoomSummary]:
+    """Without any that cannot be read, or that is of another category."""
+    return [
+        RoomSummary(
+            room.name,
+            room.status.value,
+            room.goal.name,
+            room.goal.custom,
+            room.started_at and room.started_at.astimezone(UTC),
+            _seeds(category, room.info),
+            room.entrants_count,
+        )
+        for room in _validated(_OpenRooms, body).current_races
+        if room and room.name.startswith(f"{category}/")
+    ]
+
+
+def _seeds(category: str, info: str | None) -> tuple[str, ...]:
+    return seed_links(info or "") if category == MAP_RANDO_CATEGORY else ()
 
 
 def room_name(address: str) -> str:
@@ -223,7 +279,7 @@ def _room(room: _Room) -> Room:
     if len(set(accounts)) < len(accounts):
         raise ValueError("it lists one account twice")
     category = room.name.partition("/")[0]
-    seeds = seed_links(room.info or "") if category == MAP_RANDO_CATEGORY else ()
+    seeds = _seeds(category, room.info)
     team_race = room.team_race or any(entrant.team is not None for entrant in entrants)
     listed = room.status.value == "finished" and not room.unlisted
     started_at, race = room.started_at and room.started_at.astimezone(UTC), None
@@ -259,6 +315,8 @@ def _room(room: _Room) -> Room:
         race,
         room.info or "",
         hidden,
+        room.unlisted,
+        hidden or room.hide_entrants,
     )
 
 

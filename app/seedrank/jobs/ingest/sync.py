@@ -123,7 +123,7 @@ def sites(context: Context) -> Iterator[tuple[SiteClient, SiteClient]]:
         if context.demo:
             from seedrank.demo.server import serving_demo
 
-            urls = [stack.enter_context(serving_demo())] * 2
+            urls = [context.demo_sites_url or stack.enter_context(serving_demo())] * 2
         racetime, maprando = (stack.enter_context(SiteClient(url, settings.requests_per_second)) for url in urls)
         yield racetime, maprando
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 from sqlalchemy import Connection
@@ -12,7 +13,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.fits.lineups import Conditions as Conditions
 from seedrank.jobs.fits.lineups import lineup_of
-from seedrank.jobs.lookup import directory, find_race, require_fit
+from seedrank.jobs.lookup import directory, find_race, fit_at
 from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League
 from seedrank.leagues.names import full_name
@@ -48,9 +49,10 @@ class Question:
     elapsed_seconds: float = 0
 
 
-def predict(context: Context, question: Question, league: str | None = None) -> Row:
+def predict(context: Context, question: Question, league: str | None = None, at: datetime | None = None) -> Row:
+    """With `at`, from the fit that was current then."""
     with context.reading(league) as (connection, chosen):
-        fit = require_fit(connection, chosen)
+        fit = fit_at(connection, chosen, at)
         return forecast_field(
             connection, fit, starters_of(connection, chosen, question), conditions_of(connection, chosen, question)
         )
@@ -119,7 +121,8 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     league, model = fit["league"], model_named(fit["model"])
     ids = [starter.racer_id for starter in starters if starter.racer_id]
     groups = {racer: group for racer, group in reads.components(connection, league).items() if racer in ids}
-    draws = forecast_draws(connection, fit, ids, conditions.seed)
+    # Seeds' draws and matches are stored for the current fit alone.
+    draws = forecast_draws(connection, fit, ids, conditions.seed if fit["is_current"] else None)
     # Worked out in a fixed order, so that the order of asking changes no number.
     keys = [starter.racer_id or f"newcomer/{fold(starter.name)}/{n}" for n, starter in enumerate(starters)]
     order = sorted(range(len(keys)), key=keys.__getitem__)
@@ -130,6 +133,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
     if (
         len(ids) == len(keys) == 2
+        and fit["is_current"]
         and not conditions.mode
         and _is_plain(lineup, progress, fit["version"], draws.keys["seed"])
     ):

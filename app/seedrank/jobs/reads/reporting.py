@@ -40,11 +40,11 @@ def report(context: Context, out: Path, league: str | None = None) -> Report:
         return _write(context, out, league, backend_pid)
 
 
-def keep_current(context: Context) -> None:
+def keep_current(context: Context, *, wait: bool = False) -> None:
     """Rewrites SEEDRANK_REPORT_DIR, if it is set and what it shows has changed."""
     if not (out := context.settings.report_dir):
         return
-    with context.database.lock("report", wait=False) as backend_pid:
+    with context.database.lock("report", wait=wait) as backend_pid:
         if not backend_pid:
             return
         with context.database.snapshot() as connection:

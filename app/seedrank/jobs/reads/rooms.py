@@ -1,7 +1,10 @@
 """Live odds for a racetime.gg room. Stores nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy import Connection
 
 from seedrank.clock import now
 from seedrank.errors import InputError, SiteError
@@ -11,14 +14,14 @@ from seedrank.jobs.lookup import require_fit
 from seedrank.jobs.reads.predicting import Conditions, Starter, forecast_field
 from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
-from seedrank.leagues.rules import objection
+from seedrank.leagues.rules import Reason, objection
 from seedrank.leagues.selection import headline_settings
 from seedrank.progress import log
 from seedrank.records import Race, Row, Seed
 from seedrank.sources import racetime
 from seedrank.sources.http import NotFoundError, SiteClient
 from seedrank.sources.maprando import fetch_seed
-from seedrank.sources.racetime import Room
+from seedrank.sources.racetime import Room, RoomSummary
 from seedrank.store import races, seeds
 from seedrank.text import counted
 
@@ -42,7 +45,7 @@ def follow_room(
             f"The room {name} is not in the category of the league {chosen.name}. Choose one with --league."
         )
     with sites(context) as (racetime_site, maprando_site):
-        pages = _SeedPages(context, maprando_site)
+        pages = SeedPages(context, maprando_site)
         while True:
             try:
                 room = _fetch_room(racetime_site, name)
@@ -51,10 +54,15 @@ def follow_room(
                     raise
                 log(f"{error} Trying again.")
                 room = last
-            if not (_field(room) or sleep):
-                raise InputError(f"Nobody is racing in {name}." if room.starters else f"Nobody has joined {name} yet.")
-            if _field(room) and (room != last or room.state == "in_progress"):
-                yield _forecast(context, chosen, room, pages.seed_of(room), under_seconds)
+            if not (field_of(room) or sleep):
+                raise InputError(nobody_races(room))
+            if field_of(room) and (room != last or room.state == "in_progress"):
+                seed = pages.seed_of(room)
+                with context.database.snapshot() as connection:
+                    shown = races.shown_as(connection, [each.racer.id for each in room.starters if each.racer])
+                    fit = require_fit(connection, chosen)
+                    forecast = forecast_room(connection, chosen, fit, room, seed, shown, now(), under_seconds)
+                yield forecast
             if not sleep or room.state in _OVER:
                 return
             last = room
@@ -66,30 +74,41 @@ def _fetch_room(site: SiteClient, name: str) -> Room:
         room = racetime.fetch_room(site, name)
     except NotFoundError:
         raise InputError(f"There is no room {name} on {site.host}. Check its address.") from None
-    if room.team_race:
-        raise InputError(f"{name} is a team race, and seedrank rates solo races only.")
-    if room.state == "cancelled":
-        raise InputError(f"{name} was cancelled.")
-    if room.state == "partitioned":
-        raise InputError(f"{name} is a ladder lobby that has been split into matches, each with a room of its own.")
-    if room.hides_entrants:
-        raise InputError(f"The entrants of {name} are hidden until it ends, so seedrank gives no odds for it.")
+    if reason := refusal(room):
+        raise InputError(reason)
     return room
 
 
-def _field(room: Room) -> list[racetime.RoomEntrant]:
+def refusal(room: Room) -> str | None:
+    """Why a room has no odds, whoever is in it."""
+    if room.team_race:
+        return f"{room.name} is a team race, and seedrank rates solo races only."
+    if room.state == "cancelled":
+        return f"{room.name} was cancelled."
+    if room.state == "partitioned":
+        return f"{room.name} is a ladder lobby that has been split into matches, each with a room of its own."
+    if room.hides_entrants:
+        return f"The entrants of {room.name} are hidden until it ends, so seedrank gives no odds for it."
+    return None
+
+
+def nobody_races(room: Room) -> str:
+    return f"Nobody is racing in {room.name}." if room.starters else f"Nobody has joined {room.name} yet."
+
+
+def field_of(room: Room) -> list[racetime.RoomEntrant]:
     """Without those who never started, and finishes with no time."""
     return [each for each in room.starters if not each.unready and each.seconds != 0]
 
 
-class _SeedPages:
+class SeedPages:
     """Each is asked for once at most, and not at all if it is stored."""
 
     def __init__(self, context: Context, site: SiteClient) -> None:
         self._context, self._site = context, site
         self._read: dict[str, Seed | None] = {}
 
-    def seed_of(self, room: Room) -> Seed | None:
+    def seed_of(self, room: Room | RoomSummary) -> Seed | None:
         if len(room.seeds) != 1:
             return None
         if (name := room.seeds[0]) not in self._read:
@@ -102,35 +121,45 @@ class _SeedPages:
         return self._read[name]
 
 
-def _forecast(context: Context, league: League, room: Room, seed: Seed | None, under_seconds: float | None) -> Row:
+def forecast_room(
+    connection: Connection,
+    league: League,
+    fit: Row,
+    room: Room,
+    seed: Seed | None,
+    shown: Mapping[str, str | None],
+    at: datetime,
+    under_seconds: float | None = None,
+) -> Row:
+    """The JSON of `predict --room` at a moment. `shown` is whom each account appears as."""
     running = room.started_at and room.state == "in_progress"
-    elapsed = max(0, (now() - room.started_at).total_seconds()) if room.started_at and running else 0
+    elapsed = max(0, (at - room.started_at).total_seconds()) if room.started_at and running else 0
     mode = mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal)
     conditions = Conditions(elapsed_seconds=elapsed, under_seconds=under_seconds, mode=mode)
     if seed:
         conditions = replace(conditions, version=seed.version, seed=seed.name, settings=headline_settings(seed))
-    with context.database.snapshot() as connection:
-        shown = races.shown_as(connection, [each.racer.id for each in room.starters if each.racer])
-        starters = [_starter(each, shown) for each in _field(room)]
-        forecast = forecast_field(connection, require_fit(connection, league), starters, conditions)
+    forecast = forecast_field(connection, fit, [_starter(each, shown) for each in field_of(room)], conditions)
     return {"room": room.name, "room_state": room.state, **forecast, "warnings": list(_warnings(league, room, seed))}
+
+
+def objection_to(room: Room | RoomSummary, seed: Seed | None, league: League) -> Reason | None:
+    """Why the league would leave the race out."""
+    as_race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
+    as_race = replace(as_race, custom_goal=room.custom_goal, team_race=room.team_race)
+    return objection(league, as_race, {seed.name: seed} if seed else {})
 
 
 def _warnings(league: League, room: Room, seed: Seed | None) -> Iterator[str]:
     if len(room.seeds) == 1 and not seed:
         yield "The room's seed could not be read, so the league's usual version is assumed."
-    start = room.started_at or now()
-    as_race = Race(
-        room.name, start, (), league.category, goal=room.goal, custom_goal=room.custom_goal, seeds=room.seeds
-    )
-    reason = objection(league, as_race, {seed.name: seed} if seed else {})
+    reason = objection_to(room, seed, league)
     if reason and reason.code != "seed_unread":
         yield f"This race would not count in {league.name}, so its times may differ. {reason.sentence}"
-    if absent := len(room.starters) - len(_field(room)):
+    if absent := len(room.starters) - len(field_of(room)):
         yield f"Left out, as disqualified for not being ready or finished with no time: {counted(absent, 'entrant')}."
 
 
-def _starter(entrant: racetime.RoomEntrant, shown: dict[str, str | None]) -> Starter:
+def _starter(entrant: racetime.RoomEntrant, shown: Mapping[str, str | None]) -> Starter:
     racer_id = shown.get(entrant.racer.id, entrant.racer.id) if entrant.racer else None
     name = entrant.racer.name if entrant.racer and racer_id else "(unnamed)"
     return Starter(racer_id, name, entrant.seconds, entrant.status in ("dnf", "dq"))

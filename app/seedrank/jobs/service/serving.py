@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, timedelta
 from functools import partial
@@ -27,7 +27,8 @@ from seedrank.jobs.runs import describe, was_logged
 from seedrank.jobs.schedules import due_at
 from seedrank.jobs.selecting import apply_config, refresh_selections, stored_leagues
 from seedrank.jobs.service.announcing import announce_alarms
-from seedrank.leagues.league import League
+from seedrank.jobs.service.broadcasting import Broadcast
+from seedrank.leagues.league import MAIN, League
 from seedrank.progress import log
 from seedrank.runtime import stopping
 from seedrank.store import crawls, fits, leagues, reads, schema
@@ -37,6 +38,8 @@ FITS_AT_ONCE = 4
 HEAD_START_SECONDS = 15.0
 # Threads are made only as they are needed. A backlog of room pages holds one for each category.
 _THREADS = 64
+# A race's forfeit times are worth this wait, which saves a second fit.
+_PAGE_SECONDS = 3.0
 
 
 class Service:
@@ -49,6 +52,7 @@ class Service:
         self._running = 0
         self._idle = threading.Condition()
         self._fit_slots = threading.Semaphore(FITS_AT_ONCE)
+        self.broadcast = Broadcast(context, self._leagues_by_precedence, self._on_race_end)
         # A job that is still running when its turn comes again is no news.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
         self._scheduler = BackgroundScheduler(
@@ -59,7 +63,9 @@ class Service:
         # A turn lasts as long as its slowest fit, and must not hold up the next.
         self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues, FITS_AT_ONCE + 1)
         self._every(self._settings.refit_interval_seconds, "watch", self.watch)
-        self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
+        if not self._settings.http_address:
+            # With a website, the broadcast keeps the report, and has to know how current it is.
+            self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
         if self._settings.results_webhook_url:
             # A second turn queues behind the first, so that no wake is lost.
             self._every(self._settings.refit_interval_seconds, "results", self.post_results, 2)
@@ -68,6 +74,7 @@ class Service:
             ensure_dashboard_role(self._context)
         log("serving", leagues=[league.name for league in self._config.leagues])
         self._scheduler.start()
+        self.broadcast.start(self._guarded)
 
     def stop(self, patience_seconds: float = 5) -> None:
         """Ends the sampler's process group at once, and gives other jobs a moment to record that they were stopped."""
@@ -93,6 +100,20 @@ class Service:
             self._wake("refit")
         self._wake(f"pages {category}")
         self._wake("results")
+
+    def sync_at_once(self, category: str) -> None:
+        """After a sync that is under way, which may have begun before the race ended. A backfill is left to itself."""
+        with self._context.database.snapshot() as connection:
+            if not crawls.load_crawl(connection, category).backfilled:
+                return
+        with self._context.database.lock(f"sync of {category}") as backend_pid:
+            assert backend_pid
+            sync_holding_lock(self._context, category, backend_pid, poll=True)
+        try:
+            PageReader(self._context, category).read(_PAGE_SECONDS)
+        finally:
+            self._wake("refit")
+            self._wake("results")
 
     def read_pages(self, category: str) -> None:
         """Only between syncs, and never before the first has read every race and seed."""
@@ -136,6 +157,13 @@ class Service:
             stored = stored_leagues(connection)
         return [each for each in stored.values() if self._config.serves(each, stored)]
 
+    def _leagues_by_precedence(self) -> list[League]:
+        return sorted(self._leagues(), key=lambda league: league.name != (self._config.default_league or MAIN))
+
+    def _on_race_end(self, category: str, counted_by: Sequence[League]) -> None:
+        if not (counted_by and all(league.schedule for league in counted_by)):
+            self._scheduler.add_job(self._guarded, args=[f"sync {category}", partial(self.sync_at_once, category)])
+
     def _reload_config(self) -> None:
         """A broken file leaves the last good configuration in force."""
         with self._context.database.snapshot() as connection:
@@ -164,6 +192,7 @@ class Service:
             finally:
                 self._wake("results")
         self._wake("report")
+        self.broadcast.catch_up()
         # A race that arrived during the fit found the lock taken.
         self._wake("refit")
 

@@ -1,0 +1,154 @@
+"""The JSON API. Each path calls the job that its command calls."""
+
+import time
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from seedrank.clock import now
+from seedrank.errors import InputError
+from seedrank.jobs.reads import reading, website
+from seedrank.jobs.reads.predicting import Question
+from seedrank.jobs.service import health
+from seedrank.web import fields, rooms, schemas
+from seedrank.web.faults import RefusedError
+from seedrank.web.fields import AllowNew, Name, Racers
+from seedrank.web.limiting import LONGEST_NAME
+from seedrank.web.reads import reads_of
+from seedrank.web.replies import Reply
+
+_FAULTS = {
+    400: "The question cannot be answered as it stands, as when several racers share a name.",
+    404: "No such league, fit, racer or room.",
+    409: "There are no odds at present, for the reason given.",
+    414: "The address is too long.",
+    422: "A parameter is missing, malformed or over its limit.",
+    429: "Too many requests. See `Retry-After`.",
+    503: "The database or racetime.gg is down, or the answer is not ready. See `Retry-After`.",
+}
+_HEALTH_SECONDS = 5
+_LONGEST_RACE_SECONDS = 72 * 3600
+
+LeagueName = Annotated[str, Path(max_length=LONGEST_NAME, examples=["main"])]
+RoomPart = Annotated[str, Path(max_length=LONGEST_NAME)]
+
+
+def _faults(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": schemas.Fault, "description": _FAULTS[status]} for status in statuses}
+
+
+router = APIRouter(responses=_faults(414, 429))
+_OF_A_LEAGUE = _faults(400, 404, 422, 503)
+
+
+@router.get("/api/v1/leagues/{league}/leaderboard", response_model=list[schemas.Standing], responses=_OF_A_LEAGUE)
+async def leaderboard(
+    request: Request, league: LeagueName, top: Annotated[int | None, Query(ge=1, description="The first N.")] = None
+) -> Response:
+    """As `seedrank leaderboard --json`: ranked racers first."""
+    reads = reads_of(request)
+
+    def job() -> Reply:
+        website.require_league(reads.context, league)
+        return Reply.of_json(reading.leaderboard(reads.context, league).rows[:top])
+
+    return (await reads.current(request, ("leaderboard", league, top), job)).to(request)
+
+
+@router.get("/api/v1/leagues", response_model=list[schemas.League], responses=_faults(503))
+async def leagues(request: Request) -> Response:
+    """As `seedrank leagues --json`."""
+    reads = reads_of(request)
+
+    def job() -> Reply:
+        try:
+            return Reply.of_json(reading.leagues(reads.context))
+        except (InputError, OSError):
+            raise RefusedError(503, "The configuration has a mistake. The service's log says where.") from None
+
+    return (await reads.current(request, "leagues", job)).to(request)
+
+
+@router.get(
+    "/api/v1/leagues/{league}/racers/{name:path}",
+    response_model=schemas.RatedRacer | schemas.UnratedRacer,
+    responses=_OF_A_LEAGUE,
+)
+async def racer(
+    request: Request,
+    league: LeagueName,
+    name: Annotated[str, Path(max_length=LONGEST_NAME, description="A name, `name#1234` or id, percent-encoded.")],
+) -> Response:
+    """As `seedrank racer NAME --json`."""
+    reads = reads_of(request)
+
+    def job() -> Reply:
+        website.require_league(reads.context, league)
+        return Reply.of_json(reading.racer(reads.context, name, league))
+
+    return (await reads.current(request, ("racer", league, name), job)).to(request)
+
+
+@router.get("/api/v1/leagues/{league}/predict", response_model=schemas.Forecast, responses=_OF_A_LEAGUE | _faults(409))
+async def predict(
+    request: Request,
+    league: LeagueName,
+    racer: Racers,
+    allow_new: AllowNew = False,
+    version: Annotated[Name | None, Query(description="On a new seed of this version.")] = None,
+    race: Annotated[Name | None, Query(description="On this past race's seed.")] = None,
+    under_seconds: Annotated[
+        float | None, Query(ge=1, le=_LONGEST_RACE_SECONDS, description="Adds each racer's chance of beating it.")
+    ] = None,
+) -> Response:
+    """As `seedrank predict NAME... --json`."""
+    reads, question = reads_of(request), Question(tuple(racer), allow_new, version, race, under_seconds)
+
+    def job() -> Reply:
+        return Reply.of_json(fields.forecast(reads, league, question))
+
+    key = ("predict", league, question)
+    return (await reads.current(request, key, job, reads.forecasts, fields.cost(question))).to(request)
+
+
+@router.get("/api/v1/live", response_model=schemas.OpenRooms, responses=_faults(503))
+async def open_rooms(request: Request) -> Response:
+    """The listed rooms that are open in the leagues' categories."""
+    found, reachable = await rooms.open_rooms(reads_of(request))
+    return Reply.of_json({"site_reachable": reachable, "rooms": list(map(asdict, found))}).to(request)
+
+
+@router.get(
+    "/api/v1/live/{category}/{slug}", response_model=schemas.RoomForecast, responses=_faults(404, 409, 422, 503)
+)
+async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
+    """As `seedrank predict --room --json`, with no delay. Odds that have gone stale are refused."""
+    reads = reads_of(request)
+    watched = await rooms.watch(reads, category, slug)
+    if watched.is_stale(now()):
+        raise RefusedError(503, f"{watched.room.name} cannot be read at present, so its odds are out of date.")
+    if not (forecast := watched.odds.forecast):
+        raise RefusedError(409, str(watched.odds.frames[-1].refusal))
+    key = ("room", watched.odds.revision)
+    return (await reads.cached(request, key, lambda: Reply.of_json(forecast), reads.quick)).to(request)
+
+
+@router.get(
+    "/healthz",
+    response_model=schemas.Health,
+    responses={503: {"model": schemas.Health, "description": "There is an alarm, or the database is down."}},
+)
+async def health_check(request: Request) -> Response:
+    """Fails when `seedrank status` would."""
+    reads = reads_of(request)
+    try:
+        key = ("health", time.monotonic() // _HEALTH_SECONDS)
+        status = await reads.current(request, key, lambda: health.status(reads.context), cost=0)
+        found = schemas.Health(healthy=status["healthy"], database=True, alarms=status["alarms"])
+    except RefusedError as refusal:
+        if refusal.status != 503:
+            raise
+        found = schemas.Health(healthy=False, database=False, alarms=[])
+    return JSONResponse(found.model_dump(), 200 if found.healthy else 503, {"Cache-Control": "no-store"})

@@ -1,0 +1,50 @@
+"""Runs the website as a child of the service, so that neither's Python can hold up the other's."""
+
+import multiprocessing
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from seedrank.errors import InputError
+from seedrank.jobs.reads.live import Bulletin, Interest
+from seedrank.progress import log
+from seedrank.runtime import stopping
+from seedrank.settings import Settings, host_and_port
+
+_BACKLOG = 2048
+_SECONDS_BEFORE_A_RESTART = 1.0
+
+
+class Website:
+    """The port is held here, so that visitors queue while a child that died is replaced. A child ends with its pipe."""
+
+    def __init__(self, address: str) -> None:
+        host, port = host_and_port(address)
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            self._listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        except (OSError, TypeError) as error:
+            cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+            raise InputError(f"Cannot listen on {address}: {cause}. Choose another address.") from None
+        self.address = f"{address.rpartition(':')[0]}:{self._listener.getsockname()[1]}"
+
+    def start(self, settings: Settings, demo: bool, exchange: Callable[[Interest], Bulletin]) -> None:
+        threading.Thread(target=self._keep_running, args=(settings, demo, exchange), daemon=True).start()
+        log("website", url=f"http://{self.address}")
+
+    def _keep_running(self, settings: Settings, demo: bool, exchange: Callable[[Interest], Bulletin]) -> None:
+        while not stopping.requested.is_set():
+            ours, theirs = multiprocessing.Pipe()
+            descriptors = (self._listener.fileno(), theirs.fileno())
+            with theirs:
+                command = [sys.executable, "-P", "-m", __package__, *map(str, descriptors)]
+                child = subprocess.Popen(command, pass_fds=descriptors, stdin=subprocess.DEVNULL, process_group=0)
+            with child, ours, suppress(EOFError, OSError):
+                ours.send((settings, demo))
+                while True:
+                    ours.send(exchange(ours.recv()))
+            if not stopping.requested.wait(_SECONDS_BEFORE_A_RESTART):
+                log("website", status="failed", detail=f"Its process ended with code {child.returncode}. Restarting.")

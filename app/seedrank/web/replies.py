@@ -1,0 +1,45 @@
+"""Replies that are made once and sent many times."""
+
+import gzip
+import hashlib
+import json
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+
+from seedrank.tabular import plain
+
+HTML = "text/html; charset=utf-8"
+_WORTH_COMPRESSING = 1000
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    compressed: bytes | None
+    media_type: str
+    etag: str
+    status: int = 200
+
+    @classmethod
+    def of(cls, body: bytes, media_type: str) -> "Reply":
+        compressed = gzip.compress(body, 3) if len(body) > _WORTH_COMPRESSING else None
+        return cls(body, compressed, media_type, f'W/"{hashlib.blake2b(body, digest_size=12).hexdigest()}"')
+
+    @classmethod
+    def of_json(cls, value: object) -> "Reply":
+        """As `--json` prints it."""
+        return cls.of(json.dumps(plain(value)).encode(), "application/json")
+
+    @property
+    def size(self) -> int:
+        return len(self.body) + len(self.compressed or b"") + _WORTH_COMPRESSING
+
+    def to(self, request: Request) -> Response:
+        """No cache may reuse it unasked, since a racer can be hidden at any moment."""
+        headers = {"ETag": self.etag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+        if self.status == 200 and self.etag in request.headers.get("If-None-Match", ""):
+            return Response(status_code=304, headers=headers)
+        if self.compressed and "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Response(self.compressed, self.status, headers | {"Content-Encoding": "gzip"}, self.media_type)
+        return Response(self.body, self.status, headers, self.media_type)

@@ -1,0 +1,205 @@
+"""What `/openapi.json` says of each reply. Replies come from the commands' jobs, and tests hold the two together."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+Chance = Annotated[float, Field(description="A probability.")]
+Seconds = Annotated[float, Field(description="In seconds.")]
+Skill = Annotated[float, Field(description="In log time: higher is faster, and `1 - exp(-skill)` is the time saved.")]
+
+
+class Fault(BaseModel):
+    error: str = Field(description="One line for people.")
+    close_names: list[str] = Field(description="For an unknown name, those that may have been meant.")
+
+
+class Preview(BaseModel):
+    """What a configuration that is not stored yet would select."""
+
+    rule: str
+    race_count: int
+    races_gained: int
+    races_lost: int
+    left_out: dict[str, int]
+
+
+class League(BaseModel):
+    """A league that is configured but not stored yet has no `rule`, and none of the optional fields."""
+
+    league: str
+    rule: str | None = Field(description="Which races count, in words.")
+    model: str
+    category: str | None = None
+    history_from: str | None = None
+    race_count: int = 0
+    left_out: dict[str, int] = Field(default={}, description="Races that do not count, by reason.")
+    preview: Preview | None
+
+
+class Standing(BaseModel):
+    """A row of `dashboard.leaderboard`. `_q05` and `_q95` are the ends of a 90% interval."""
+
+    league: str
+    fit_id: int
+    model: str
+    racer_id: str
+    name: str
+    discriminator: str | None = Field(description="The digits after `#` in the full name.")
+    rank: int | None = Field(description="Among active racers who are not provisional.")
+    rank_q05: int | None
+    rank_q95: int | None
+    skill_rank: int = Field(description="Among everyone.")
+    skill: Skill
+    skill_q05: Skill
+    skill_q95: Skill
+    p_best: Chance | None
+    typical_seconds: Seconds | None
+    line_seconds: float | None = Field(description="The even over/under, with a forfeit as over.")
+    p_forfeit: Chance | None
+    p_forfeit_easy: Chance | None
+    p_forfeit_typical: Chance | None
+    p_forfeit_hard: Chance | None
+    race_count: int
+    forfeit_count: int
+    finishes_known: int
+    last_raced_at: datetime | None
+    active: bool
+    provisional: bool
+    site_score: int | None
+    version: str | None
+    spread: float | None = Field(description="Half the width of the middle 80% of their times on a seed, in log time.")
+    trend: float | None = Field(description="The change of skill over the league's last 90 days.")
+    trend_q05: float | None
+    trend_q95: float | None
+    component: int | None = Field(description="The group of racers that shared finishes link; 1 is the largest.")
+
+
+class RatingChange(BaseModel):
+    """What the update that first counted a race did."""
+
+    race: str
+    racer_id: str
+    skill_before: Skill | None
+    skill_after: Skill
+    rank_before: int | None
+    rank_after: int | None
+    fit_id: int
+    published_at: datetime
+    joint_race_count: int
+
+
+class Week(BaseModel):
+    racer_id: str
+    since: datetime
+    skill_before: Skill | None
+    skill: Skill
+    rank_before: int | None
+    rank: int | None
+    raced: bool
+    passed_by: list[str]
+
+
+class Result(BaseModel):
+    race: str
+    started_at: datetime
+    racer_id: str
+    name: str
+    status: Literal["done", "dnf", "dq"]
+    seconds: Seconds | None
+    place: int | None
+    entrants: int
+    counted: bool
+    reason_code: str | None
+    reason: str | None = Field(description="Why it does not count.")
+    expected_seconds: Seconds | None
+    skill_effect: float | None
+    change: RatingChange | None
+
+
+class UnratedRacer(BaseModel):
+    """A racer with no row on the leaderboard."""
+
+    league: str
+    racer_id: str
+    name: str
+    discriminator: str | None
+    rank: int | None
+    unranked_reason: str | None
+    week: Week | None
+    week_in_words: str | None
+    results: list[Result] = Field(description="Newest first.")
+
+
+class RatedRacer(Standing, UnratedRacer):
+    """A racer with their row of the leaderboard."""
+
+
+class Starter(BaseModel):
+    """Times are given a finish."""
+
+    racer_id: str | None
+    name: str
+    newcomer: bool
+    status: Literal["done", "dnf"] | None = Field(description="Null while they run.")
+    p_win: Chance
+    p_places: list[float] = Field(description="The chance of each place, from the first.")
+    p_under: Chance | None
+    p_forfeit: Chance | None
+    p_forfeit_easy: Chance | None
+    p_forfeit_typical: Chance | None
+    p_forfeit_hard: Chance | None
+    line_seconds: float | None = Field(description="The even over/under, with a forfeit as over.")
+    seconds_q05: Seconds | None
+    seconds_q50: Seconds | None
+    seconds_q95: Seconds | None
+
+
+class Forecast(BaseModel):
+    league: str
+    model: str
+    fit_id: int
+    version: str | None
+    seed: str | None
+    elapsed_seconds: Seconds
+    under_seconds: Seconds | None
+    models_forfeits: bool
+    rests_on_prior: bool = Field(description="No chain of shared finishes links these racers.")
+    p_no_finisher: Chance | None
+    p_beats: list[list[float]] = Field(description="[i][j]: racer i finishes, and j forfeits or is slower.")
+    racers: list[Starter] = Field(description="In the order asked.")
+
+
+class RoomForecast(Forecast):
+    room: str
+    room_state: str
+    warnings: list[str]
+
+
+class OpenRoom(BaseModel):
+    name: str
+    state: str = Field(description="As racetime.gg has it: `open`, `invitational`, `pending` or `in_progress`.")
+    goal: str
+    started_at: datetime | None
+    entrant_count: int | None
+    league: str | None = Field(description="The league that would count it.")
+    reason: str | None = Field(description="Why no league would.")
+    followed: bool
+    checked_at: datetime | None = Field(description="When the room itself was last read.")
+
+
+class OpenRooms(BaseModel):
+    site_reachable: bool = Field(description="If not, the rooms are as they were last seen.")
+    rooms: list[OpenRoom]
+
+
+class Alarm(BaseModel):
+    kind: str
+    subject: str
+
+
+class Health(BaseModel):
+    healthy: bool
+    database: bool
+    alarms: list[Alarm] = Field(description="`seedrank status` has each in full.")
