@@ -1,10 +1,14 @@
+-- Each account as the racer that it is shown as, if it is.
+CREATE OR REPLACE VIEW store.shown_accounts AS
+SELECT account.id AS account_id, r.id, r.name
+FROM store.racers account JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id);
+
 -- A racer who is not shown has no id, and is Anonymous.
 CREATE OR REPLACE VIEW store.shown_entrants AS
 SELECT n.event_id, n.seed, r.id AS racer_id, coalesce(r.name, n.newcomer, 'Anonymous') AS name,
   n.order_determined, n.p_title, n.p_reach
 FROM store.event_entrants n
-LEFT JOIN store.racers account ON account.id = n.racer_id
-LEFT JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id);
+LEFT JOIN store.shown_accounts r ON r.account_id = n.racer_id;
 
 -- One row per event that was stored with `--name`.
 CREATE OR REPLACE VIEW dashboard.events AS
@@ -108,8 +112,8 @@ SELECT g.league,
   g.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pods')
     AS out_of_date -- As in `analyses`.
 FROM store.event_games g
-LEFT JOIN store.shown_racers r ON r.id = g.racer_id
-LEFT JOIN store.shown_racers o ON o.id = g.opponent_id;
+LEFT JOIN store.shown_accounts r ON r.account_id = g.racer_id
+LEFT JOIN store.shown_accounts o ON o.account_id = g.opponent_id;
 
 -- One row per league and suggested game, from the latest `seedrank event pairings`.
 CREATE OR REPLACE VIEW dashboard.event_pairings AS
@@ -124,8 +128,8 @@ SELECT p.league,
   p.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pairings')
     AS out_of_date -- As in `analyses`.
 FROM store.event_pairings p
-LEFT JOIN store.shown_racers r ON r.id = p.racer_id
-LEFT JOIN store.shown_racers o ON o.id = p.opponent_id;
+LEFT JOIN store.shown_accounts r ON r.account_id = p.racer_id
+LEFT JOIN store.shown_accounts o ON o.account_id = p.opponent_id;
 
 -- One row per league and entrant, from the latest `seedrank event odds`.
 CREATE OR REPLACE VIEW dashboard.event_odds AS
@@ -138,4 +142,4 @@ SELECT e.league, e.fit_id,
   e.computed_at, -- When the analysis ran.
   e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event odds')
     AS out_of_date -- As in `analyses`.
-FROM store.event_odds e LEFT JOIN store.shown_racers r ON r.id = e.racer_id;
+FROM store.event_odds e LEFT JOIN store.shown_accounts r ON r.account_id = e.racer_id;

@@ -118,7 +118,8 @@ def test_rooms_move_a_bracket_and_an_exclusion_or_edit_takes_it_back_at_once(clu
     assert scores(club) == ["Ann 1-0 Di", "Bo 1-0 Cy", "Ann 0-0 Bo"]
     race(club, "last", 6, "Ann", "Bo")
     assert club.value("SELECT champion_name FROM dashboard.events") == "Ann"
-    assert club.json(*CUP)["unused_races"] == ["import/club/practice"]
+    race(club, "earlier", 1, "Cy", "Bo")
+    assert club.json(*CUP, "--until", "2024-01-31")["unused_races"] == ["import/club/practice"]
     club.run("correct", "exclude", "--race", "semi 2", "--reason", "wrong settings")
     assert scores(club) == ["Ann 1-0 Di", "Bo 0-0 Cy", "Ann 0-0"]
     assert club.value("SELECT champion_name FROM dashboard.events") is None

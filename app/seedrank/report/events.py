@@ -86,7 +86,7 @@ class EventPage:
         lower = {match["round"] for match in self.matches if match["side"] == "losers"} | {"reset"}
         rounds = grouped((row for row in self.reach if row["round"] not in lower), "round")
         chances = {name: {row["seed"]: row["p_reach"] for row in rows} for name, rows in rounds.items()}
-        return dict([(name, each) for name, each in chances.items() if any(0 < p < 1 for p in each.values())][-3:])
+        return dict([(name, each) for name, each in chances.items() if any(0 < p < 1 for p in each.values())][-2:])
 
     @cached_property
     def drawings(self) -> list[Drawing]:

@@ -191,10 +191,10 @@ def awaiting_odds(connection: Connection, event_id: int | None = None) -> list[i
     return [row["id"] for row in query(connection, statement, id=event_id)]
 
 
-def save_odds(connection: Connection, event_id: int, odds: EventOdds, digest: str) -> None:
-    """Does nothing if the event has moved on from the state with that digest."""
+def save_odds(connection: Connection, event_id: int, odds: EventOdds, digest: str) -> bool:
+    """False if the event has moved on from the state with that digest."""
     if digest != connection.scalar(select(events.c.digest).where(events.c.id == event_id)):
-        return
+        return False
     _update(connection, event_id, fit_id=odds.fit_id, rounds=list(odds.p_reach))
     by_seed = [
         {"key": seed, "p_title": p_title, "p_reach": p_reach}
@@ -206,6 +206,7 @@ def save_odds(connection: Connection, event_id: int, odds: EventOdds, digest: st
             connection.execute(
                 key.table.update().where(key.table.c.event_id == event_id, key == bindparam("key")), rows
             )
+    return True
 
 
 def load_odds(connection: Connection, event_id: int) -> EventOdds | None:

@@ -107,7 +107,9 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
     if choice := sources.races:
         assert connection
         names = [find_race(connection, league, name) for name in choice.names]
-        return replace(event, source=Source("races" if names else "rooms", (), names, choice.since, choice.until))
+        # Closing an event with --until must not let in the races from before it.
+        since = choice.since or (None if names else event.source.since)
+        return replace(event, source=Source("races" if names else "rooms", (), names, since, choice.until))
     if not (path := sources.results_file):
         return event
     contests = read_contests(path, now(), series=event.rules.format != "pods")

@@ -6,7 +6,7 @@ from seedrank.store import events, fits
 
 
 def forecast_events(context: Context, only: int | None = None) -> bool:
-    """Gives odds to the stored events whose results or fit have changed, and says whether there were any."""
+    """Gives odds to the stored events whose results or fit have changed, and says whether it stored any."""
     with context.database.snapshot() as connection:
         waiting = events.awaiting_odds(connection, only)
     return sum(_forecast(context, event_id) for event_id in waiting) > 0
@@ -25,5 +25,4 @@ def _forecast(context: Context, event_id: int) -> bool:
             return False
         odds = odds_from_fit(connection, fit, progress, 1 if progress.champion else POD_SIMULATIONS)
     with context.database.changing() as connection:
-        events.save_odds(connection, event_id, odds, progress.digest)
-    return True
+        return events.save_odds(connection, event_id, odds, progress.digest)

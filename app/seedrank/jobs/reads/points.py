@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import directory
-from seedrank.jobs.selecting import adopt_points_rule as adopt_points_rule
+from seedrank.jobs.selecting import adopt_points_rule
 from seedrank.leagues.league import League
 from seedrank.leagues.points import Points
 from seedrank.store import points

@@ -11,8 +11,7 @@ from sqlalchemy import Connection
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import forecast_draws
-from seedrank.jobs.fits.lineups import Conditions as Conditions
-from seedrank.jobs.fits.lineups import lineup_of
+from seedrank.jobs.fits.lineups import Conditions, lineup_of
 from seedrank.jobs.lookup import directory, find_race, fit_at
 from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League

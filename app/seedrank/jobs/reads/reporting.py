@@ -10,9 +10,8 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import require_fit
-from seedrank.jobs.reads.points import adopt_points_rule
 from seedrank.jobs.runs import recorded
-from seedrank.jobs.selecting import served_leagues, stored_leagues
+from seedrank.jobs.selecting import adopt_points_rule, served_leagues, stored_leagues
 from seedrank.leagues.league import MAIN, League
 from seedrank.report import folder
 from seedrank.report.league import LeagueReport

@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 from seedrank.clock import now
 from seedrank.errors import InputError, SiteError
 from seedrank.jobs.context import Context
+from seedrank.jobs.fits.lineups import Conditions
 from seedrank.jobs.ingest.sync import sites
 from seedrank.jobs.lookup import require_fit
-from seedrank.jobs.reads.predicting import Conditions, Starter, forecast_field
+from seedrank.jobs.reads.predicting import Starter, forecast_field
 from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
 from seedrank.leagues.rules import Reason, objection

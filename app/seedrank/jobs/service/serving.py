@@ -16,6 +16,7 @@ from seedrank.clock import now
 from seedrank.errors import TooLittleDataError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import can_forecast
+from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
 from seedrank.jobs.ingest.room_pages import PageReader
 from seedrank.jobs.ingest.sheets import poll_sheet
@@ -63,6 +64,7 @@ class Service:
         # A turn lasts as long as its slowest fit, and must not hold up the next.
         self._every(self._settings.refit_interval_seconds, "refit", self.refit_due_leagues, FITS_AT_ONCE + 1)
         self._every(self._settings.refit_interval_seconds, "watch", self.watch)
+        self._every(self._settings.refit_interval_seconds, "events", self.forecast_events)
         if not self._settings.http_address:
             # With a website, the broadcast keeps the report, and has to know how current it is.
             self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
@@ -135,6 +137,7 @@ class Service:
     def refit_due_leagues(self) -> None:
         with self._context.database.changing() as connection:
             refresh_selections(connection)
+        self._wake("events")
         refits = []
         for league in self._leagues():
             if not self._fit_slots.acquire(blocking=False):
@@ -148,6 +151,11 @@ class Service:
     def watch(self) -> None:
         self._guarded("configuration", self._reload_config)
         announce_alarms(self._context, self._leagues())
+
+    def forecast_events(self) -> None:
+        """Until none is left, since a result or a fit that arrives meanwhile cannot wake a running job."""
+        while forecast_events(self._context):
+            self._wake("report")
 
     def post_results(self) -> None:
         post_results(self._context, self._config.default_league, self._config)
@@ -191,6 +199,7 @@ class Service:
                 return
             finally:
                 self._wake("results")
+        self._wake("events")
         self._wake("report")
         self.broadcast.catch_up()
         # A race that arrived during the fit found the lock taken.
