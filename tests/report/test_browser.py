@@ -59,6 +59,21 @@ def test_search_open_a_racer_and_pick_a_match(page, site, shown):
         expect(page.locator(f".versus .{side}")).to_have_text(facts)
 
 
+def test_unranked_racers_beyond_the_first_page_load_when_asked_for(page, shown, monkeypatch, tmp_path):
+    monkeypatch.setattr("seedrank.report.league.FIRST_PAGE_RACERS", 1)
+    shown.run("report", "--out", "site", "--league", "main")
+    names, first_page = [row["name"] for row in shown.rows(BOARD)], tmp_path / "site/index.html"
+    assert names[-1] not in first_page.read_text()
+    page.goto(first_page.as_uri())
+    page.get_by_role("checkbox").check()
+    expect(page.locator("tbody tr:visible a")).to_have_text(names)
+    page.goto("about:blank")
+    page.goto(first_page.as_uri())
+    page.get_by_role("searchbox").fill(names[-1])
+    page.get_by_role("link", name=names[-1]).click()
+    expect(page.locator("h1")).to_contain_text(names[-1])
+
+
 def test_awkward_names_can_be_found_and_matched(page, site):
     home = site / addresses.league_folder(ODD_LEAGUE)
     page.goto((home / "index.html").as_uri())

@@ -28,7 +28,7 @@ def test_every_link_leads_to_a_file_of_the_report_or_to_one_of_the_sites(site):
             if not (node.tag == "a" and address.startswith(("https://racetime.gg/", "https://maprando.com/seed/"))):
                 targets.add(os.path.normpath(path.parent / address.partition("#")[0]))
     files = {path for path in site.rglob("*") if path.suffix in (".html", ".js", ".css", ".svg", ".json", ".csv")}
-    loaded_by_scripts = {*site.glob("leagues/*/matches/*"), *site.glob("leagues/*/unrated.js")}
+    loaded_by_scripts = {*site.glob("leagues/*/matches/*"), *site.glob("leagues/*/more-racers.js")}
     assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html"}))
 
 

@@ -11,6 +11,7 @@ from seedrank.records import Eligibility, Row
 from seedrank.report.addresses import namesake_tag
 
 _RIVALS = 8
+FIRST_PAGE_RACERS = 250
 
 
 def grouped(rows: Iterable[Row], column: str) -> defaultdict[Any, list[Row]]:
@@ -77,6 +78,15 @@ class LeagueReport:
     @cached_property
     def ranked(self) -> list[Row]:
         return [racer for racer in self.racers.values() if racer["rank"]]
+
+    @cached_property
+    def first_racers(self) -> list[Row]:
+        """Those whom the leaderboard's page holds. Unranked racers pile up over the years, and the rest load later."""
+        return list(self.racers.values())[: max(FIRST_PAGE_RACERS, len(self.ranked)) if self.ranked else None]
+
+    @cached_property
+    def later_racers(self) -> list[Row]:
+        return list(self.racers.values())[len(self.first_racers) :]
 
     @cached_property
     def races(self) -> dict[str, Row]:

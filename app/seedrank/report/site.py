@@ -47,7 +47,7 @@ def site_files(
         for name, template, values in _pages(league):
             up = "../" * name.count("/")
             yield home + name, _render(template, root=f"{up}../../", home=up, **shared, **values)
-        for name, content in (*matches.match_files(league), *data.data_files(league), _unrated(league)):
+        for name, content in (*matches.match_files(league), *data.data_files(league), _more_racers(league)):
             yield home + name, content
         if league is leagues[0]:
             yield "index.html", _render("index", root="", home=home, **shared)
@@ -64,13 +64,14 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
         yield addresses.race_page(name), "race", {"race": race}
 
 
-def _unrated(league: LeagueReport) -> tuple[str, bytes]:
-    """The leaderboard loads these when someone searches, since they can outnumber its own racers many times."""
+def _more_racers(league: LeagueReport) -> tuple[str, bytes]:
+    """The leaderboard loads these on request, since they can outnumber its ranked racers many times."""
+    rows = _render("board_rows", league=league, home="", racers=league.later_racers).decode()
     racers = [
         [text.printable(racer["label"]), addresses.racer_page(racer_id), racer["why"]]
         for racer_id, racer in league.unrated.items()
     ]
-    return "unrated.js", f"addUnrated({json.dumps(racers, separators=(',', ':'))})".encode()
+    return "more-racers.js", f"addRacers({json.dumps(rows)},{json.dumps(racers)})".encode()
 
 
 def _render(template: str, **values: Any) -> bytes:

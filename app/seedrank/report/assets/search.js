@@ -19,8 +19,12 @@ function wantedWords() {
   return likeness(room?.[1] ?? search.value).split(" ").filter(Boolean);
 }
 
-// The script that lists racers who are not on the leaderboard calls this.
-function addUnrated(racers) {
+// The script with the leaderboard's later rows, and the racers who have none, calls this.
+function addRacers(laterRows, racers) {
+  const later = made("template", { innerHTML: laterRows }).content;
+  for (const link of later.querySelectorAll("a")) link.setAttribute("href", unrated.dataset.home + link.getAttribute("href"));
+  rows.push(...[...later.children].map((row) => ({ row })));
+  document.querySelector(".searched tbody").append(later);
   unratedRows = racers.map(([name, page, why]) => ({
     words: likeness(name),
     row: made("li", {}, made("a", { href: unrated.dataset.home + page }, made("bdi", {}, name)), made("small", { className: "under" }, why)),
@@ -34,9 +38,9 @@ function filter() {
   // A search reaches every row, so that everyone can find themselves.
   const mainOnly = !wanted.length && everything?.checked === false;
   for (const each of rows) each.row.hidden = !matches(each) || (mainOnly && each.row.classList.contains("aside"));
-  if (unrated && wanted.length && unratedRows === undefined) {
+  if (unrated && (wanted.length || everything?.checked) && unratedRows === undefined) {
     unratedRows = null;
-    load(`${unrated.dataset.home}unrated.js`).addEventListener("error", () => addUnrated([]));
+    load(`${unrated.dataset.home}more-racers.js`).addEventListener("error", () => addRacers("", []));
   }
   const others = wanted.length ? (unratedRows ?? []).filter(matches) : [];
   unrated?.replaceChildren(...others.slice(0, 50).map(({ row }) => row));
