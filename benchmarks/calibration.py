@@ -3,7 +3,7 @@
 Leagues are drawn from the model's prior and its `outcomes`, then fitted by its Stan program. If all three agree and the
 sampler works, each true value ranks uniformly among its posterior draws.
 
-    python -m benchmarks.calibration form hierarchical [--leagues 200] [--wrong-likelihood]
+    python -m benchmarks.calibration form hierarchical [--leagues 200] [--races 16] [--wrong-likelihood]
 """
 
 import argparse
@@ -15,10 +15,12 @@ import numpy as np
 from scipy.stats import chisquare
 
 from seedrank import progress
+from seedrank.model import forfeits
 from seedrank.model.dataset import Dataset
 from seedrank.model.interface import Lineup
 from seedrank.model.models import model_named
 from seedrank.model.sampling.fitting import FitOptions, fit
+from seedrank.model.summaries.entries import log_likelihoods
 from seedrank.records import CountedRace, Entry, Priors
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
@@ -29,8 +31,6 @@ FALSE_ALARM = 0.01
 # Narrow at the ends, where an overconfident posterior puts the truth.
 RANK_EDGES = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
 DRAWS = 199
-# Leagues this small seldom need more, and a fit that does draws on until it passes its gates.
-FIRST_DRAWS_PER_CHAIN = 300
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,18 @@ class Calibration:
         return float(np.mean(np.abs(np.array(list(self.ranks.values())) - 0.5) < 0.45))
 
 
-def schedule():
-    """Sixteen races over a year: two versions, two settings, a regular, late debuts and a large first field."""
+def schedule(count):
+    """Over a year: two versions, two settings, three modes, duels, a regular, late debuts and a large first field."""
     rng, start, races = np.random.default_rng(0), datetime(2024, 1, 1, tzinfo=UTC), []
-    for number in range(16):
+    for number in range(count):
         rivals = rng.choice(np.arange(1, 7 + number // 4), 6 if number == 0 else rng.integers(1, 5), replace=False)
         entries = tuple(Entry(f"racer-{racer}", "done", 3600.0) for racer in (0, *rivals))
         settings = {"Doors": "Beam" if number % 4 == 3 else "Ammo"}
-        name, started_at = f"race-{number}", start + timedelta(days=24 * number)
-        races.append(CountedRace(name, started_at, name, entries, str(1 + number // 9), settings))
+        mode = "abc"[number % 5 // 2]
+        name, started_at = f"race-{number}", start + timedelta(days=384 / count * number)
+        races.append(
+            CountedRace(name, started_at, name, entries, str(1 + 16 * number // count // 9), settings, mode=mode)
+        )
     return Dataset.of(races)
 
 
@@ -76,8 +79,13 @@ def simulate(model, design, rng):
         rng_seed = rng.integers(2**63)
         truth = model.prior(design, PRIORS, 1, np.random.default_rng(rng_seed))
         outcomes = _outcomes(model, truth, design)
-        seconds = np.exp(outcomes.times.sample(rng)[0])
-        finished = rng.random(len(seconds)) < outcomes.p_finish[0]
+        played_out = outcomes.sample(rng)
+        winner = forfeits.best_of_others(played_out, design.race)
+        concedes = (played_out > winner) & (rng.random(winner.shape) < outcomes.p_concede)
+        finished = (np.isfinite(played_out) & ~concedes)[0]
+        # Every other race has the times of its forfeits: quits at once, and concessions as the winner finishes.
+        stopped = np.where(concedes & np.isfinite(played_out), winner + 1e-9, 0)[0]
+        seconds = np.where(finished, np.exp(played_out[0]), np.exp(stopped) * (design.race % 2))
         results = iter(zip(finished, seconds.tolist(), strict=True))
         races = [
             replace(race, entries=tuple(_entry(entry.racer_id, *next(results)) for entry in race.entries))
@@ -89,14 +97,13 @@ def simulate(model, design, rng):
             return truth, races
 
 
-def calibrate(model, leagues, rng_seed=0):
-    rng, design, program = np.random.default_rng(rng_seed), schedule(), executable(model.program, load_settings())
-    model = replace(model, tuning=replace(model.tuning, draws=FIRST_DRAWS_PER_CHAIN))
+def calibrate(model, leagues, races=16, rng_seed=0):
+    rng, design, program = np.random.default_rng(rng_seed), schedule(races), executable(model.program, load_settings())
     rows, gate_failures, cpu_seconds = [], 0, 0.0
     with progress.task(f"Calibrating {model.name}", leagues) as advance:
         for league in range(leagues):
-            truth, races = simulate(model, design, rng)
-            posterior = fit(model, races, None, FitOptions(program, PRIORS, rng_seed=league))
+            truth, simulated = simulate(model, design, rng)
+            posterior = fit(model, simulated, FitOptions(program, PRIORS, rng_seed=league))
             true, drawn = (_quantities(model, d, posterior.dataset) for d in (truth, posterior.draws.thinned(DRAWS)))
             rows.append({name: _rank(true[name], drawn[name], rng) for name in true if np.ptp(drawn[name])})
             gate_failures += bool(posterior.diagnostics.failures)
@@ -116,7 +123,7 @@ def with_wrong_likelihood(model, factor=1.5):
 
 
 def _entry(racer, finished, seconds):
-    return Entry(racer, "done", seconds) if finished else Entry(racer, "dnf")
+    return Entry(racer, "done", seconds) if finished else Entry(racer, "dnf", forfeit_seconds=seconds or None)
 
 
 def _outcomes(model, draws, dataset):
@@ -126,12 +133,8 @@ def _outcomes(model, draws, dataset):
 
 def _quantities(model, draws, dataset):
     """The first and last of each parameter, and the log likelihood, which sees errors that no one parameter shows."""
-    outcomes = _outcomes(model, draws, dataset)
-    log_likelihood = outcomes.times.logpdf(np.log(dataset.seconds))[:, dataset.finished].sum(axis=1)
-    if outcomes.p_forfeit is not None:
-        chance = np.where(dataset.finished, outcomes.p_finish, outcomes.p_forfeit)
-        log_likelihood += np.log(np.maximum(chance, 1e-30)).sum(axis=1)
-    quantities = {"log likelihood": log_likelihood}
+    parts = log_likelihoods(_outcomes(model, draws, dataset), dataset, forfeits.Forfeits.of(dataset), slice(None))
+    quantities = {"log likelihood": sum(parts).sum(axis=1)}
     for name in model.parameters:
         columns = draws[name].shape[1]
         for column in sorted({0, columns - 1}) if columns else ():
@@ -147,11 +150,14 @@ def main():
     parser = argparse.ArgumentParser(description="Simulation-based calibration. Exits with 1 if a model fails.")
     parser.add_argument("models", nargs="+")
     parser.add_argument("--leagues", type=int, default=200)
+    parser.add_argument("--races", type=int, default=16, help="in each league")
     parser.add_argument("--wrong-likelihood", action="store_true", help="simulate noisier times than the program's")
     arguments = parser.parse_args()
     passed = True
     for model in map(model_named, arguments.models):
-        result = calibrate(with_wrong_likelihood(model) if arguments.wrong_likelihood else model, arguments.leagues)
+        result = calibrate(
+            with_wrong_likelihood(model) if arguments.wrong_likelihood else model, arguments.leagues, arguments.races
+        )
         worst = sorted(result.p_values.items(), key=lambda item: item[1])[:3]
         print(
             f"{model.name}: {'passes' if result.passed else 'FAILS'} on {arguments.leagues} leagues and "

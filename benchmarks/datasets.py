@@ -26,15 +26,22 @@ def _rows_by_race(name):
     return races
 
 
-def timed_races(name):
+def _entry(row):
+    seconds, forfeit_seconds = (float(row.get(column) or 0) or None for column in ("seconds", "forfeit_seconds"))
+    return Entry(row["racer"], row["status"], seconds, forfeit_seconds=forfeit_seconds)
+
+
+def timed_races(name, with_modes=False):
     """One of TIMED or AWKWARD, in start order."""
+    labels = _rows_by_race("alttpr_modes" if name == "alttpr" else name) if with_modes else defaultdict(lambda: [{}])
     races = [
         CountedRace(
             race,
             datetime.fromisoformat(rows[0]["started_at"]).replace(tzinfo=UTC),
             race,
-            tuple(Entry(row["racer"], row["status"], float(row["seconds"] or 0) or None) for row in rows),
+            tuple(map(_entry, rows)),
             rows[0].get("version", ""),
+            mode=labels[race][0].get("mode", ""),
         )
         for race, rows in _rows_by_race(name).items()
     ]

@@ -26,10 +26,10 @@ def crps(predicted, seconds):
 
 def measure(model):
     """Nobody's forfeit time is known, so all others are taken to be still running as the first one finishes."""
-    races, warm, before, after = timed_races("case_study"), None, [], []
+    races, before, after = timed_races("case_study"), [], []
     for block in blocks(races):
-        posterior = fit(model, races[: block.start], warm, FitOptions(executable(model.program, load_settings())))
-        draws, warm = posterior.draws.thinned(KEPT_DRAWS), posterior.warm
+        posterior = fit(model, races[: block.start], FitOptions(executable(model.program, load_settings())))
+        draws = posterior.draws.thinned(KEPT_DRAWS)
         for race in races[block.start : block.stop]:
             seconds = np.array([entry.seconds for entry in race.entries], dtype=float)
             if np.isfinite(seconds).sum() > 1:
@@ -39,7 +39,7 @@ def measure(model):
                 )
                 progress = Progress(np.where(first, seconds, np.nan), np.zeros_like(first), 0)
                 before += list(crps(forecast(model, draws, lineup), np.where(first, np.nan, seconds)))
-                after += list(crps(runners_forecast(model, draws, lineup, progress), seconds[~first]))
+                after += list(crps(runners_forecast(model, draws, lineup, progress)[0], seconds[~first]))
     report(
         model.name,
         finishes=len(after),

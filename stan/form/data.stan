@@ -21,13 +21,28 @@ array[seed_count + 1] int baseline_start;
 array[baseline_start[seed_count + 1] - 1] int baseline_column;
 vector[size(baseline_column)] baseline_value;
 
+// First the forfeits that may be quits or concessions, then the other entries that had a chance to concede.
 int<lower=1> entry_count;
 array[entry_count] int<lower=1, upper=period_count> entry_period;
 array[entry_count] int<lower=1, upper=seed_count> entry_seed;
 
-// Finishes whose times count.
+// Runs are entries with a time: finishes whose times count, then forfeits of known time, then at the winner's time
+// those that may be quits or concessions.
 int<lower=1> finish_count;
-array[finish_count] int<lower=1, upper=period_count> finish_period;
-array[finish_count] int<lower=1, upper=seed_count> finish_seed;
-vector[finish_count] log_seconds;
+int<lower=0> known_count, unknown_count;
+array[finish_count + known_count + unknown_count] int<lower=1> run_period, run_seed;
+vector[size(run_period)] log_seconds;
 real<lower=0> noise_floor;
+
+// A chance to concede is an entry that was still out when the winner finished. Its kind is its racer, in a duel or not.
+int<lower=0> chance_count, kind_count;
+array[chance_count] int<lower=1, upper=kind_count> chance_kind;
+array[kind_count] int<lower=1, upper=racer_count> kind_racer;
+vector[kind_count] kind_duel, concessions;
+real<lower=0, upper=1> beaten_share;
+
+// All empty in a league without modes. An offset is a racer's in one mode, and `mode_share` is of finishes.
+int<lower=0> mode_count, offset_count;
+array[mode_count ? seed_count : 0] int<lower=1, upper=mode_count> seed_mode;
+array[mode_count ? size(run_period) : 0] int<lower=1> run_offset, run_mode;
+vector[mode_count] mode_seeds, mode_share;

@@ -20,3 +20,10 @@ real skew_logistic_log_density(vector z, real skew) {
   vector[rows(z)] minus_x = fma(-width, z, -logistic_mean(a));
   return rows(z) * log(a * width) + sum(minus_x) - (a + 1) * sum(log_one_plus(exp(minus_x)));
 }
+
+/** One minus the CDF. */
+vector skew_logistic_survival(vector z, real skew) {
+  real a = logistic_shape(skew);
+  vector[rows(z)] minus_x = fma(-logistic_sd(a), z, -logistic_mean(a));
+  return -expm1(-a * log1p_exp(minus_x));
+}

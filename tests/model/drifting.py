@@ -15,6 +15,7 @@ from seedrank.records import Eligibility
 from tests.factories import START
 
 YEAR = 365.25 * 86400
+P_CONCEDE, CONCEDE_DELAY = 0.3, 0.1
 PARAMETERS = {"level": RACER, "gain": RACER, "hardness": SEED, "usual": VERSION, "freedom": SCALAR}
 
 
@@ -44,7 +45,7 @@ def outcomes(draws, lineup, rng):
     skill = level + gain * (lineup.at - START.timestamp()) / YEAR
     location = hardness - skill
     times = LogTimes(location, np.full((draws.count, 1), 0.1), StudentT(draws["freedom"]))
-    return Outcomes(expit(3 * (location - 9)), times, skill)
+    return Outcomes(expit(3 * (location - 9)), times, skill, P_CONCEDE + 0 * skill, concede_delay=CONCEDE_DELAY)
 
 
 def synthetic_draws(dataset, priors, count, rng):
@@ -83,10 +84,18 @@ def synthetic_posterior(dataset, count=2000):
 
 
 def simulate_times(draws, lineup, rounds, rng):
-    """Brute force, with new seeds each round: races x starters of seconds, and whether each would have finished."""
-    seconds, finishes = [], []
+    """Brute force on new seeds: races x starters of seconds, whether each finishes, and when it ends."""
+    seconds, stays = [], []
     for _ in range(rounds):
         drawn = outcomes(draws, lineup, rng)
         seconds.append(np.exp(drawn.times.sample(rng)))
-        finishes.append(rng.random(drawn.p_finish.shape) < drawn.p_finish)
-    return np.vstack(seconds), np.vstack(finishes)
+        stays.append(rng.random(drawn.p_stay.shape) < drawn.p_stay)
+    seconds, stays = np.vstack(seconds), np.vstack(stays)
+    winner = np.where(stays, seconds, np.inf).min(axis=1, keepdims=True)
+    concedes = stays & (seconds > winner) & (rng.random(seconds.shape) < P_CONCEDE)
+    patience = np.where(concedes, winner * np.exp(rng.exponential(CONCEDE_DELAY, seconds.shape)), np.inf)
+    return (
+        seconds,
+        stays & ~concedes,
+        np.where(stays, np.minimum(seconds, patience), seconds * rng.random(seconds.shape)),
+    )

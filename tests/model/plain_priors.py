@@ -69,27 +69,34 @@ def form_racers(p, careers):
         + norm.logpdf(np.diff(walk)[steps], 0, p["drift"] * np.sqrt(np.diff(careers.clock)[steps])).sum()
         + norm.logpdf(p["racer_noise"], 0, p["noise_spread"]).sum()
         + norm.logpdf(p["racer_forfeit"], 0, p["forfeit_spread"]).sum()
+        + norm.logpdf(p["racer_concede"], 0, p["concede_spread"]).sum()
+        + norm.logpdf(p["mode_offset"], 0, p["offset_spread"]).sum()
     )
 
 
-def form_seeds(p, baselines):
+def form_seeds(p, dataset):
+    baselines, of_mode = Baselines.of(dataset), np.exp(p["mode_luck"])[dataset.seed_mode] if dataset.modes else 1
     eras, log_spread = p["era_difficulty"], np.log(p["seed_spread"])
-    luck = p["seed_difficulty"] - baselines.design @ np.append(eras, p["setting_effect"])
+    luck = p["seed_difficulty"] - baselines.design @ np.concatenate([eras, p["setting_effect"], p["mode_difficulty"]])
     return (
         norm.logpdf(eras[0], np.log(1800 * 5400) / 2, np.log(3) / 4.64)
         + logistic.logpdf(np.diff(eras), 0, 0.04).sum()
         + norm.logpdf(log_spread[0], np.log(0.17), 0.6)
         + norm.logpdf(np.diff(log_spread), 0, 0.2).sum()
         + norm.logpdf(p["setting_effect"], 0, 0.15).sum()
-        + skew_logistic(luck, p["seed_spread"][baselines.seed_era], p["seed_skew"])
+        + norm.logpdf(p["mode_difficulty"], 0, p["mode_spread"]).sum()
+        + norm.logpdf(p["mode_luck"], 0, 0.3).sum()
+        + norm.logpdf(p["mode_noise"], 0, 0.15).sum()
+        + skew_logistic(luck, p["seed_spread"][baselines.seed_era] * of_mode, p["seed_skew"])
     )
 
 
 def form(p, dataset):
+    p = p | {"concede_log_odds": p["concede_log_odds"] - 1.5 * (dataset.field_size <= 2).mean()}
     return (
         sum(prior.logpdf(p[name]) for name, prior in documented_scalars().items())
         + form_racers(p, Careers.of(dataset))
-        + form_seeds(p, Baselines.of(dataset))
+        + form_seeds(p, dataset)
     )
 
 

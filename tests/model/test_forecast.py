@@ -1,9 +1,12 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from seedrank.model.dataset import Dataset
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
+from seedrank.model.forecasting.matches import Matches
 from seedrank.model.forecasting.odds import odds_of
 from seedrank.model.interface import Lineup
 from tests.factories import counted_race
@@ -44,8 +47,22 @@ def test_chances_add_up_and_agree_with_brute_force(size):
     assert odds.p_places.sum(axis=1) + odds.columns["p_forfeit"] == pytest.approx(np.ones(size))
     assert (odds.p_places.sum(axis=0) <= 1 + 1e-4).all()
     assert (odds.p_beats + odds.p_beats.T + predicted.p_both_forfeit)[~np.eye(size, dtype=bool)] == pytest.approx(1)
-    seconds, finishes = simulate_times(DRAWS, lineup, 60, np.random.default_rng(1))
+    seconds, finishes, _ = simulate_times(DRAWS, lineup, 60, np.random.default_rng(1))
     assert_agrees_with(odds, np.where(finishes, seconds, np.inf), tolerance=0.01)
+
+
+def test_matches_at_once_are_what_each_pairs_own_forecast_gives():
+    racers = ["r0", "r8", "r30", "r149"]
+    matches = Matches(forecast(DRIFTING, DRAWS, lineup_of(racers)).outcomes)
+    low, typical, line = matches.seconds([0.05, 0.5])
+    for one, other in permutations(range(len(racers)), 2):
+        own = forecast(DRIFTING, DRAWS, lineup_of([racers[one], racers[other]]))
+        assert matches.played_out.p_beats[one, other] == pytest.approx(own.p_win[0], abs=0.002)
+        assert matches.p_forfeit[one, other] == pytest.approx(own.p_forfeit[0], abs=0.002)
+        assert [each[one, other] for each in (low, typical, line)] == pytest.approx(
+            [own.seconds_at(0.05)[0], own.seconds_at(0.5)[0], own.line_seconds[0]], rel=0.015
+        )
+    assert line[0, 3] > 1.05 * line[0, 1]
 
 
 def test_there_is_no_line_where_a_forfeit_is_likelier():
@@ -68,8 +85,7 @@ def test_live_odds_start_where_the_forecast_stands():
 @pytest.mark.parametrize(("first_finish", "clock"), [(3700, 3900), (NAN, 3900)])
 def test_live_odds_agree_with_rejection_sampling(first_finish, clock):
     field, rng = ["r9", "r0", "r5", "newcomer", "r2"], np.random.default_rng(2)
-    seconds, finishes = simulate_times(DRAWS, lineup_of(field), 200 if np.isnan(first_finish) else 3000, rng)
-    ends = np.where(finishes, seconds, seconds * rng.random(seconds.shape))
+    seconds, finishes, ends = simulate_times(DRAWS, lineup_of(field), 200 if np.isnan(first_finish) else 3000, rng)
     first = (
         ends[:, 0] > clock
         if np.isnan(first_finish)

@@ -1,51 +1,91 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import invgamma
 
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
+from seedrank.model.forfeits import Forfeits
 from seedrank.model.interface import Lineup, dataset_keys
 from seedrank.model.models import MODELS
 from seedrank.model.models.anchored import inverse_gamma_times
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.sampler import Sampler
+from seedrank.model.summaries.entries import log_likelihoods
+from seedrank.records import Entry
 from seedrank.runtime.programs import executable
 from seedrank.settings import load_settings
 from tests.factories import counted_race, simulated_races
 from tests.model.plain_priors import LOG_PRIORS, PRIORS
 
-DATASET = Dataset.of(
-    [
-        *simulated_races(races=14, racers=7, field=4),
-        counted_race(200, {"r1": None, "quitter": None}, "2"),
-        counted_race(201, {"r2": 4100, None: 5000}, "3", seed="shared", settings={"Doors": "Beam"}),
-        counted_race(400, {"r2": 4000, "r3": 4200, "r4": 3500}, "3"),
-        counted_race(202, {"r3": 3900, "r4": None}, "3", seed="shared", settings={"Doors": "Beam"}),
-    ]
-)
+RACES = [
+    *simulated_races(races=14, racers=7, field=4),
+    counted_race(200, {"r1": None, "quitter": None}, "2"),
+    counted_race(201, {"r2": 4100, None: 5000}, "3", seed="shared", settings={"Doors": "Beam"}),
+    counted_race(400, {"r2": 4000, "r3": 4200, "r4": 3500}, "3"),
+    counted_race(202, {"r3": 3900, "r4": None}, "3", seed="shared", settings={"Doors": "Beam"}),
+    replace(
+        counted_race(401, {}, "3"),
+        entries=(
+            Entry("r1", "done", 4000),
+            Entry("r2", "dnf", forfeit_seconds=3500),
+            Entry("r3", "dnf", forfeit_seconds=4400),
+            Entry("r4", "dq"),
+        ),
+    ),
+]
+DATASET = Dataset.of(RACES)
+WITH_MODES = Dataset.of([replace(race, mode=["open", "keys", ""][n % 3]) for n, race in enumerate(RACES)])
 
 # What the raw values of `form` are mapped to.
 FORM_EFFECTS = (
-    *("z_shift", "walk_step", "learning_rate", "talent", "racer_noise", "racer_forfeit"),
-    *("baseline", "log_spread", "seed_difficulty"),
+    *(
+        "z_shift",
+        "walk_step",
+        "learning_rate",
+        "talent",
+        "mode_offset",
+        "racer_noise",
+        "racer_forfeit",
+        "racer_concede",
+    ),
+    *("baseline", "log_spread", "mode_difficulty", "mode_luck", "mode_noise", "seed_difficulty"),
 )
 
 
-def plain_log_density(model, draws):
+def plain_log_likelihood(outcomes, dataset):
+    """Entry by entry, as docs/form.md has it."""
+    results, total = [(race, entry) for race in dataset.races for entry in race.entries], 0
+    p_quit, p_concede = 1 - outcomes.p_stay[0], np.broadcast_to(outcomes.p_concede, outcomes.skill.shape)[0]
+    for n, ((race, entry), q, c) in enumerate(zip(results, p_quit, p_concede, strict=True)):
+        winner, at = min(each.seconds or np.inf for each in race.entries), c and entry.forfeit_seconds
+        still_out = 1 - outcomes.times.cdf(np.log([[at or winner]]))[0, n]
+        if entry.seconds:
+            total += outcomes.times.logpdf(np.log(entry.seconds))[0, n] + np.log(
+                (1 - q) * (1 - c * (entry.seconds > winner))
+            )
+        elif at:
+            total += np.log(still_out * (q if at < winner else (1 - q) * c))
+        elif outcomes.p_quit is not None:
+            total += np.log(q + (entry.status == "dnf") * (1 - q) * c * still_out)
+    return total
+
+
+def plain_log_density(model, draws, dataset):
     rng = np.random.default_rng(0)
-    outcomes = model.outcomes(model.complete(draws, DATASET, rng), Lineup.of_entries(DATASET), rng)
-    total = outcomes.times.logpdf(np.log(DATASET.seconds))[0, DATASET.finished].sum()
-    if outcomes.p_forfeit is not None:
-        total += np.log(np.where(DATASET.finished, 1 - outcomes.p_forfeit, outcomes.p_forfeit)).sum()
-    return total + np.sum(LOG_PRIORS[model.name]({name: value[0] for name, value in draws.values.items()}, DATASET))
+    outcomes = model.outcomes(model.complete(draws, dataset, rng), Lineup.of_entries(dataset), rng)
+    total = plain_log_likelihood(outcomes, dataset)
+    assert np.sum(log_likelihoods(outcomes, dataset, Forfeits.of(dataset), slice(None))) == pytest.approx(total)
+    return total + np.sum(LOG_PRIORS[model.name]({name: value[0] for name, value in draws.values.items()}, dataset))
 
 
 class Program:
-    """A model's program on the dataset above. A point gives each sampled parameter as Stan declares it."""
+    """A model's program on a dataset. A point gives each sampled parameter as Stan declares it."""
 
-    def __init__(self, model):
-        self.model, self.inputs = model, model.build(DATASET, PRIORS)
-        self.keys = dataset_keys(DATASET) | dict(self.inputs.constants.keys)
+    def __init__(self, model, dataset):
+        self.model, self.inputs = model, model.build(dataset, PRIORS)
+        self.keys = dataset_keys(dataset) | dict(self.inputs.constants.keys)
         self.sampler = Sampler(executable(model.program, load_settings()), self.inputs.data)
 
     def random_point(self, rng):
@@ -76,22 +116,24 @@ class Program:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
-def test_the_program_has_the_density_of_outcomes_and_plain_priors(model):
-    program, rng = Program(model), np.random.default_rng(3)
+@pytest.mark.parametrize(
+    ("model", "dataset"), [*((model, DATASET) for model in MODELS.values()), (FORM, WITH_MODES)], ids=[*MODELS, "modes"]
+)
+def test_the_program_has_the_density_of_outcomes_and_plain_priors(model, dataset):
+    program, rng = Program(model, dataset), np.random.default_rng(3)
     points, constants = [program.random_point(rng) for _ in range(4)], program.inputs.constants
     in_stan, in_python = program.log_densities(points, jacobian=False), []
     for variables in program.variables(points):
         values = {name: variables.get(name, np.empty(0))[None] for name in model.parameters}
         draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, program.keys)
-        in_python.append(plain_log_density(model, draws))
+        in_python.append(plain_log_density(model, draws, dataset))
     assert np.ptp(in_stan) > 1
     assert np.diff(in_stan) == pytest.approx(np.diff(in_python), abs=1e-6)
 
 
 @pytest.mark.slow
 def test_the_jacobian_of_form_is_the_numerical_log_determinant_of_its_coordinates():
-    program, rng, nudge = Program(FORM), np.random.default_rng(4), 1e-6
+    program, rng, nudge = Program(FORM, WITH_MODES), np.random.default_rng(4), 1e-6
     data, points = program.inputs.data, [program.random_point(rng) for _ in range(3)]
     raw = [(name, n) for name in FORM.sampled if name.startswith("z_") for n in range(points[0][name].size)]
     expected = []
@@ -102,6 +144,7 @@ def test_the_jacobian_of_form_is_the_numerical_log_determinant_of_its_coordinate
         # The shifts are no part of the model: given the rest they are normal, with a constant variance.
         shared = np.concatenate([at["learning"], at["talent_by_cohort"], at["z_shift"]])
         given = {"step": at["walk_step"], "learning": at["learning_rate"] - at["learning"], "talent": at["talent"]}
+        given["offset"] = at["mode_offset"]
         gap = data["shift_by_shared"] @ shared - data["shift_centre"]
         gap -= sum(data[f"shift_by_{name}"] @ value for name, value in given.items())
         expected.append(

@@ -6,7 +6,7 @@ from arviz_stats.base import array_stats
 from scipy import signal, stats
 
 from seedrank.model.dataset import Dataset
-from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Draws, period_key
+from seedrank.model.draws import OFFSET, PERIOD, RACER, SCALAR, SEED, Draws, owned_key
 from seedrank.model.packing import Packed, pack, unpack
 from seedrank.model.quantiles import quantiles
 from seedrank.model.sampling.convergence import convergence
@@ -94,7 +94,7 @@ def test_standings_are_among_ranked_racers_and_mark_ties():
 
 
 def test_one_racers_piece_and_the_shared_one_are_enough_and_the_shared_one_names_nobody():
-    periods = (period_key("first-id", 0), period_key("second-id", 0), period_key("second-id", 1))
+    periods = (owned_key("first-id", 0), owned_key("second-id", 0), owned_key("second-id", 1))
     values = {
         "a": np.arange(6.0).reshape(3, 2),
         "b": np.array([[7.0, 8]]),
@@ -107,7 +107,7 @@ def test_one_racers_piece_and_the_shared_one_are_enough_and_the_shared_one_names
         Draws(values, axes, {RACER: ("first-id", "second-id"), PERIOD: periods, SEED: ("s",)}), split_seeds=True
     )
     part = unpack(Packed(packed.shared, {"second-id": packed.racers["second-id"]}, {}))
-    assert part.keys == {RACER: ("second-id",), PERIOD: periods[1:], SEED: ()}
+    assert part.keys == {RACER: ("second-id",), OFFSET: (), PERIOD: periods[1:], SEED: ()}
     assert (part["a"].tolist(), part["b"].tolist(), part["c"].tolist()) == (
         [[1], [3], [5]],
         [[8]],

@@ -9,9 +9,10 @@ import numpy as np
 from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
+from seedrank.model.forfeits import simulate
 from seedrank.model.interface import NEW_SEED, Lineup, Model
 from seedrank.model.quantiles import quantiles
-from seedrank.model.summaries.entries import fitted_entries
+from seedrank.model.summaries.entries import fitted_entries, rerun
 from seedrank.records import Priors
 from seedrank.results import CheckRow
 
@@ -40,11 +41,11 @@ class _Replicates:
         rng, self.dataset = np.random.default_rng(0), dataset
         log_seconds, medians, forfeits = [], [], []
         for entries, outcomes in fitted_entries(model, draws, dataset):
-            finished = dataset.finished[entries]
-            log_seconds.append(outcomes.times.sample(rng)[:, finished].astype(np.float32))
+            finished, finishes = dataset.finished[entries], rerun(outcomes, dataset.race[entries], rng)
+            log_seconds.append(finishes.sample(rng)[:, finished].astype(np.float32))
             medians.append(outcomes.times.median[:, finished].astype(np.float32))
-            if outcomes.p_forfeit is not None:
-                forfeits.append(rng.random(outcomes.p_forfeit.shape) < outcomes.p_forfeit)
+            if outcomes.p_quit is not None:
+                forfeits.append(np.isinf(simulate(outcomes, dataset.race[entries], rng)))
         # A vague prior can give times that no float holds.
         simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(dataset.seconds[dataset.finished])
         self.seconds = np.exp(np.vstack([real, simulated], dtype=np.float32))

@@ -15,10 +15,12 @@ from seedrank.records import CountedRace
 
 METRICS = {
     "pair_log_loss": "Log loss of who beats whom, over pairs that have a winner",
+    "duel_log_loss": "That over races of two alone",
     "pair_wrong_order": "Share of those pairs in which the favourite lost; even odds count as half",
     "winner_log_loss": "Log loss of who wins, over races of two or more in which someone finished",
     "forfeit_log_loss": "Log loss of forfeiting or finishing, over entries",
     "time_crps": "Continuous ranked probability score of finish times, in seconds",
+    "log_time_crps": "That of log times, in which short and long races count alike",
     "time_interval_score": "Interval score of the central 90% interval of finish times, in seconds",
     "time_coverage": "Share of finish times within that interval",
 }
@@ -52,6 +54,7 @@ def score_race(model: Model, draws: Draws, race: CountedRace) -> RaceScore:
         seed=race.seed,
         field_size=len(race.entries),
         settings=race.settings,
+        mode=race.mode,
     )
     predicted, seconds = forecast(model, draws, lineup), finish_seconds(race)
     order = score_order(race, predicted.p_beats, predicted.p_win)
@@ -73,6 +76,7 @@ def score_order(race: CountedRace, p_beats: Floats, p_win: Floats) -> RaceScore:
     p_first = [p_win[seconds == seconds.min()].sum() / p_win.sum()] if contested else []
     values = {
         "pair_log_loss": _log_loss(p_winner),
+        "duel_log_loss": _log_loss(p_winner[: len(seconds) == 2]),
         "pair_wrong_order": (1 - np.sign(p_winner - 0.5)) / 2,
         "winner_log_loss": _log_loss(np.array(p_first)),
     }
@@ -94,8 +98,10 @@ def _time_scores(predicted: Forecast, seconds: Floats) -> dict[str, Floats]:
     finished = np.isfinite(seconds)
     observed = seconds[finished]
     low, high = (predicted.seconds_at(share)[finished] for share in (_OUTSIDE_INTERVAL / 2, 1 - _OUTSIDE_INTERVAL / 2))
+    quantiles = _quantiles(predicted)[finished]
     scores = {
-        "time_crps": scoringrules.crps_quantile(observed, _quantiles(predicted)[finished], _CRPS_SHARES),
+        "time_crps": scoringrules.crps_quantile(observed, quantiles, _CRPS_SHARES),
+        "log_time_crps": scoringrules.crps_quantile(np.log(observed), np.log(quantiles), _CRPS_SHARES),
         "time_interval_score": scoringrules.interval_score(observed, low, high, _OUTSIDE_INTERVAL),
         "time_coverage": ((low <= observed) & (observed <= high)).astype(float),
     }
@@ -104,9 +110,8 @@ def _time_scores(predicted: Forecast, seconds: Floats) -> dict[str, Floats]:
 
 def _quantiles(predicted: Forecast) -> Floats:
     """Starters x shares, given a finish. Heavy-tailed times have no mean, so the CRPS is taken from quantiles."""
-    outcomes = predicted.outcomes
-    times = outcomes.times.sample(np.random.default_rng(0))
-    weights = np.maximum(outcomes.p_finish, _SMALLEST_CHANCE).astype(float)
+    times = predicted.finishes.sample(np.random.default_rng(0))
+    weights = np.maximum(predicted.finishes.p_finish, _SMALLEST_CHANCE).astype(float)
     return np.asarray(np.exp(np.quantile(times, _CRPS_SHARES, axis=0, weights=weights, method="inverted_cdf").T))
 
 

@@ -12,7 +12,7 @@ from seedrank.model.draws import Draws
 from seedrank.model.interface import Model
 from seedrank.records import NEWCOMER_SITE_SCORE, CountedRace, Race, Row
 
-_SITE_METRICS = ("pair_log_loss", "pair_wrong_order")
+_SITE_METRICS = ("pair_log_loss", "duel_log_loss", "pair_wrong_order")
 
 
 def shown_ratings(counted: CountedRace, stored: Race) -> Floats | None:

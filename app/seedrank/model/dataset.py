@@ -1,5 +1,6 @@
 """A league's counted races as arrays."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.records import CountedRace, version_key
 
 _ANONYMOUS = "anonymous/"
+MOST_MODES = 300
 
 
 def is_anonymous(racer: str) -> bool:
@@ -62,6 +64,30 @@ class Dataset:
     @cached_property
     def seed(self) -> Ints:
         return self.race_seed[self.race]
+
+    @cached_property
+    def first_race(self) -> Ints:
+        """Per seed."""
+        return np.unique(self.race_seed, return_index=True)[1]
+
+    @cached_property
+    def modes(self) -> tuple[str, ...]:
+        """None unless there are two. Races of no mode, and of the rarest past a limit, are in the mode ""."""
+        counts = Counter(self.races[race].mode for race in self.first_race)
+        common = {mode for mode, _ in counts.most_common(MOST_MODES)}
+        return tuple(sorted({mode if mode in common else "" for mode in counts})) if len(counts) > 1 else ()
+
+    @cached_property
+    def seed_mode(self) -> Ints:
+        """Empty without modes."""
+        number = {mode: n for n, mode in enumerate(self.modes)}
+        labels = [self.races[race].mode for race in self.first_race if number]
+        return np.array([number[label if label in number else ""] for label in labels], dtype=np.intp)
+
+    @cached_property
+    def field_size(self) -> Ints:
+        """Per entry."""
+        return np.bincount(self.race)[self.race]
 
     @cached_property
     def finished(self) -> Flags:

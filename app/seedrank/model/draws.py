@@ -14,16 +14,19 @@ SCALAR: Axis = "scalar"
 RACER: Axis = "racer"
 SEED: Axis = "seed"
 VERSION: Axis = "version"
+MODE: Axis = "mode"
+# Each key of these two is a number and a racer: one of their periods, counted from 0, or a mode that they have raced.
 PERIOD: Axis = "period"
+OFFSET: Axis = "offset"
 
 
-def period_key(racer: str, number: int) -> str:
-    """The key of a racer's period. Each racer's periods are numbered from 0 without gaps."""
+def owned_key(racer: str, number: int) -> str:
     return f"{number}:{racer}"
 
 
-def period_owner(key: str) -> str:
-    return key.partition(":")[2]
+def key_parts(key: str) -> tuple[str, int]:
+    number, _, racer = key.partition(":")
+    return racer, int(number)
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,10 @@ class Draws:
     def _columns(self) -> dict[Axis, dict[str, int]]:
         return {axis: {key: column for column, key in enumerate(keys)} for axis, keys in self.keys.items()}
 
-    @cached_property
-    def period_racers(self) -> Ints:
-        """Each period's column on the racer axis."""
-        return self.locate(RACER, [period_owner(key) for key in self.keys[PERIOD]]).columns
+    def owners(self, axis: Axis) -> tuple[Ints, Ints]:
+        """For each key of PERIOD or OFFSET: its racer's column, and its number."""
+        parts = [key_parts(key) for key in self.keys.get(axis, ())]
+        return self.locate(RACER, [racer for racer, _ in parts]).columns, np.array([n for _, n in parts], dtype=np.intp)
 
 
 def evenly(total: int, count: int) -> Ints:

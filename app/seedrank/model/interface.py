@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Lineup:
     field_sizes: Floats
     # Each start's seed settings; an empty mapping stands for the league's usual ones.
     settings: Sequence[Mapping[str, str]]
+    # Each start's mode; None stands for one drawn from the league's recent races.
+    modes: Sequence[str | None]
     # Fixes every new seed at this quantile of difficulty, instead of drawing it.
     seed_quantile: float | None = None
 
@@ -41,11 +44,12 @@ class Lineup:
         seed: str = NEW_SEED,
         field_size: float = np.nan,
         settings: Mapping[str, str] | None = None,
+        mode: str | None = None,
         seed_quantile: float | None = None,
     ) -> "Lineup":
         n = len(racers)
-        sizes = np.full(n, float(field_size))
-        return cls(racers, [seed] * n, [version] * n, np.full(n, at), sizes, [settings or {}] * n, seed_quantile)
+        starts, sizes = np.full(n, at), np.full(n, float(field_size))
+        return cls(racers, [seed] * n, [version] * n, starts, sizes, [settings or {}] * n, [mode] * n, seed_quantile)
 
     @classmethod
     def of_entries(cls, dataset: Dataset, entries: slice = slice(None)) -> "Lineup":
@@ -56,8 +60,9 @@ class Lineup:
             seeds=[dataset.seeds[number] for number in seed],
             versions=[dataset.versions[version] for version in dataset.seed_version[seed]],
             at=dataset.race_at[race],
-            field_sizes=np.bincount(dataset.race)[race].astype(float),
+            field_sizes=dataset.field_size[entries].astype(float),
             settings=[dataset.races[number].settings for number in race],
+            modes=[dataset.races[number].mode for number in race],
         )
 
     def seed_quantiles(self, draws: int, seeds: int, rng: Rng) -> Floats:
@@ -69,16 +74,30 @@ class Lineup:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Per draw and start. Given a draw, starts are independent. `p_forfeit` is None if forfeits are not modelled."""
+    """Per draw and start, independently: whether the racer quits, their time if not, and whether they would concede.
 
-    p_forfeit: Floats | None
+    The fastest who does not quit wins. Any other who would concede forfeits too.
+    """
+
+    # None if forfeits are not modelled.
+    p_quit: Floats | None
     times: LogTimes
-    # As of each start, from the model's own zero.
+    # As of each start, from the model's own zero. `times.location + skill` is the same for all on a seed.
     skill: Floats
+    p_concede: Floats | float = 0
+    # A quit comes at a share of the racer's time that has the CDF `share ** quit_power`.
+    quit_power: Floats | float = 1
+    # The mean log of a concession's time over the winner's.
+    concede_delay: Floats | float = 1
 
-    @property
-    def p_finish(self) -> Floats:
-        return np.ones_like(self.times.location) if self.p_forfeit is None else 1 - self.p_forfeit
+    @cached_property
+    def p_stay(self) -> Floats:
+        return np.ones_like(self.times.location) if self.p_quit is None else 1 - self.p_quit
+
+    def sample(self, rng: Rng) -> Floats:
+        """Log times, infinite for a quit. They decide who wins."""
+        times = self.times.sample(rng)
+        return np.where(rng.random(times.shape) < self.p_stay, times, np.inf)
 
 
 @dataclass(frozen=True)

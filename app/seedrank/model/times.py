@@ -115,6 +115,9 @@ class LogTimes:
         z = (grid[rows, None, :].astype(np.float32) - location) / scale
         return self.noise.cdf(z.reshape(len(z), -1), rows).reshape(z.shape)
 
+    def quantile(self, share: Floats) -> Floats:
+        return self.location + self.scale * self.noise.quantile(share)
+
     def sample(self, rng: Rng) -> Floats:
         draws, starters = self.location.shape
         return self.location + self.scale * self.noise.sample(rng, (draws, starters))

@@ -1,17 +1,31 @@
 // A racer's own term is standardised around the gap between their record and what the model expects without it.
 real relative_noise;
 {
-  vector[racer_count] expected_noise = rep_vector(log(noise), racer_count) + scaled(noise_by_skill, edge_guess);
+  vector[racer_count] expected_noise = rep_vector(log(noise), racer_count) + scaled(noise_by_skill, racer_edge);
   vector[racer_count] noise_pull = noise_information .* (noise_guess - expected_noise);
   racer_noise = pooled_jacobian(z_noise, noise_pull, noise_information, noise_spread, 1);
   // Where a few racers hold most finishes, this is far better known than `noise` itself.
   relative_noise = (noise_floor + exp(dot_product(finish_share, expected_noise + racer_noise))) / reference_sigma;
 
-  vector[racer_count] expected_odds = rep_vector(forfeit_log_odds, racer_count)
-                                      - scaled(forfeit_by_weakness, edge_guess)
-                                      + scaled(forfeit_by_experience, racer_seasoning)
-                                      + scaled(forfeit_by_cohort, racer_cohort)
-                                      + scaled(forfeit_when_new, racer_novelty);
-  vector[racer_count] forfeit_pull = forfeit_information .* (forfeit_guess - expected_odds);
-  racer_forfeit = pooled_jacobian(z_forfeit, forfeit_pull, forfeit_information, forfeit_spread, 1);
+  vector[racer_count] expected_odds = rep_vector(quit_log_odds, racer_count)
+                                      + scaled(forfeit_by_weakness, forfeit_by_weakness_mean)
+                                      + scaled(forfeit_by_seed, forfeit_by_seed_mean)
+                                      + scaled(forfeit_by_field, forfeit_by_field_mean)
+                                      + scaled(forfeit_by_experience, forfeit_by_experience_mean)
+                                      + scaled(forfeit_by_cohort, forfeit_by_cohort_mean)
+                                      + scaled(forfeit_when_new, forfeit_when_new_mean);
+  vector[racer_count] expected_readiness = rep_vector(log_ratio, racer_count)
+                                           + scaled(concede_in_duel, concede_in_duel_mean);
+  // racer_concede comes first, with racer_forfeit integrated out. Both add to the odds of conceding.
+  vector[racer_count] quit_pull = forfeit_pull - forfeit_information .* expected_odds
+                                  - forfeit_by_concede .* expected_readiness;
+  vector[racer_count] quit_precision = forfeit_information + rep_vector(inv_square(forfeit_spread), racer_count);
+  vector[racer_count] traded = forfeit_by_concede ./ quit_precision;
+  vector[racer_count] pull = concede_pull - concede_information .* expected_readiness
+                             - forfeit_by_concede .* expected_odds - traded .* quit_pull;
+  vector[racer_count] precision = concede_information + rep_vector(inv_square(concede_spread), racer_count)
+                                  - traded .* forfeit_by_concede;
+  racer_concede = conditional_jacobian(z_concede, pull, precision, 1);
+  vector[racer_count] pull_left = quit_pull - forfeit_by_concede .* racer_concede;
+  racer_forfeit = conditional_jacobian(z_forfeit, pull_left, quit_precision, 1);
 }

@@ -1,16 +1,39 @@
-// Eras and settings are standardised together, given the skills and with luck integrated out. Then each seed's luck is.
+// Given the skills, each is standardised with those after it integrated out: eras and settings together, then each
+// mode's difficulty, then each seed's luck.
 {
   vector[seed_count] finishers = csr_matrix_times_vector(seed_count, period_count, finishers_value, finishers_column,
                                                          finishers_start, period_skill);
-  vector[baseline_count] seen = baseline_pull + csr_matrix_times_vector(baseline_count, seed_count, by_baseline_value,
-                                                                        by_baseline_column, by_baseline_start, finishers);
-  baseline = baseline_root * (baseline_root_transposed * seen + z_baseline);
-
+  if (mode_count) {
+    finishers = finishers + csr_matrix_times_vector(seed_count, offset_count, specialists_value, specialists_column,
+                                                    specialists_start, mode_offset);
+  }
+  vector[rows(baseline_pull)] seen = baseline_pull
+                                     + csr_matrix_times_vector(rows(baseline_pull), seed_count, by_baseline_value,
+                                                               by_baseline_column, by_baseline_start, finishers);
+  baseline = baseline_by_pull * seen + baseline_root * z_baseline;
   vector[seed_count] expected = csr_matrix_times_vector(seed_count, baseline_count, baseline_value, baseline_column,
                                                         baseline_start, baseline);
+
+  vector[era_count + mode_count] spreads = spread_guess + spread_root * z_spread;
+  log_spread = spreads[1 : era_count];
+  vector[era_count] era_pooling = square(relative_noise) * exp(-2 * log_spread);
+  vector[seed_count] pooling = luck_weight .* era_pooling[seed_era];
+  vector[seed_count] stretched = z_seed;
+  if (mode_count) {
+    vector[mode_count] mode_pull = seen[baseline_count + 1 : rows(baseline_pull)] - mode_by_baseline * baseline;
+    mode_difficulty = pooled_jacobian(z_mode, mode_pull, mode_information, mode_spread, 1);
+    mode_luck = spreads[era_count + 1 : era_count + mode_count];
+    mode_noise = mode_noise_root * z_mode_noise;
+    expected = expected + mode_difficulty[seed_mode];
+    vector[mode_count] log_factor = mode_noise - dot_product(mode_share, mode_noise);
+    vector[mode_count] factor = exp(log_factor);
+    stretched = z_seed .* factor[seed_mode];
+    jacobian += dot_product(mode_seeds, log_factor);
+    vector[mode_count] mode_pooling = exp(2 * (log_factor - mode_luck));
+    pooling = pooling .* mode_pooling[seed_mode];
+  }
+
   vector[seed_count] pull = luck_pull + finishers - luck_information .* expected;
-  log_spread = spread_guess + spread_root * z_spread;
-  vector[era_count] pooling = square(relative_noise) * exp(-2 * log_spread);
-  vector[seed_count] precision = luck_information + luck_weight .* pooling[seed_era];
-  seed_difficulty = expected + conditional_jacobian(z_seed, pull, precision, relative_noise);
+  vector[seed_count] precision = luck_information + pooling;
+  seed_difficulty = expected + conditional_jacobian(stretched, pull, precision, relative_noise);
 }

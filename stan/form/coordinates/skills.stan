@@ -1,5 +1,6 @@
 // Each block is standardised given the blocks before it, with those after it integrated out:
-//   walk_step | shared,   learning_rate | shared, walk_step,   talent | shared, walk_step, learning_rate.
+//   walk_step | shared,   learning_rate | shared, walk_step,   talent | shared, walk_step, learning_rate,
+//   mode_offset | all of those.
 // `shared` holds the trends and the shifts: directions in which many racers move together while seeds take up the
 // difference. A shift is an auxiliary variable. It has a normal density given the skills, which integrates to one.
 {
@@ -24,6 +25,16 @@
                                                               racer_steps, walk_step);
   talent = pooled_jacobian(z_talent, talent_pull, talent_information, talent_spread, relative_noise);
 
-  jacobian += -0.5 * dot_self(shift_by_shared * shared - shift_by_step * walk_step - shift_by_learning * own_rate
-                              - shift_by_talent * talent - shift_centre);
+  vector[shift_count] gap = shift_by_shared * shared - shift_by_step * walk_step - shift_by_learning * own_rate
+                            - shift_by_talent * talent - shift_centre;
+  if (mode_count) {
+    vector[offset_count] offset_pull = pull[step_count + 2 * racer_count + 1 : rows(effect_pull)]
+                                       - offset_by_learning .* own_rate[offset_racer]
+                                       - offset_by_talent .* talent[offset_racer]
+                                       - csr_matrix_times_vector(offset_count, step_count, offset_by_step_value,
+                                                                 offset_by_step_column, offset_by_step_start, walk_step);
+    mode_offset = pooled_jacobian(z_offset, offset_pull, offset_information, offset_spread, relative_noise);
+    gap = gap - shift_by_offset * mode_offset;
+  }
+  jacobian += -0.5 * dot_self(gap);
 }

@@ -12,7 +12,7 @@ from seedrank.model.arrays import Floats, Rng
 from seedrank.model.interface import Outcomes
 from seedrank.progress import task
 from seedrank.records import Row
-from seedrank.sources.files.contests import NO_FINISH, Contest
+from seedrank.sources.files.contests import Contest
 
 MAX_SIMULATIONS = 100_000
 
@@ -48,8 +48,7 @@ def title_odds(
 def _runs(outcomes: Outcomes, games: int, rng: Rng) -> Iterator[Floats]:
     """Endless games x entrants of log times, each from one draw."""
     while True:
-        times = np.stack([outcomes.times.sample(rng) for _ in range(games)])
-        times[rng.random(times.shape) >= outcomes.p_finish] = NO_FINISH
+        times = np.stack([outcomes.sample(rng) for _ in range(games)])
         yield from (times[:, draw] for draw in rng.permutation(times.shape[1]))
 
 

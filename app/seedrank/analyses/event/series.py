@@ -17,14 +17,14 @@ _VALUES_PER_BLOCK = 500_000
 
 def game_chances(outcomes: Outcomes) -> Floats:
     """[d, i, j] is the chance in draw d that i wins a game against j, given that one of them does."""
-    times, (draws, racers) = outcomes.times, outcomes.p_finish.shape
+    times, (draws, racers) = outcomes.times, outcomes.p_stay.shape
     centre = times.location.mean(axis=1, keepdims=True)
     grid = centre + np.quantile(times.sample(np.random.default_rng(0)) - centre, _NODE_SHARES)
-    p_finish, chances = outcomes.p_finish.astype(np.float32), np.empty((draws, racers, racers), np.float32)
+    p_stay, chances = outcomes.p_stay.astype(np.float32), np.empty((draws, racers, racers), np.float32)
     step = max(1, _VALUES_PER_BLOCK // (racers * max(racers, len(_NODE_SHARES))))
     for rows in (slice(start, start + step) for start in range(0, draws, step)):
         done = np.pad(times.cdf_on_grid(grid, rows), [(0, 0), (0, 0), (1, 1)], constant_values=(0, 1))
-        out = 1 - p_finish[rows, :, None] * done.astype(np.float32)
+        out = 1 - p_stay[rows, :, None] * done.astype(np.float32)
         # Over the grid's cells: i finishes within one, while j is still out at its middle.
         beats = -np.diff(out) @ ((out[:, :, 1:] + out[:, :, :-1]) / 2).transpose(0, 2, 1) + np.float32(1e-20)
         chances[rows] = beats / (beats + beats.transpose(0, 2, 1))

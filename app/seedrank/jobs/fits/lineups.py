@@ -28,4 +28,5 @@ def lineup_of(fit: Row, racers: Sequence[str], conditions: Conditions, field_siz
         seed=conditions.seed,
         field_size=field_size,
         settings=conditions.settings,
+        mode=conditions.mode,
     )

@@ -15,7 +15,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import as_draws, can_forecast
 from seedrank.jobs.lookup import require_fit
 from seedrank.model.arrays import Floats
-from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Draws, period_owner
+from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Draws, key_parts
 from seedrank.model.interface import Model
 from seedrank.model.models import model_named
 from seedrank.model.sampling.sampler import CHAINS
@@ -104,12 +104,16 @@ def _coordinates(
     draws: Draws, labels: dict[str, str], races: Sequence[FittedRace]
 ) -> dict[tuple[str, str], np.ndarray]:
     """By name and dimension."""
-    periods = [(labels[period_owner(key)], key.partition(":")[0]) for key in draws.keys.get(PERIOD, ())]
+    periods, offsets = (
+        [(labels[racer], number) for racer, number in map(key_parts, draws.keys.get(axis, ()))]
+        for axis in (PERIOD, OFFSET)
+    )
     words = {(axis, axis): keys for axis, keys in draws.keys.items() if axis != SEED} | {
         (RACER, RACER): tuple(labels.values()),
         ("racer_id", RACER): tuple(labels),
         (_RACE, _RACE): tuple(race.race for race in races),
         (PERIOD, PERIOD): tuple(f"{racer}, {number}" for racer, number in periods),
+        (OFFSET, OFFSET): tuple(f"{racer}, {draws.keys[MODE][number]}" for racer, number in offsets),
         ("period_racer", PERIOD): tuple(racer for racer, _ in periods),
     }
     return {key: np.array(values, dtype=object) for key, values in words.items()} | {

@@ -139,7 +139,8 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
         odds = as_published(connection, league, lineup.racers, odds)
     columns = {name: column[back] for name, column in odds.columns.items()}
     for kind, share in SEED_QUANTILES.items():
-        chances = forecast(model, draws, replace(lineup, seeds=[NEW_SEED] * len(keys), seed_quantile=share)).p_forfeit
+        on_that_seed = replace(lineup, seeds=[NEW_SEED] * len(keys), seed_quantile=share)
+        chances = forecast(model, draws, on_that_seed).finishes.p_forfeit
         columns[f"p_forfeit_{kind}"] = np.full(len(keys), np.nan) if chances is None else chances[back]
     return {
         "league": league,
@@ -149,6 +150,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
         "seed": conditions.seed if conditions.seed in draws.keys["seed"] else None,
         "elapsed_seconds": progress.clock,
         "under_seconds": conditions.under_seconds,
+        "effective_draws": odds.effective_draws,
         "models_forfeits": chances is not None,
         "rests_on_prior": len(set(groups.values())) > 1,
         "p_no_finisher": odds.p_no_finisher if chances is not None else None,

@@ -1,12 +1,14 @@
-"""Odds in a race that is under way.
+"""Odds in a race that is under way. docs/commentators.md has the method.
 
-Draws of the fit and the seed are weighed by what has happened so far. No model knows when people forfeit, so it is
-assumed that someone who will forfeit is equally likely to do so at any moment before they would have finished.
+The seed's difficulty is integrated on a grid, and at each node every racer's draws are weighed by that racer's own
+progress alone. Weighing whole draws by a whole field would leave only a handful that count.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import logsumexp, softmax
 
 from seedrank.model.arrays import Flags, Floats, Ints, Rng
 from seedrank.model.draws import Draws
@@ -15,9 +17,11 @@ from seedrank.model.forecasting.odds import QUANTILES, Odds, odds_of
 from seedrank.model.interface import Lineup, Model, Outcomes
 from seedrank.model.times import ALL, LogTimes
 
-_SEEDS_PER_DRAW = 16
-_RESAMPLED = 2000
-_QUITTING_POINTS = (np.arange(16) + 0.5) / 16
+_NODES, _RESAMPLED = 33, 2000
+# The grid closes in until it leaves out only nodes whose log density is this far under the best.
+_NEGLIGIBLE, _MOST_GRIDS = 9, 5
+# In sds of difficulty: the smoothing of its prior, and how near to a node a draw's own must be to count fully.
+_SMOOTHING, _NEARBY = 0.08, 0.45
 _LEAST_CHANCE = 1e-6
 
 
@@ -44,48 +48,108 @@ class Progress:
 
 
 def live_odds(model: Model, draws: Draws, lineup: Lineup, progress: Progress, under: float | None = None) -> Odds:
-    running = progress.running
-    if running.all() and not progress.clock:
+    if not progress.running.any():
+        return _with_results(None, progress, under)
+    if progress.running.all() and not progress.clock:
         return odds_of(forecast(model, draws, lineup), under)
-    runners = odds_of(runners_forecast(model, draws, lineup, progress), under) if running.any() else None
-    return _with_results(runners, progress, under)
+    runners, effective_draws = runners_forecast(model, draws, lineup, progress)
+    return replace(_with_results(odds_of(runners, under), progress, under), effective_draws=effective_draws)
 
 
-def runners_forecast(model: Model, draws: Draws, lineup: Lineup, progress: Progress) -> Forecast:
-    """The forecast of those still running."""
-    rng, log_clock = np.random.default_rng(0), np.log(max(progress.clock, 1e-3))
-    many = model.outcomes(draws.take(np.repeat(np.arange(draws.count), _SEEDS_PER_DRAW)), lineup, rng)
-    times, p_finish = many.times, many.p_finish.astype(float)
+def runners_forecast(model: Model, draws: Draws, lineup: Lineup, progress: Progress) -> tuple[Forecast, float]:
+    """The forecast of those still running, and the fewest effective draws behind any of them."""
+    race = _Race(model.outcomes(draws, lineup, np.random.default_rng(0)), progress)
+    nodes, chances = race.difficulty_posterior()
+    node = _resample(chances, _RESAMPLED, 0.5)
+    rng, running, rows, p_forfeit, effective = np.random.default_rng(0), progress.running, [], [], []
+    for number, count in zip(*np.unique(node, return_counts=True), strict=True):
+        weights, will_forfeit = (each[:, running] for each in race.at(nodes[number]))
+        weights = softmax(weights, axis=0)
+        chosen = np.column_stack([rng.permutation(_resample(own, count, rng.random())) for own in weights.T])
+        rows.append(chosen)
+        p_forfeit.append(np.take_along_axis(will_forfeit, chosen, axis=0))
+        effective.append(count / _RESAMPLED / (weights**2).sum(axis=0))
 
-    def slower_than(log_seconds: float) -> Floats:
-        return 1 - times.cdf(np.array([[log_seconds]]))
+    outcomes, row = race.outcomes, np.vstack(rows)
 
-    not_quit_yet = np.mean([slower_than(log_clock - np.log(share)) for share in _QUITTING_POINTS], axis=0)
-    will_finish = p_finish * np.maximum(slower_than(log_clock), 1e-12)
-    will_forfeit = (1 - p_finish) * np.maximum(not_quit_yet, 1e-13)
-    has_forfeited = np.ones_like(p_finish) if many.p_forfeit is None else (1 - p_finish) * (1 - not_quit_yet)
-    log_chances = np.where(
-        progress.finished,
-        np.log(p_finish + 1e-300) + times.logpdf(np.log(np.where(progress.finished, progress.seconds, 1))),
-        np.log(np.where(progress.forfeited, has_forfeited, will_finish + will_forfeit) + 1e-300),
-    )
-    if not progress.clock:
-        # A forfeit at the start says nothing about the seed.
-        log_chances[:] = 0
-    rows = _resample(log_chances.sum(axis=1), rng)
+    def kept(values: Floats | float) -> Floats:
+        return np.take_along_axis(np.broadcast_to(values, outcomes.skill.shape)[:, running], row, axis=0)
 
-    def kept(values: Floats) -> Floats:
-        return np.broadcast_to(values, p_finish.shape)[rows][:, progress.running]
-
-    p_forfeit = None if many.p_forfeit is None else kept(will_forfeit / (will_finish + will_forfeit))
-    later = _SlowerThan(kept(times.location), kept(times.scale), times.noise.take(rows), log_clock)
-    return Forecast(Outcomes(p_forfeit, later.within_reach(), kept(many.skill)))
+    times, skill = outcomes.times, kept(outcomes.skill)
+    later = _SlowerThan(nodes[node, None] - skill, kept(times.scale), times.noise.take(row[:, 0]), race.log_clock)
+    p_quit = None if outcomes.p_quit is None else np.vstack(p_forfeit)
+    # Once the winner is in, concessions are already among the forfeits to come.
+    p_concede = 0 if progress.finished.any() else kept(outcomes.p_concede)
+    return Forecast(Outcomes(p_quit, later.within_reach(), skill, p_concede)), float(np.sum(effective, axis=0).min())
 
 
-def _resample(log_weights: Floats, rng: Rng) -> Ints:
+@dataclass(frozen=True)
+class _Race:
+    outcomes: Outcomes
+    progress: Progress
+
+    @cached_property
+    def log_clock(self) -> float:
+        return float(np.log(max(self.progress.clock, 1e-3)))
+
+    @cached_property
+    def _difficulty(self) -> Floats:
+        """Draws x 1, before the race."""
+        return np.asarray((self.outcomes.times.location + self.outcomes.skill).mean(axis=1, keepdims=True, dtype=float))
+
+    @cached_property
+    def _log_quit_share(self) -> Floats:
+        return np.asarray(
+            -np.random.default_rng(1).exponential(size=self.outcomes.skill.shape) / self.outcomes.quit_power
+        )
+
+    def difficulty_posterior(self) -> tuple[Floats, Floats]:
+        """Nodes and their chances."""
+        before, width = self._difficulty, _SMOOTHING * max(self._difficulty.std(), 1e-3)
+        shown = np.log(self.progress.seconds[self.progress.finished])
+        low, high = min([before.min(), *shown]) - 10 * width, max([before.max(), self.log_clock]) + 10 * width
+        for _ in range(_MOST_GRIDS):
+            nodes, step = np.linspace(low, high, _NODES, retstep=True)
+            gap = np.abs(nodes - before) / width
+            # Near, the kernel is logistic. Far from every draw it falls only as fast as a seed's own tail.
+            log_density = logsumexp(-np.minimum(gap + 2 * np.log1p(np.exp(-gap)), 7 + 2 * _SMOOTHING * gap), axis=0)
+            log_density += [logsumexp(self.at(node)[0], axis=0).sum() for node in nodes]
+            likely = nodes[log_density > log_density.max() - _NEGLIGIBLE]
+            low, high = likely[0] - step, likely[-1] + step
+            if len(likely) > _NODES / 2:
+                break
+        return nodes, softmax(log_density)
+
+    def at(self, difficulty: float) -> tuple[Floats, Floats]:
+        """Draws x starters: log weights that add up to the chance of each one's progress, and of a forfeit to come."""
+        outcomes, progress, stay = self.outcomes, self.progress, self.outcomes.p_stay
+        times = replace(outcomes.times, location=difficulty - outcomes.skill)
+
+        def slower_than(log_seconds: Floats | float) -> Floats:
+            return np.maximum(1 - times.cdf(np.atleast_2d(log_seconds)), 1e-12)
+
+        still_out, not_quit_yet = stay * slower_than(self.log_clock), slower_than(self.log_clock - self._log_quit_share)
+        will_forfeit, has_forfeited = (1 - stay) * not_quit_yet, (1 - stay) * (1 - not_quit_yet)
+        if progress.finished.any():
+            winner = np.log(np.nanmin(progress.seconds))
+            patient = still_out * np.exp((winner - self.log_clock) / outcomes.concede_delay)
+            will_forfeit += outcomes.p_concede * patient
+            has_forfeited += outcomes.p_concede * (stay * slower_than(winner) - patient)
+            still_out *= 1 - outcomes.p_concede
+        # A forfeit at the start, or in a model without any, says nothing about the seed.
+        telling = outcomes.p_quit is not None and progress.clock > 0
+        chance = np.where(progress.forfeited, has_forfeited.clip(1e-12) if telling else 1, still_out + will_forfeit)
+        density = times.logpdf(np.log(np.where(progress.finished, progress.seconds, 1)))
+        # Draws made for a seed like this one carry what goes with it, such as its mode and its quits.
+        near = (1 + ((self._difficulty - difficulty) / (_NEARBY * max(self._difficulty.std(), 1e-3))) ** 2) ** -1.5
+        log_chance = np.where(progress.finished, density, np.log(chance + 1e-300))
+        return log_chance + np.log(near / near.sum()), will_forfeit / (still_out + will_forfeit + 1e-300)
+
+
+def _resample(chances: Floats, count: int, start: float) -> Ints:
     """Systematic resampling."""
-    total = np.exp(log_weights - log_weights.max()).cumsum()
-    return np.asarray(np.searchsorted(total, (np.arange(_RESAMPLED) + rng.random()) / _RESAMPLED * total[-1]))
+    total = chances.cumsum()
+    return np.asarray(np.searchsorted(total, (np.arange(count) + start) / count * total[-1]))
 
 
 @dataclass(frozen=True)
@@ -97,7 +161,7 @@ class _SlowerThan(LogTimes):
         latest = self.location + self.scale * self.noise.quantile(1 - _LEAST_CHANCE)
         return replace(self, location=self.location + np.maximum(self.log_clock - latest, 0))
 
-    @property
+    @cached_property
     def _already(self) -> Floats:
         return super().cdf(np.array([[self.log_clock]]))
 
@@ -110,7 +174,10 @@ class _SlowerThan(LogTimes):
         return np.maximum(super().cdf_on_grid(grid, rows) - already, 0) / (1 - already)
 
     def sample(self, rng: Rng) -> Floats:
-        return self.location + self.scale * self.noise.quantile(rng.uniform(self._already, 1))
+        return self.quantile(rng.random(self.location.shape))
+
+    def quantile(self, share: Floats) -> Floats:
+        return super().quantile(self._already + share * (1 - self._already))
 
 
 def _with_results(runners: Odds | None, progress: Progress, under: float | None) -> Odds:

@@ -23,6 +23,8 @@ class Odds:
     p_places: Floats
     # p_win, p_forfeit, p_under, line_seconds and QUANTILES. NaN where there is no answer.
     columns: dict[str, Floats]
+    # In a race under way: the fewest behind any runner's odds.
+    effective_draws: float | None = None
 
 
 def odds_of(forecast: Forecast, under_seconds: float | None = None) -> Odds:
@@ -40,34 +42,27 @@ def odds_of(forecast: Forecast, under_seconds: float | None = None) -> Odds:
 def places(forecast: Forecast) -> Floats:
     """Quadrature would cost the field's size squared at every node, so places after the first are simulated.
 
-    The counts are then scaled to the exact chances that each racer finishes, and that each place is filled.
+    The counts are then scaled to the exact chances that each racer finishes.
     """
-    p_finish = forecast.outcomes.p_finish.astype(float)
-    starters = p_finish.shape[1]
+    outcomes = forecast.outcomes
+    draws, starters = outcomes.skill.shape
 
     def places_taken(rng: Rng) -> Ints:
-        finishes = rng.random(p_finish.shape) < p_finish
-        order = np.argsort(np.where(finishes, forecast.outcomes.times.sample(rng), np.inf), axis=1)
-        filled = np.arange(starters) < finishes.sum(axis=1, keepdims=True)
-        return np.asarray((order * starters + np.arange(starters))[filled])
+        times = outcomes.sample(rng)
+        times[(rng.random(times.shape) < outcomes.p_concede) & (times > times.min(axis=1, keepdims=True))] = np.inf
+        filled = np.arange(starters) < np.isfinite(times).sum(axis=1, keepdims=True)
+        return np.asarray((np.argsort(times, axis=1) * starters + np.arange(starters))[filled])
 
-    rounds = np.random.default_rng(0).spawn(min(_MOST_ROUNDS, -(-_SIMULATED_TIMES // p_finish.size)))
+    rounds = np.random.default_rng(0).spawn(min(_MOST_ROUNDS, -(-_SIMULATED_TIMES // (draws * starters))))
     counts = np.bincount(np.concatenate(on_every_core(places_taken, rounds)), minlength=starters**2)
     later = counts.reshape(starters, starters)[:, 1:] + 1e-6
-    by_racer, by_place = np.maximum(p_finish.mean(axis=0) - forecast.p_win, 0), _p_place_is_filled(p_finish)[1:]
+    by_racer, by_place = np.maximum(forecast.p_finish - forecast.p_win, 0), later.sum(axis=0) / (draws * len(rounds))
+    # The simulation's error in the number of finishers belongs to the places that are in doubt.
+    doubt = np.maximum(by_place * (1 - by_place), 1e-12)
+    by_place = np.clip(by_place + (by_racer.sum() - by_place.sum()) * doubt / doubt.sum(), 0, 1)
     for _ in range(_RAKINGS):
         later *= by_place / np.maximum(later.sum(axis=0), 1e-300)
         later *= (by_racer / np.maximum(later.sum(axis=1), 1e-300))[:, None]
         if (abs(later.sum(axis=0) - by_place) < _RAKED).all():
             break
     return np.column_stack([forecast.p_win, later])
-
-
-def _p_place_is_filled(p_finish: Floats) -> Floats:
-    """The chance of at least 1, 2, ... finishers."""
-    draws, starters = p_finish.shape
-    at_least = np.zeros((starters + 1, draws))
-    at_least[0] = 1
-    for seen, chance in enumerate(np.ascontiguousarray(p_finish.T), 1):
-        at_least[1 : seen + 1] += chance * (at_least[:seen] - at_least[1 : seen + 1])
-    return np.asarray(at_least[1:].mean(axis=1))

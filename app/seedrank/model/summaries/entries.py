@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seedrank.model.arrays import Floats
+from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
+from seedrank.model.forecasting.finishes import Finishes
+from seedrank.model.forfeits import Forfeits, best_of_others
 from seedrank.model.interface import Lineup, Model, Outcomes
 from seedrank.model.posterior import Posterior
 from seedrank.model.times import LogTimes
@@ -25,7 +27,7 @@ def entry_rows(posterior: Posterior) -> list[EntryRow]:
     Their present skill would not do: a fast early race can lower it, by implying less learning since.
     """
     dataset, rows = posterior.dataset, list[EntryRow]()
-    timed = dataset.finished.copy()
+    timed, forfeits, rng = dataset.finished.copy(), Forfeits.of(dataset), np.random.default_rng(0)
     timed[posterior.untimed] = False
     for entries, outcomes in fitted_entries(posterior.model, posterior.draws.thinned(_ENTRY_DRAWS), dataset):
         racer, race, finished, times = (
@@ -40,12 +42,12 @@ def entry_rows(posterior: Posterior) -> list[EntryRow]:
         skill = outcomes.skill - outcomes.skill.mean(axis=1, keepdims=True)
         skill = skill - skill.mean(axis=0)
         of_time = timed[entries] * _effect_of_time(skill, times, log_seconds)
-        of_forfeit = (skill * log_likelihoods(outcomes, dataset, entries)[1]).mean(axis=0)
+        of_forfeit = (skill * sum(log_likelihoods(outcomes, dataset, forfeits, entries)[1:])).mean(axis=0)
         # The true effect has the result's sign, or is a sliver between the noise's mode and its median.
         sign = np.where(finished, np.sign(expected - log_seconds), -1)
         effect = sign * np.maximum(sign * np.where(finished, of_time, of_forfeit), 0)
         percentile, seconds = times.cdf(log_seconds).mean(axis=0), np.exp(expected)
-        p_forfeit = None if outcomes.p_forfeit is None else outcomes.p_forfeit.mean(axis=0)
+        p_forfeit = rerun(outcomes, race, rng).p_forfeit
         rows += [
             EntryRow(
                 race=dataset.races[race[n]].name,
@@ -68,13 +70,33 @@ def fitted_entries(model: Model, draws: Draws, dataset: Dataset) -> Iterator[tup
         yield entries, model.outcomes(draws, Lineup.of_entries(dataset, entries), rng)
 
 
-def log_likelihoods(outcomes: Outcomes, dataset: Dataset, entries: slice) -> tuple[Floats, Floats]:
-    """Draws x entries: of the log time (0 for a forfeit), and of finishing or not (0 if that is not modelled)."""
-    finished, times = dataset.finished[entries], outcomes.times
+def rerun(outcomes: Outcomes, race: Ints, rng: Rng) -> Finishes:
+    """Each entry against simulated times of the others in its race."""
+    return Finishes(outcomes, best_of_others(outcomes.sample(rng), race))
+
+
+def log_likelihoods(
+    outcomes: Outcomes, dataset: Dataset, forfeits: Forfeits, entries: slice
+) -> tuple[Floats, Floats, Floats]:
+    """Draws x entries, given the others' results: of the log time, of finishing or not, and of what else is known.
+
+    That is a forfeit's time and kind. Each is 0 where it does not apply, or is not modelled.
+    """
+    finished, times, at = dataset.finished[entries], outcomes.times, forfeits.at[entries]
     of_time = finished * times.logpdf(np.where(finished, np.log(dataset.seconds[entries]), times.location))
-    if outcomes.p_forfeit is None:
-        return of_time, np.zeros_like(of_time)
-    return of_time, np.log(np.maximum(np.abs(finished - outcomes.p_forfeit), 1e-12))
+    if outcomes.p_quit is None:
+        return of_time, np.zeros_like(of_time), np.zeros_like(of_time)
+    finishes, p_concede = Finishes(outcomes, forfeits.to_beat[entries]), outcomes.p_concede
+    of_time += finished * (_log(1 - forfeits.behind[entries] * p_concede) - _log(1 - finishes.p_concede))
+    of_forfeit = _log(np.where(finished, finishes.p_finish, 1 - finishes.p_finish))
+    of_kind = np.where(forfeits.conceded[entries], outcomes.p_stay * p_concede, outcomes.p_quit)
+    of_kind *= np.where(np.isnan(at), 1, 1 - times.cdf(np.nan_to_num(at)))
+    known = (forfeits.conceded | forfeits.quit)[entries] & np.any(p_concede)
+    return of_time, of_forfeit, known * (_log(of_kind) - of_forfeit)
+
+
+def _log(chance: Floats | float) -> Floats:
+    return np.asarray(np.log(np.maximum(chance, 1e-12)))
 
 
 def _effect_of_time(centred_skill: Floats, times: LogTimes, log_seconds: Floats) -> Floats:

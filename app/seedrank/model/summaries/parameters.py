@@ -6,7 +6,7 @@ import numpy as np
 
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import is_anonymous
-from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, period_owner
+from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, key_parts
 from seedrank.model.posterior import Posterior
 from seedrank.model.sampling.convergence import convergence
 from seedrank.model.sampling.sampler import CHAINS
@@ -88,8 +88,11 @@ def _subjects(posterior: Posterior, axis: Axis) -> list[Subject]:
     if axis == SCALAR:
         return [Subject(racer_id=None, key=None, label=None)]
     keys = posterior.draws.keys[axis]
-    if axis in (RACER, PERIOD):
-        parts = [(None, key) if axis == RACER else (key.partition(":")[0], period_owner(key)) for key in keys]
-        return [Subject(racer_id=None if is_anonymous(who) else who, key=number, label=None) for number, who in parts]
+    if axis == RACER:
+        return [Subject(racer_id=None if is_anonymous(who) else who, key=None, label=None) for who in keys]
+    if axis in (PERIOD, OFFSET):
+        named = posterior.draws.keys[MODE].__getitem__ if axis == OFFSET else str
+        owned = map(key_parts, keys)
+        return [Subject(racer_id=None if is_anonymous(who) else who, key=named(n), label=None) for who, n in owned]
     first_race = {race.seed: race.name for race in reversed(posterior.dataset.races)} if axis == SEED else {}
     return [Subject(racer_id=None, key=key or None, label=first_race.get(key, key) or None) for key in keys]

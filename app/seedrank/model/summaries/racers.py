@@ -9,8 +9,9 @@ from scipy.sparse.csgraph import connected_components
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
-from seedrank.model.forecasting.forecast import Forecast, forecast
-from seedrank.model.interface import SEED_QUANTILES, Lineup
+from seedrank.model.forecasting.finishes import Finishes
+from seedrank.model.forecasting.matches import Matches
+from seedrank.model.interface import SEED_QUANTILES, Lineup, Outcomes
 from seedrank.model.posterior import Posterior, established, reference_racers
 from seedrank.model.quantiles import estimates
 from seedrank.records import Eligibility
@@ -22,7 +23,7 @@ TREND_DAYS = 90
 _DAY = 86400
 # As a share of `active_days`.
 _LONE_RACE_GAP = 0.1
-_RECENT_RACES = 5
+_RECENT_RACES, _USUAL_RACES = 5, 50
 _CURVE_POINTS, _CURVE_DRAWS = 25, 400
 
 
@@ -58,16 +59,17 @@ def skill_estimates(draws: Floats) -> list[Skill]:
 def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[ProfileRow]:
     dataset = posterior.dataset
     everyone = np.arange(len(dataset.racers))
-    usual = _on_a_new_seed(posterior, kept, everyone)
-    by_seed = {kind: _on_a_new_seed(posterior, kept, everyone, share) for kind, share in SEED_QUANTILES.items()}
+    usual = _in_the_usual_field(posterior, kept)
+    by_seed = {kind: _in_the_usual_field(posterior, kept, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
     spread, typical = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)), usual.seconds_at(0.5)
+    line = usual.line_seconds(usual.p_finish.mean(axis=0))
     now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
     forfeits = np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone))
     component, last_raced, recent = components(dataset)[0], _last_raced(dataset), _recent_results(dataset)
 
-    def p_forfeit(predicted: Forecast, racer: int) -> float | None:
+    def p_forfeit(predicted: Finishes, racer: int) -> float | None:
         return None if predicted.p_forfeit is None else float(predicted.p_forfeit[racer])
 
     return [
@@ -79,7 +81,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
             last_raced_at=datetime.fromtimestamp(last_raced[n], UTC),
             recent_results=recent[n],
             typical_seconds=float(typical[n]),
-            line_seconds=float(usual.line_seconds[n]),
+            line_seconds=float(line[n]),
             spread=float(spread[n]),
             p_forfeit=p_forfeit(usual, n),
             p_forfeit_easy=p_forfeit(by_seed["easy"], n),
@@ -122,13 +124,14 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
     dataset, chosen = posterior.dataset, paired(posterior.dataset, eligibility)
     if not len(chosen):
         return []
-    match = _on_a_new_seed(posterior, kept, chosen, field_size=2)
+    matches = Matches(_on_a_new_seed(posterior, kept, chosen, field_size=2))
+    match = matches.played_out
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
     ahead = np.array([np.bitwise_count(np.packbits(own > skill, axis=1)).sum(axis=1, dtype=int) for own in skill])
     more_skilled = (1 + (ahead - ahead.T) / skill.shape[1]) / 2
     wins, component = _wins(dataset, chosen), components(dataset)[0]
-    low, typical, high = map(match.seconds_at, (0.05, 0.5, 0.95))
+    low, typical, high, line = matches.seconds((0.05, 0.5, 0.95))
     return [
         PairRow(
             racer_id=dataset.racers[racer],
@@ -137,11 +140,11 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
             p_more_skilled=more_skilled[n].tolist(),
             p_beats=match.p_beats[n].tolist(),
             p_both_forfeit=None if match.p_forfeit is None else match.p_both_forfeit[n].tolist(),
-            p_forfeit=None if match.p_forfeit is None else [float(match.p_forfeit[n])] * len(chosen),
-            typical_seconds=[float(typical[n])] * len(chosen),
-            line_seconds=[float(match.line_seconds[n])] * len(chosen),
-            seconds_q05=[float(low[n])] * len(chosen),
-            seconds_q95=[float(high[n])] * len(chosen),
+            p_forfeit=None if match.p_forfeit is None else matches.p_forfeit[n].tolist(),
+            typical_seconds=typical[n].tolist(),
+            line_seconds=line[n].tolist(),
+            seconds_q05=low[n].tolist(),
+            seconds_q95=high[n].tolist(),
             wins=wins[n].tolist(),
             losses=wins[:, n].tolist(),
         )
@@ -150,14 +153,24 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
 
 
 def _on_a_new_seed(
-    posterior: Posterior, kept: Draws, racers: Ints, seed_quantile: float | None = None, field_size: float = np.nan
-) -> Forecast:
+    posterior: Posterior, kept: Draws, racers: Ints, field_size: float, seed_quantile: float | None = None
+) -> Outcomes:
     dataset = posterior.dataset
     names = [dataset.racers[racer] for racer in racers]
     lineup = Lineup.of_race(
         names, dataset.current_version, dataset.as_of, field_size=field_size, seed_quantile=seed_quantile
     )
-    return forecast(posterior.model, kept, lineup)
+    return posterior.model.outcomes(kept, lineup, np.random.default_rng(0))
+
+
+def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float | None = None) -> Finishes:
+    """Every racer, against rivals drawn from the league's recent entries."""
+    dataset, rng = posterior.dataset, np.random.default_rng(0)
+    size = round(np.median(np.bincount(dataset.race)[-_USUAL_RACES:]))
+    outcomes = _on_a_new_seed(posterior, kept, np.arange(len(dataset.racers)), size, seed_quantile)
+    rivals = rng.choice(dataset.racer[dataset.race >= len(dataset.races) - _USUAL_RACES], (kept.count, size - 1))
+    times = np.take_along_axis(outcomes.sample(rng), rivals, axis=1)
+    return Finishes(outcomes, times.min(axis=1, keepdims=True, initial=np.inf))
 
 
 def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: Eligibility) -> list[Floats]:

@@ -7,30 +7,42 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from seedrank.model.arrays import Floats, sums
+from seedrank.model.arrays import Floats, Ints, sums
 from seedrank.model.models.form.design import Design
-from seedrank.model.models.form.priors import SPREAD_STEP, Prior
+from seedrank.model.models.form.priors import MODE_LUCK_SD, SPREAD_STEP, Prior
 from seedrank.model.reparameterisation.elimination import Elimination, Sparse, eliminate
 
 # What skill is linear in: the trends, and then each block of effects under the name of its spread.
 TRENDS = ("learning", "talent_by_cohort")
-BLOCKS = ("drift", "learning_spread", "talent_spread")
+BLOCKS = ("drift", "learning_spread", "talent_spread", "offset_spread")
 _ROUNDS = 4
 _LOGISTIC_SD = np.pi / 3**0.5
 
 
 class Regression:
-    """log time = baseline + luck - skill + noise, where skill = `terms` @ (trends, effects)."""
+    """log time = baseline + luck - skill + noise, where skill = `terms` @ (trends, effects).
+
+    Its rows are cells: a period in a mode.
+    """
 
     def __init__(self, design: Design) -> None:
-        careers, timed = design.careers, design.timed
-        self.design, self.log_seconds = design, design.data["log_seconds"]
-        self.seed, self.period = design.dataset.seed[timed], careers.entry_period[timed]
-        self.racer, periods = careers.racer[self.period], np.arange(len(careers.racer))
-        own = [Sparse((each, (periods, careers.racer))) for each in (careers.experience, np.ones(len(periods)))]
-        trends = Sparse(np.column_stack([careers.experience, design.data["cohort"]]))
-        self.sizes = [block.shape[1] for block in (careers.walk, *own)]
-        self.effects = Sparse(sparse.hstack([careers.walk, *own]))
+        careers, timed, (_, modes, entry_offset) = design.careers, design.timed, design.offsets
+        self.design, self.log_seconds = design, np.log(design.dataset.seconds[timed])
+        codes = careers.entry_period * len(modes) + entry_offset if len(modes) else careers.entry_period
+        _, first, self.cell = np.unique(codes, return_index=True, return_inverse=True)
+        self.seed, self.racer, self.finish_cell = (
+            design.dataset.seed[timed],
+            design.dataset.racer[timed],
+            self.cell[timed],
+        )
+        self.to_period = _indicators(careers.entry_period[first])
+        self.to_offset = _indicators(entry_offset[first]) if len(modes) else Sparse((len(first), 0))
+        own = _indicators(careers.racer)
+        blocks = [self.to_period @ block for block in (careers.walk, own * careers.experience[:, None], own)]
+        blocks += [self.to_offset] * bool(len(modes))
+        trends = Sparse(self.to_period @ np.column_stack([careers.experience, design.data["cohort"]]))
+        self.sizes = {name: block.shape[1] for name, block in zip(BLOCKS, blocks, strict=False)}
+        self.effects = Sparse(sparse.hstack(blocks))
         self.terms = Sparse(sparse.hstack([trends, self.effects]))
 
     def per_racer(self, per_finish: Floats) -> Floats:
@@ -46,7 +58,7 @@ class Estimate:
     coefficients: Floats
     baseline: Floats
     luck: Floats
-    log_spread: Floats  # per era
+    log_spread: Floats  # per era, then per mode
     residual: Floats
     # Per racer: the log of their noise as their own residuals alone would put it, and how many those are worth.
     own_log_sigma: Floats
@@ -59,10 +71,10 @@ class NormalPosterior:
     def __init__(self, regression: Regression, last: Estimate, weight: Floats, luck_weight: Floats) -> None:
         design, priors = regression.design, regression.design.priors
         self.regression, self.weight, self.to_seeds = regression, weight, design.baselines.design
-        shape = len(last.luck), len(design.careers.racer)
-        self.finishers = Sparse((weight, (regression.seed, regression.period)), shape=shape)
+        shape = len(last.luck), regression.terms.shape[0]
+        self.finishers = Sparse((weight, (regression.seed, regression.finish_cell)), shape=shape)
         self.seed_weight = self.finishers.sum(axis=1)
-        self.luck_precision = self.seed_weight + luck_weight * np.exp(-2 * last.log_spread)[design.baselines.seed_era]
+        self.luck_precision = self.seed_weight + luck_weight * np.exp(-2 * design.baselines.spreads @ last.log_spread)
         # The share of a seed's evidence that its luck leaves to its baseline.
         self.pooling = 1 - self.seed_weight / self.luck_precision
         self.by_baseline = Sparse(self.to_seeds.T * self.pooling)
@@ -70,26 +82,34 @@ class NormalPosterior:
         eras, differences = len(design.baselines.eras), design.baselines.differences
         step_sd = priors.era_step * _LOGISTIC_SD
         step_weight = _huber(np.diff(last.baseline[:eras]) / step_sd) / step_sd**2
-        known = [priors.first_era.sd**-2, *step_weight, *[priors.setting_sd**-2] * (len(differences) - eras)]
+        known = [priors.first_era.sd**-2, *step_weight, *[priors.setting_sd**-2] * len(design.baselines.settings)]
+        known += [last.scalars["mode_spread"] ** -2] * len(design.dataset.modes)
         seen = (self.by_baseline * self.seed_weight) @ self.to_seeds
         self.baseline_precision = differences.T * known @ differences + seen.toarray()
         self.baseline_covariance = np.linalg.inv(self.baseline_precision)
 
         # A finish says less about skill where it also has to tell how hard the seed was.
         self.unspent = 1 - weight / self.luck_precision[regression.seed]
-        self._period_weight = self.finishers.sum(axis=0)
-        self._information = np.bincount(regression.period, weight * self.unspent, shape[1])
-        self._spreads = [last.scalars[name] for name in BLOCKS]
+        self._cell_weight = self.finishers.sum(axis=0)
+        self._information = np.bincount(regression.finish_cell, weight * self.unspent, shape[1])
+        self._spreads = [last.scalars[name] for name in regression.sizes]
         self.prior_sd = np.repeat(
-            [*(priors.scalars[name].sd for name in TRENDS), *self._spreads], [1] * len(TRENDS) + regression.sizes
+            [*(priors.scalars[name].sd for name in TRENDS), *self._spreads],
+            [*[1] * len(TRENDS), *regression.sizes.values()],
         )
         self._terms_t, self._finishers_t = Sparse(regression.terms.T), Sparse(self.finishers.T)
 
     @cached_property
     def racers(self) -> Elimination:
         """Of each racer alone, as if nobody else's skill were in doubt."""
-        effects = self.regression.effects
-        return eliminate(Sparse((effects.T * self._information) @ effects), self.regression.sizes, self._spreads)
+        effects, sizes = self.regression.effects, list(self.regression.sizes.values())
+        return eliminate(Sparse((effects.T * self._information) @ effects), sizes, self._spreads)
+
+    @cached_property
+    def luck_freedom(self) -> Floats:
+        """Per seed: how much of its luck the data tell, once its baseline has taken its share."""
+        variance = (self.to_seeds * (self.to_seeds @ self.baseline_covariance)).sum(axis=1)
+        return np.asarray((1 - self.pooling) * (1 - variance * self.pooling * self.seed_weight))
 
     def seeds_given(self, seen: Floats, prior_pull: Floats | float = 0) -> tuple[Floats, Floats]:
         """The means of baselines and of difficulties, from seeds x k of weighted sums of log time + skill."""
@@ -99,7 +119,7 @@ class NormalPosterior:
     def precision_times(self, coefficients: Floats) -> Floats:
         """Of coefficients x k."""
         skill = self.regression.terms @ coefficients
-        unexplained = self._period_weight[:, None] * skill
+        unexplained = self._cell_weight[:, None] * skill
         unexplained -= self._finishers_t @ self.seeds_given(self.finishers @ skill)[1]
         return np.asarray(self._terms_t @ unexplained + coefficients / self.prior_sd[:, None] ** 2)
 
@@ -124,7 +144,7 @@ class NormalPosterior:
         seen = sums(regression.seed, times, len(self.pooling))[:, None]
         first_era = np.eye(len(self.baseline_precision), 1) * priors.first_era.mean / priors.first_era.sd**2
         gap = self._finishers_t @ self.seeds_given(seen, first_era)[1][:, 0]
-        pull = self._terms_t @ (gap - np.bincount(regression.period, times, len(gap)))
+        pull = self._terms_t @ (gap - np.bincount(regression.finish_cell, times, len(gap)))
         pull[: len(TRENDS)] += [priors.scalars[name].mean / priors.scalars[name].sd ** 2 for name in TRENDS]
         coefficients = self.solve(pull, start)
         seen += self.finishers @ (regression.terms @ coefficients[:, None])
@@ -134,10 +154,10 @@ class NormalPosterior:
 
 def estimate(regression: Regression) -> Estimate:
     design = regression.design
-    scalars = {name: design.priors.scalars[name].centre for name in (*BLOCKS, "noise", "noise_spread")}
+    scalars = {name: design.priors.scalars[name].centre for name in (*BLOCKS, "mode_spread", "noise", "noise_spread")}
     luck, baseline, coefficients = map(np.zeros, [*design.baselines.design.shape, regression.terms.shape[1]])
     racers = np.ones(len(design.dataset.racers))
-    log_spread = np.full(len(design.baselines.eras), design.priors.first_spread.mean)
+    log_spread = _prior_log_spread(design)
     sigma, residual = scalars["noise"] * racers, np.zeros(len(design.timed))
     last = Estimate(scalars, sigma, coefficients, baseline, luck, log_spread, residual, racers, racers)
     for _ in range(_ROUNDS):
@@ -148,23 +168,27 @@ def estimate(regression: Regression) -> Estimate:
 def _improved(regression: Regression, last: Estimate) -> Estimate:
     """One round. Each variance is its members' squares over their degrees of freedom (MacKay 1992)."""
     design, sigma = regression.design, last.sigma[regression.racer]
-    spread = np.exp(last.log_spread)[design.baselines.seed_era]
+    spread = np.exp(design.baselines.spreads @ last.log_spread)
     priors, floor = design.priors.scalars, design.noise_floor
     posterior = NormalPosterior(regression, last, _huber(last.residual / sigma) / sigma**2, _huber(last.luck / spread))
     coefficients, baseline, difficulty = posterior.mode(last.coefficients)
     luck = difficulty - design.baselines.design @ baseline
     residual = (
-        regression.log_seconds - difficulty[regression.seed] + (regression.terms @ coefficients)[regression.period]
+        regression.log_seconds - difficulty[regression.seed] + (regression.terms @ coefficients)[regression.finish_cell]
     )
 
-    scalars = dict(zip(TRENDS, coefficients.tolist(), strict=False))
+    scalars = last.scalars | dict(zip(TRENDS, coefficients.tolist(), strict=False))
     effects, variance = coefficients[len(TRENDS) :], posterior.racers.root.power(2).sum(axis=1)
     known = 1 - variance / posterior.prior_sd[len(TRENDS) :] ** 2
-    for name, members in zip(BLOCKS, np.split(np.arange(len(known)), np.cumsum(regression.sizes)[:-1]), strict=True):
+    ends = np.cumsum(list(regression.sizes.values()))
+    for name, members in zip(regression.sizes, np.split(np.arange(len(known)), ends[:-1]), strict=True):
         scalars[name] = _spread((effects[members] ** 2).sum(), known[members].sum(), priors[name])
-    log_spread = _log_spreads(design, _huber(luck / spread) * luck**2, 1 - posterior.pooling)
+    modes = slice(design.baselines.before_modes, None)
+    known = 1 - posterior.baseline_covariance.diagonal()[modes] / last.scalars["mode_spread"] ** 2
+    scalars["mode_spread"] = _spread((baseline[modes] ** 2).sum(), known.sum(), priors["mode_spread"])
+    log_spread = _log_spreads(design, _huber(luck / spread) * luck**2, posterior.luck_freedom)
 
-    skill_variance = (regression.effects @ posterior.racers.root).power(2).sum(axis=1)[regression.period]
+    skill_variance = (regression.effects @ posterior.racers.root).power(2).sum(axis=1)[regression.finish_cell]
     unspent = posterior.unspent
     freedom = regression.per_racer(np.maximum(unspent * (1 - posterior.weight * unspent * skill_variance), 0))
     squares = regression.per_racer(_huber(residual / sigma) * residual**2)
@@ -180,22 +204,31 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
 
 
 def spread_precision(design: Design, information: Floats) -> Floats:
-    """Of the eras' log spreads, given what each seed says about its era's."""
+    """Of the eras' and modes' log spreads, given what each seed says about its own."""
     baselines, eras = design.baselines, len(design.baselines.eras)
-    steps = baselines.differences[:eras, :eras] / SPREAD_STEP
-    steps[0, 0] = 1 / design.priors.first_spread.sd
-    return steps.T @ steps + np.diag(np.bincount(baselines.seed_era, information))
+    root = np.eye(baselines.spreads.shape[1]) / MODE_LUCK_SD
+    root[:eras, :eras] = baselines.differences[:eras, :eras] / SPREAD_STEP
+    root[0, 0] = 1 / design.priors.first_spread.sd
+    return np.asarray(root.T @ root + ((baselines.spreads.T * information) @ baselines.spreads).toarray())
+
+
+def _prior_log_spread(design: Design) -> Floats:
+    return np.repeat([design.priors.first_spread.mean, 0], [len(design.baselines.eras), len(design.dataset.modes)])
 
 
 def _log_spreads(design: Design, squares: Floats, freedom: Floats) -> Floats:
     """The likeliest, by damped Newton steps."""
-    era, prior = design.baselines.seed_era, spread_precision(design, 0 * freedom)
+    spreads, start, prior = design.baselines.spreads, _prior_log_spread(design), spread_precision(design, 0 * freedom)
     change = np.zeros(len(prior))
     for _ in range(8):
-        scaled = squares * np.exp(-2 * (design.priors.first_spread.mean + change))[era]
-        slope = np.bincount(era, scaled - freedom) - prior @ change
+        scaled = squares * np.exp(-2 * spreads @ (start + change))
+        slope = spreads.T @ (scaled - freedom) - prior @ change
         change += np.linalg.solve(spread_precision(design, scaled + freedom), slope)
-    return design.priors.first_spread.mean + change
+    return start + change
+
+
+def _indicators(column: Ints) -> Sparse:
+    return Sparse((np.ones(len(column)), (np.arange(len(column)), column)), shape=(len(column), int(column.max()) + 1))
 
 
 def _huber(z: Floats) -> Floats:

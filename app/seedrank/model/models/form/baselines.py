@@ -1,9 +1,10 @@
-"""What `form` expects of a seed before anyone has raced it: its era's difficulty, and the effects of its settings."""
+"""What `form` expects of a seed before anyone has raced it: the difficulty of its era, settings and mode."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
@@ -36,12 +37,12 @@ class Baselines:
     seed_at: Floats
     # The log of the entrants in its first race.
     seed_field: Floats
-    # Seeds x (eras, then settings).
+    # Seeds x (eras, then settings, then modes).
     design: "scipy.sparse.csr_array"
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Baselines":
-        first_race = np.unique(dataset.race_seed, return_index=True)[1]
+        first_race = dataset.first_race
         at, version = dataset.race_at[first_race], dataset.seed_version
         released = at[np.unique(version, return_index=True)[1]]
         half_year = ((at - released[version]) // (ERA_YEARS * YEAR)).astype(np.intp)
@@ -55,6 +56,9 @@ class Baselines:
             [era, *(column[key] for key in setting_keys(row) if key in column)]
             for era, row in zip(seed_era.tolist(), rows, strict=True)
         ]
+        for own, mode in zip(columns, dataset.seed_mode.tolist(), strict=False):
+            own.append(len(eras) + len(settings) + mode)
+        shape = len(at), len(eras) + len(settings) + len(dataset.modes)
         first = np.cumsum([0, *map(len, columns)])
         return cls(
             eras=tuple(f"{dataset.versions[number]}/{half}" for number, half in eras),
@@ -64,14 +68,22 @@ class Baselines:
             seed_era=seed_era,
             seed_at=at,
             seed_field=np.log(np.bincount(dataset.race)[first_race]),
-            design=scipy.sparse.csr_array(
-                (np.ones(first[-1]), np.concatenate(columns), first), shape=(len(at), len(eras) + len(settings))
-            ),
+            design=scipy.sparse.csr_array((np.ones(first[-1]), np.concatenate(columns), first), shape=shape),
         )
+
+    @property
+    def before_modes(self) -> int:
+        return len(self.eras) + len(self.settings)
+
+    @cached_property
+    def spreads(self) -> "scipy.sparse.csr_array":
+        """Seeds x (eras, then modes): what the log spread of a seed's luck is the sum of."""
+        design: Any = self.design
+        return scipy.sparse.csr_array(design[:, np.r_[: len(self.eras), self.before_modes : design.shape[1]]])
 
     @cached_property
     def differences(self) -> Floats:
-        """Maps baselines to what their priors are about: the first era, each step between eras, and each setting."""
+        """Maps baselines to what their priors are about: the first era, each step between eras, and the rest."""
         size = self.design.shape[1]
         return np.asarray(np.eye(size) - np.eye(size, k=-1) * (np.arange(size) < len(self.eras))[:, None])
 

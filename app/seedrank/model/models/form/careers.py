@@ -11,7 +11,7 @@ import scipy
 
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
-from seedrank.model.draws import period_key
+from seedrank.model.draws import owned_key
 
 YEAR = 365.25 * 86400
 # Entries of one racer that are closer than this share a period, so that single precision can tell periods apart.
@@ -138,4 +138,4 @@ class Careers:
         return years_since(self.origin_day, at)
 
     def keys(self, dataset: Dataset) -> tuple[str, ...]:
-        return tuple(period_key(dataset.racers[racer], n) for racer, n in zip(self.racer, self.number, strict=True))
+        return tuple(owned_key(dataset.racers[racer], n) for racer, n in zip(self.racer, self.number, strict=True))

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from seedrank.model.arrays import Floats
 from seedrank.model.interface import sparse_data
@@ -16,6 +15,9 @@ from seedrank.model.models.form.approximation import (
     spread_precision,
 )
 from seedrank.model.models.form.design import Design
+from seedrank.model.models.form.habits import habits
+from seedrank.model.models.form.priors import MODE_NOISE_SD
+from seedrank.model.reparameterisation.elimination import Sparse
 
 # A direction gets a shift if it is so many times as variable as the racers' own blocks expect.
 _WIDE = 1.6
@@ -26,17 +28,11 @@ def coordinates(design: Design) -> tuple[dict[str, Any], dict[str, float]]:
     regression = Regression(design)
     mode = estimate(regression)
     sigma = mode.sigma[regression.racer]
-    luck_weight = _curvature(mode.luck / np.exp(mode.log_spread)[design.baselines.seed_era])
+    luck_weight = _curvature(mode.luck / np.exp(design.baselines.spreads @ mode.log_spread))
     posterior = NormalPosterior(regression, mode, _curvature(mode.residual / sigma) / sigma**2, luck_weight)
-    habits = _habits(regression, mode)
-    data = {
-        **_skills(posterior, mode),
-        **habits,
-        **_seeds(posterior, mode),
-        "luck_weight": luck_weight,
-    }
-    log_odds = float(np.average(habits["forfeit_guess"], weights=habits["forfeit_information"]))
-    return data, mode.scalars | {"forfeit_log_odds": log_odds}
+    of_habits, start = habits(regression, mode)
+    data = {**_skills(posterior, mode), **of_habits, **_seeds(posterior, mode), "luck_weight": luck_weight}
+    return data, mode.scalars | start
 
 
 def _curvature(z: Floats) -> Floats:
@@ -47,7 +43,7 @@ def _curvature(z: Floats) -> Floats:
 def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     """effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
     racers, trends = posterior.racers, len(TRENDS)
-    steps, rates, talents = racers.blocks
+    steps, rates, talents, *offsets = racers.blocks
     step_count, racer_count = len(steps.precision), len(talents.precision)
     root_precision = np.sqrt(np.concatenate([block.precision for block in racers.blocks]))[:, None]
     covariance = np.column_stack([posterior.solve(unit) for unit in np.eye(trends, len(mode.coefficients))])
@@ -57,9 +53,9 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     # With y the effects' raw values along a direction, its shift is normal(y * extra / (1 + extra^2), 1 / stretch).
     stretch = np.hypot(1, extra)
     to_shift = (direction / root_precision * extra / stretch).T
-    by_step, by_learning, by_talent = np.split(
-        to_shift @ racers.to_pull, [step_count, step_count + racer_count], axis=1
-    )
+    ends = step_count + racer_count * np.arange(3)
+    by_step, by_learning, by_talent, by_offset = np.split(to_shift @ racers.to_pull, ends, axis=1)
+    coupling: Any = offsets[0].coupling if offsets else Sparse((0, ends[-1]))
     along = np.eye(trends + len(extra))
     owner = posterior.regression.design.careers.step_racer
     return {
@@ -74,6 +70,7 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "shift_by_step": by_step,
         "shift_by_learning": by_learning,
         "shift_by_talent": by_talent,
+        "shift_by_offset": by_offset,
         "step_information": steps.information,
         **sparse_data("rotation", steps.rotation),
         "learning_information": rates.information,
@@ -83,6 +80,11 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "talent_by_learning": talents.coupling.sum(axis=0)[step_count:],
         "racer_steps": np.searchsorted(owner, np.arange(racer_count + 1)) + 1,
         "steps": np.arange(step_count) + 1,
+        "offset_information": offsets[0].information if offsets else [],
+        "offset_racer": posterior.regression.design.offsets[0] + 1,
+        **sparse_data("offset_by_step", coupling[:, : ends[0]]),
+        "offset_by_learning": coupling[:, ends[0] : ends[1]].sum(axis=1),
+        "offset_by_talent": coupling[:, ends[1] :].sum(axis=1),
     }
 
 
@@ -107,46 +109,29 @@ def _wide_directions(posterior: NormalPosterior) -> tuple[Floats, Floats]:
     return basis @ vectors[:, :count], np.sqrt(np.maximum(1 / precision[:count] - 1, 0))
 
 
-def _habits(regression: Regression, mode: Estimate) -> dict[str, Any]:
-    design, skill = regression.design, regression.terms @ mode.coefficients
-    dataset, careers, noise = design.dataset, design.careers, mode.scalars["noise"]
-    entries = np.bincount(dataset.racer)
-    share = np.bincount(careers.entry_period) / entries[careers.racer]
-    finish_share = regression.per_racer(np.ones(len(design.timed))) / len(design.timed)
-    # How far a racer's sigma follows their own term, since the floor does not.
-    free = noise / (design.noise_floor + noise)
-    # A guess at the log odds and its precision: one Newton step from the racer's shrunken rate.
-    forfeits = entries - dataset.racer_finishes
-    overall = (forfeits.sum() + 0.5) / (entries.sum() + 3)
-    rate = (forfeits + 1.5) / (entries + 1.5 / overall)
-    information = entries * rate * (1 - rate)
-    return {
-        "reference_sigma": np.exp(finish_share @ np.log(mode.sigma)),
-        "finish_share": finish_share,
-        "edge_guess": np.bincount(careers.racer, share * skill) - design.data["entry_share"] @ skill,
-        "noise_guess": np.log(noise) + (mode.own_log_sigma - np.log(design.noise_floor + noise)) / free,
-        "noise_information": 1.4 * mode.freedom * free**2,
-        "forfeit_guess": logit(rate) + (forfeits - entries * rate) / information,
-        "forfeit_information": information,
-        **{
-            f"racer_{name}": np.bincount(careers.racer, share * design.data[name])
-            for name in ("seasoning", "novelty", "cohort")
-        },
-    }
-
-
 def _seeds(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
-    finishers = posterior.finishers @ (posterior.regression.terms @ mode.coefficients)
-    root = np.linalg.cholesky(posterior.baseline_covariance)
-    expected, known = posterior.to_seeds @ mode.baseline, 1 - posterior.pooling
+    regression, design = posterior.regression, posterior.regression.design
+    finishers = posterior.finishers @ (regression.terms @ mode.coefficients)
+    expected = posterior.to_seeds @ mode.baseline
+    first, precision = design.baselines.before_modes, posterior.baseline_precision
+    share = design.data["mode_share"]
+    noise_information = mode.freedom.sum() * 1.4 * (np.diag(share) - np.outer(share, share))
     return {
-        **sparse_data("finishers", posterior.finishers),
+        **sparse_data("finishers", Sparse(posterior.finishers @ regression.to_period)),
+        **sparse_data("specialists", Sparse(posterior.finishers @ regression.to_offset)),
         **sparse_data("by_baseline", posterior.by_baseline),
-        "baseline_pull": posterior.baseline_precision @ mode.baseline - posterior.by_baseline @ finishers,
-        "baseline_root": root,
-        "baseline_root_transposed": root.T,
+        "baseline_pull": precision @ mode.baseline - posterior.by_baseline @ finishers,
+        "baseline_by_pull": posterior.baseline_covariance[:first],
+        "baseline_root": np.linalg.cholesky(posterior.baseline_covariance[:first, :first]),
+        "mode_by_baseline": precision[first:, :first],
+        "mode_information": np.maximum(precision.diagonal()[first:] - mode.scalars["mode_spread"] ** -2, 0),
         "spread_guess": mode.log_spread,
-        "spread_root": np.linalg.cholesky(np.linalg.inv(spread_precision(posterior.regression.design, 1.5 * known**2))),
+        "spread_root": _root(spread_precision(design, 1.5 * posterior.luck_freedom**2)),
+        "mode_noise_root": _root(noise_information + np.eye(len(share)) / MODE_NOISE_SD**2),
         "luck_pull": posterior.luck_precision * mode.luck - finishers + posterior.seed_weight * expected,
         "luck_information": posterior.seed_weight,
     }
+
+
+def _root(precision: Floats) -> Floats:
+    return np.linalg.cholesky(np.linalg.inv(precision))

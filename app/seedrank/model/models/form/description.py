@@ -8,23 +8,26 @@ import numpy as np
 
 from seedrank.model.arrays import Rng
 from seedrank.model.dataset import Dataset
-from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, Draws
+from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws
 from seedrank.model.interface import Inputs, Model
 from seedrank.model.models.form import outcomes
 from seedrank.model.models.form.baselines import ERA, SETTING
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import SPREAD_STEP, scalar_priors
+from seedrank.model.models.form.timing import with_timing
 from seedrank.records import Priors
 
 _SCALARS = dict.fromkeys(scalar_priors(), SCALAR)
 # Axes of raw values alone.
-_SHIFT, _STEP, _BASELINE = "shift", "step", "baseline"
+_SHIFT, _STEP, _BASELINE, _SPREAD = "shift", "step", "baseline", "spread"
 _PARAMETERS: dict[str, Axis] = {
     **_SCALARS,
     "field_skill": SCALAR,
     **dict.fromkeys(["era_difficulty", "seed_spread"], ERA),
     "setting_effect": SETTING,
-    **dict.fromkeys(["talent", "learning_rate", "racer_noise", "racer_forfeit"], RACER),
+    **dict.fromkeys(["talent", "learning_rate", "racer_noise", "racer_forfeit", "racer_concede"], RACER),
+    **dict.fromkeys(["mode_difficulty", "mode_luck", "mode_noise"], MODE),
+    "mode_offset": OFFSET,
     "period_skill": PERIOD,
     "seed_difficulty": SEED,
 }
@@ -41,6 +44,7 @@ def _build(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> I
         _SHIFT: tuple(map(str, range(data["shift_count"]))),
         _STEP: tuple(map(str, range(design.data["step_count"]))),
         _BASELINE: design.baselines.eras + design.baselines.settings,
+        _SPREAD: design.baselines.eras + dataset.modes,
     }
     return Inputs(
         design.data | design.priors.data() | data,
@@ -61,6 +65,8 @@ def _with_racers(draws: Draws, design: Design, rng: Rng) -> Draws:
     start = racers["talent"] + draws["talent_by_cohort"] * careers.cohort[:-1]
     skill = start[:, careers.racer] + racers["learning_rate"][:, careers.racer] * careers.experience
     skill += draws["drift"] * rng.normal(size=(draws.count, careers.walk.shape[1])) @ careers.walk.T
+    offsets = draws["offset_spread"] * rng.normal(size=(draws.count, len(design.offsets[0])))
+    draws = draws.adding(OFFSET, mode_offset=offsets)
     field_skill = skill @ design.data["entry_share"][:, None]
     return draws.adding(RACER, **racers).adding(PERIOD, period_skill=skill).adding(SCALAR, field_skill=field_skill)
 
@@ -73,27 +79,32 @@ def _with_seeds(draws: Draws, design: Design, rng: Rng) -> Draws:
     spread = np.hstack([priors.first_spread.draw(count, rng), rng.lognormal(0, SPREAD_STEP, steps.shape)]).cumprod(
         axis=1
     )
-    luck = outcomes.seed_luck(draws, spread[:, baselines.seed_era], rng.random((count, len(baselines.seed_era))))
+    modes = outcomes.draw_modes(draws, len(design.dataset.modes), rng)
+    own_spread = np.exp(np.hstack([np.log(spread), modes["mode_luck"]]) @ baselines.spreads.T)
+    luck = outcomes.seed_luck(draws, own_spread, rng.random(own_spread.shape))
     return (
         draws.adding(ERA, era_difficulty=eras, seed_spread=spread)
         .adding(SETTING, setting_effect=effects)
-        .adding(SEED, seed_difficulty=np.hstack([eras, effects]) @ baselines.design.T + luck)
+        .adding(MODE, **modes)
+        .adding(SEED, seed_difficulty=np.hstack([eras, effects, modes["mode_difficulty"]]) @ baselines.design.T + luck)
     )
 
 
 FORM = Model(
     name="form",
-    summary="Skill that grows with experience and drifts with time, skewed times, and forfeits tied to skill",
+    summary="Skill that grows with experience and drifts with time, skewed times, concessions and modes",
     program="form",
-    draws_version=2,
+    draws_version=3,
     build=_build,
     sampled={
         **_SCALARS,
         "z_shift": _SHIFT,
         "z_step": _STEP,
-        **dict.fromkeys(["z_learning", "z_talent", "z_noise", "z_forfeit"], RACER),
+        **dict.fromkeys(["z_learning", "z_talent", "z_noise", "z_forfeit", "z_concede"], RACER),
+        "z_offset": OFFSET,
         "z_baseline": _BASELINE,
-        "z_spread": ERA,
+        **dict.fromkeys(["z_mode", "z_mode_noise"], MODE),
+        "z_spread": _SPREAD,
         "z_seed": SEED,
     },
     positive=frozenset(name for name, prior in scalar_priors().items() if prior.positive),
@@ -101,7 +112,7 @@ FORM = Model(
     skills=outcomes.skills,
     difficulties=outcomes.difficulties,
     outcomes=outcomes.outcomes,
-    complete=lambda draws, dataset, rng: draws,
+    complete=with_timing,
     prior=_prior,
 )
 

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.model.arrays import Flags, Floats, Ints, sums
 from seedrank.model.dataset import Dataset
-from seedrank.model.draws import PERIOD, RACER, SCALAR, SEED, Axis, Draws
+from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws, owned_key
+from seedrank.model.forfeits import Forfeits
 from seedrank.model.interface import dataset_keys, sparse_data
 from seedrank.model.models.form.baselines import ERA, SETTING, Baselines
 from seedrank.model.models.form.careers import Careers, novelty
@@ -18,6 +19,7 @@ from seedrank.records import Priors
 
 _LEAST_NOISE = 0.003
 _ALWAYS_OUTLYING = 8
+_RECENT_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Design:
     dataset: Dataset
     careers: Careers
     baselines: Baselines
+    forfeits: Forfeits
     priors: FormPriors
     # The entries whose times count.
     timed: Ints
@@ -32,7 +35,12 @@ class Design:
     @staticmethod
     def of(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "Design":
         timed = np.flatnonzero(dataset.finished)[~_outlying(dataset, 2 * priors.skill_factor)]
-        parts = Careers.of(dataset), Baselines.of(dataset), FormPriors.of(dataset, priors, without)
+        parts = (
+            Careers.of(dataset),
+            Baselines.of(dataset),
+            Forfeits.of(dataset),
+            FormPriors.of(dataset, priors, without),
+        )
         return Design(dataset, *parts, timed)
 
     @cached_property
@@ -53,11 +61,28 @@ class Design:
             "mean_experience": careers.experience[period].mean(),
             "mean_novelty": novelty(careers.experience)[period].mean(),
             "mean_field": self.baselines.seed_field[self.dataset.seed].mean(),
+            "mean_duel": self.duel.mean(),
+            # Of entries, if all played out. Racing alone counts as a duel.
+            "beaten_share": 1 - (1 / np.maximum(self.dataset.field_size, 2)).mean(),
         }
+
+    @cached_property
+    def duel(self) -> Flags:
+        """Per entry."""
+        return np.asarray(self.dataset.field_size <= 2)
+
+    @cached_property
+    def offsets(self) -> tuple[Ints, Ints, Ints]:
+        """The racer and the mode of each pair that occurs, and each entry's pair. All are empty without modes."""
+        dataset, modes = self.dataset, len(self.dataset.modes)
+        codes = dataset.racer * modes + dataset.seed_mode[dataset.seed] if modes else dataset.seed_mode
+        pairs, of_entry = np.unique(codes, return_inverse=True)
+        return pairs // max(modes, 1), pairs % max(modes, 1), of_entry
 
     def constants(self) -> Draws:
         """What skills and outcomes need besides draws."""
-        careers, baselines = self.careers, self.baselines
+        dataset, careers, baselines = self.dataset, self.careers, self.baselines
+        recent = np.bincount(dataset.seed_mode[-_RECENT_SEEDS:], minlength=len(dataset.modes))
         by_axis: dict[Axis, dict[str, Any]] = {
             SCALAR: {
                 **self.centres,
@@ -68,8 +93,13 @@ class Design:
                 "noise_floor": self.noise_floor,
             },
             ERA: {"era_version": baselines.era_version, "era_start": careers.years(baselines.era_start)},
+            MODE: {"mode_share": self.data["mode_share"], "recent_share": recent / max(recent.sum(), 1)},
             RACER: {"cohort": careers.cohort[:-1]},
-            SEED: {"seed_era": baselines.seed_era, "seed_field": baselines.seed_field},
+            SEED: {
+                "seed_era": baselines.seed_era,
+                "seed_field": baselines.seed_field,
+                "seed_mode": dataset.seed_mode if dataset.modes else 0 * baselines.seed_era,
+            },
             PERIOD: {
                 "period_start": careers.start,
                 "period_end": careers.end,
@@ -78,8 +108,9 @@ class Design:
                 "clock_ahead": careers.clock_ahead,
             },
         }
-        keys = {PERIOD: careers.keys(self.dataset), ERA: baselines.eras, SETTING: baselines.settings}
-        draws = Draws({}, {}, dataset_keys(self.dataset) | keys)
+        keys = {PERIOD: careers.keys(dataset), ERA: baselines.eras, SETTING: baselines.settings, MODE: dataset.modes}
+        keys[OFFSET] = tuple(map(owned_key, [dataset.racers[racer] for racer in self.offsets[0]], self.offsets[1]))
+        draws = Draws({}, {}, dataset_keys(dataset) | keys)
         for axis, values in by_axis.items():
             draws = draws.adding(axis, **{name: np.array(v, dtype=float, ndmin=2) for name, v in values.items()})
         return draws
@@ -88,6 +119,9 @@ class Design:
     def data(self) -> dict[str, Any]:
         """That of stan/form/data.stan."""
         dataset, careers, baselines, period = self.dataset, self.careers, self.baselines, self.careers.entry_period
+        forfeits, design = self.forfeits, cast(Any, baselines.design)
+        known, unknown = np.flatnonzero(~np.isnan(forfeits.at)), np.flatnonzero(forfeits.unknown)
+        runs = np.concatenate([self.timed, known, unknown])
         return {
             "racer_count": len(dataset.racers),
             "period_count": len(careers.racer),
@@ -98,25 +132,61 @@ class Design:
             "cohort": careers.cohort[careers.racer],
             "entry_share": np.bincount(period) / len(period),
             "period_finishes": np.bincount(period[self.timed], minlength=len(careers.racer)),
-            "period_forfeits": np.bincount(period, ~dataset.finished),
+            "period_forfeits": sums(period, ~dataset.finished),
             "step_count": careers.walk.shape[1],
             **sparse_data("walk", careers.walk),
             "seed_count": len(dataset.seeds),
             "era_count": len(baselines.eras),
             "seed_era": baselines.seed_era + 1,
             "seed_field": baselines.seed_field - self.centres["mean_field"],
-            "seed_forfeits": np.bincount(dataset.seed, ~dataset.finished),
+            "seed_forfeits": sums(dataset.seed, ~dataset.finished),
             "era_seeds": np.bincount(baselines.seed_era),
-            "baseline_count": baselines.design.shape[1],
-            **sparse_data("baseline", baselines.design),
-            "entry_count": len(period),
-            "entry_period": period + 1,
-            "entry_seed": dataset.seed + 1,
+            "baseline_count": baselines.before_modes,
+            **sparse_data("baseline", design[:, : baselines.before_modes]),
             "finish_count": len(self.timed),
-            "finish_period": period[self.timed] + 1,
-            "finish_seed": dataset.seed[self.timed] + 1,
-            "log_seconds": np.log(dataset.seconds[self.timed]),
+            "known_count": len(known),
+            "unknown_count": len(unknown),
+            "run_period": period[runs] + 1,
+            "run_seed": dataset.seed[runs] + 1,
+            "log_seconds": np.concatenate(
+                [np.log(dataset.seconds[self.timed]), forfeits.at[known], forfeits.to_beat[unknown]]
+            ),
             "noise_floor": self.noise_floor,
+            **self._entries(),
+            **self._modes(runs),
+        }
+
+    def _entries(self) -> dict[str, Any]:
+        forfeits = self.forfeits
+        had_chance = forfeits.behind | forfeits.conceded | forfeits.unknown
+        order = np.lexsort((~forfeits.unknown, ~had_chance))
+        chances = order[: had_chance.sum()]
+        kinds, kind = np.unique((2 * self.dataset.racer + self.duel)[chances], return_inverse=True)
+        return {
+            "entry_count": len(order),
+            "entry_period": self.careers.entry_period[order] + 1,
+            "entry_seed": self.dataset.seed[order] + 1,
+            "chance_count": len(chances),
+            "kind_count": len(kinds),
+            "chance_kind": kind + 1,
+            "kind_racer": kinds // 2 + 1,
+            "kind_duel": kinds % 2 - self.centres["mean_duel"],
+            "beaten_share": self.centres["beaten_share"],
+            "concessions": sums(kind, forfeits.conceded[chances]),
+        }
+
+    def _modes(self, runs: Ints) -> dict[str, Any]:
+        dataset, (racer, mode, of_entry) = self.dataset, self.offsets
+        run_offset = of_entry[runs] if dataset.modes else of_entry
+        return {
+            "mode_count": len(dataset.modes),
+            "offset_count": len(racer),
+            "seed_mode": dataset.seed_mode + 1,
+            "run_offset": run_offset + 1,
+            "run_mode": mode[run_offset] + 1,
+            "mode_seeds": np.bincount(dataset.seed_mode),
+            "mode_share": np.bincount(mode[run_offset[: len(self.timed)]], minlength=len(dataset.modes))
+            / len(self.timed),
         }
 
 

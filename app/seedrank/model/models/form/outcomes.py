@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from seedrank.model.arrays import Flags, Floats, Ints, Rng
-from seedrank.model.draws import RACER, SEED, VERSION, Draws, Places
+from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SEED, VERSION, Draws, Places
 from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
 from seedrank.model.models.form.careers import (
@@ -17,7 +17,7 @@ from seedrank.model.models.form.careers import (
     years_since,
 )
 from seedrank.model.models.form.noise import SkewLogistic
-from seedrank.model.models.form.priors import SPREAD_STEP
+from seedrank.model.models.form.priors import MODE_LUCK_SD, MODE_NOISE_SD, SPREAD_STEP
 from seedrank.model.times import LogTimes
 from seedrank.records import NO_VERSION, version_key
 
@@ -34,24 +34,28 @@ def skills(draws: Draws, at: float, rng: Rng) -> Floats:
 
 
 def difficulties(draws: Draws) -> tuple[Floats, Floats]:
-    """A version's is that of the median seed of its latest era, under the usual settings."""
+    """A version's is that of the median seed of its latest era, under the usual settings and mix of modes."""
     versions = np.arange(len(draws.keys[VERSION]))
     latest = np.searchsorted(draws["era_version"][0], versions, side="right") - 1
     to_median = ((draws["noise_floor"] + draws["noise"]) * SkewLogistic(draws["noise_skew"]).median).astype(np.float32)
-    usual = draws["era_difficulty"][:, latest] + seed_luck(draws, draws["seed_spread"][:, latest], 0.5)
+    of_modes = draws["mode_difficulty"] @ draws["recent_share"].T
+    usual = draws["era_difficulty"][:, latest] + of_modes + seed_luck(draws, draws["seed_spread"][:, latest], 0.5)
     return draws["seed_difficulty"] + to_median, usual + to_median
 
 
 def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
     years = _years(draws, lineup.at)
     fields = np.where(np.isnan(lineup.field_sizes), draws["usual_field"][0], np.log(lineup.field_sizes))
-    seeds = draws.locate(SEED, lineup.seeds)
-    difficulty, hardness, seed_field = _seeds(draws, lineup, seeds, years, fields, rng)
-    racers = _racers(draws, draws.locate(RACER, lineup.racers), seeds.is_new, years, rng)
+    seeds, places = draws.locate(SEED, lineup.seeds), draws.locate(RACER, lineup.racers)
+    # A stream of their own, so that the same racers are drawn whatever the mode.
+    modes = _modes(draws, lineup, seeds, places, rng.spawn(1)[0])
+    difficulty, hardness, seed_field = _seeds(draws, lineup, seeds, modes, years, fields, rng)
+    racers = _racers(draws, places, seeds.is_new, years, rng)
     edge = racers.skill - draws["field_skill"]
     sigma = draws["noise_floor"] + draws["noise"] * np.exp(racers.noise + draws["noise_by_skill"] * edge)
     log_odds = (
         draws["forfeit_log_odds"]
+        - np.logaddexp(0, draws["concede_log_odds"])
         + racers.forfeit
         - draws["forfeit_by_weakness"] * edge
         + draws["forfeit_by_experience"] * (racers.experience - draws["mean_experience"])
@@ -60,8 +64,19 @@ def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
         + draws["forfeit_by_seed"] * hardness
         + draws["forfeit_by_field"] * (seed_field - draws["mean_field"])
     )
-    times = LogTimes(difficulty - racers.skill, sigma, SkewLogistic(draws["noise_skew"]))
-    return Outcomes(expit(log_odds), times, racers.skill)
+    duel = fields < np.log(2.5)
+    log_ratio = (
+        draws["concede_log_odds"]
+        - np.log(draws["beaten_share"])
+        + racers.concede
+        + draws["concede_in_duel"] * (duel - draws["mean_duel"])
+    )
+    location = difficulty - racers.skill - modes.offset
+    times = LogTimes(location, sigma * np.exp(modes.noise), SkewLogistic(draws["noise_skew"]))
+    delay = np.where(duel, draws["duel_delay"], draws["field_delay"])
+    return Outcomes(
+        expit(log_odds), times, edge + modes.offset, expit(log_odds + log_ratio), draws["quit_power"], delay
+    )
 
 
 def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
@@ -72,7 +87,18 @@ def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
         "learning_rate": draws["learning"] + draws["learning_spread"] * rng.normal(size=size),
         "racer_noise": draws["noise_spread"] * rng.normal(size=size),
         "racer_forfeit": draws["forfeit_spread"] * rng.normal(size=size),
+        "racer_concede": draws["concede_spread"] * rng.normal(size=size),
     }
+
+
+def draw_modes(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
+    """New modes: every value on their axis."""
+    spreads: dict[str, Floats | float] = {
+        "mode_difficulty": draws["mode_spread"],
+        "mode_luck": MODE_LUCK_SD,
+        "mode_noise": MODE_NOISE_SD,
+    }
+    return {name: spread * rng.normal(size=(draws.count, count)) for name, spread in spreads.items()}
 
 
 def seed_luck(draws: Draws, spread: Floats, shares: Floats | float) -> Floats:
@@ -85,6 +111,7 @@ class _Racers:
     skill: Floats
     noise: Floats
     forfeit: Floats
+    concede: Floats
     cohort: Floats
     experience: Floats
 
@@ -107,15 +134,49 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: R
         clock[known] = idle + is_next * np.maximum(draws["clock_ahead"][0, period], 0)
     moving = np.flatnonzero(clock)
     skill[:, moving] += draws["drift"] * np.sqrt(clock[moving]) * rng.normal(size=(draws.count, len(moving)))
-    noise, forfeit = (_pick(places, draws, name, new[name]) for name in ("racer_noise", "racer_forfeit"))
+    noise, forfeit, concede = (
+        _pick(places, draws, name, new[name]) for name in ("racer_noise", "racer_forfeit", "racer_concede")
+    )
     cohort = _pick(places, draws, "cohort", np.tile(draws["new_cohort"], places.new_count))
-    return _Racers(skill, noise, forfeit, cohort, seasoned)
+    return _Racers(skill, noise, forfeit, concede, cohort, seasoned)
+
+
+@dataclass(frozen=True)
+class _Modes:
+    """What each start's mode adds to difficulty, to the logs of luck's spread and of sigma, and to skill."""
+
+    difficulty: Floats
+    luck: Floats
+    noise: Floats
+    offset: Floats
+
+
+def _modes(draws: Draws, lineup: Lineup, seeds: Places, racers: Places, rng: Rng) -> _Modes:
+    if not draws.keys[MODE]:
+        return _Modes(*[np.zeros((1, len(lineup.racers)), dtype=np.float32)] * 4)
+    labels = [lineup.modes[start] for start in seeds.first_new]
+    modes, share = draws.locate(MODE, [label or "" for label in labels]), draws["recent_share"][0].astype(float)
+    drawn = rng.choice(len(share), (draws.count, len(labels)), p=share / share.sum())
+    of_new_seeds = np.where([label is None for label in labels], drawn, modes.columns).astype(float)
+    mode = _pick(seeds, draws, "seed_mode", of_new_seeds).astype(np.intp)
+    difficulty, luck, noise = (
+        np.take_along_axis(np.hstack([draws[name], new]), mode, axis=1)
+        for name, new in draw_modes(draws, modes.new_count, rng).items()
+    )
+    width, (owner, number) = modes.known + modes.new_count, draws.owners(OFFSET)
+    column = np.full((racers.known + racers.new_count, width), -1)
+    column[owner, number] = np.arange(len(owner))
+    column = np.broadcast_to(column[racers.columns, mode], difficulty.shape)
+    offset = draws["offset_spread"] * rng.standard_normal(column.shape, dtype=np.float32)
+    if len(owner):
+        offset = np.where(column < 0, offset, np.take_along_axis(draws["mode_offset"], column, axis=1))
+    return _Modes(difficulty, luck, noise - draws["mode_noise"] @ draws["mode_share"].T, offset)
 
 
 def _seeds(
-    draws: Draws, lineup: Lineup, places: Places, years: Floats, fields: Floats, rng: Rng
+    draws: Draws, lineup: Lineup, places: Places, modes: _Modes, years: Floats, fields: Floats, rng: Rng
 ) -> tuple[Floats, Floats, Floats]:
-    """Per start: the seed's difficulty, how far that is above its era's, and the field that it was made for."""
+    """Per start: the seed's difficulty, its excess over its era's and mode's, and the field that it was made for."""
     first = places.first_new
     shares = lineup.seed_quantiles(draws.count, places.new_count, rng)
     era, steps = _eras(draws, [lineup.versions[start] for start in first], years[first])
@@ -125,14 +186,18 @@ def _seeds(
         spread = spread * np.exp(SPREAD_STEP * np.sqrt(steps) * rng.normal(size=shares.shape))
     settings = draws.keys.get(SETTING, ())
     chosen = np.array([np.isin(settings, setting_keys(lineup.settings[start])) for start in first], dtype=float)
-    hardness = seed_luck(draws, spread, shares)
+    hardness = seed_luck(draws, spread * np.exp(modes.luck[:, first]), shares)
     if chosen.size:
         hardness += draws["setting_effect"] @ chosen.T
-    difficulty = _pick(places, draws, "seed_difficulty", level + hardness)
+    difficulty = _pick(places, draws, "seed_difficulty", level + modes.difficulty[:, first] + hardness)
     own_era = _pick(places, draws, "seed_era", era[None].astype(float))[0].astype(np.intp)
     era_level = draws["era_difficulty"][:, own_era].astype(float)
     era_level[:, places.is_new] = level[:, places.columns[places.is_new] - places.known]
-    return difficulty, difficulty - era_level, _pick(places, draws, "seed_field", fields[None, first])
+    return (
+        difficulty,
+        difficulty - era_level - modes.difficulty,
+        _pick(places, draws, "seed_field", fields[None, first]),
+    )
 
 
 def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Floats]:
@@ -153,7 +218,7 @@ def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Float
 
 def _periods(draws: Draws, racers: Ints, years: Floats) -> tuple[Ints, Floats]:
     """Each racer's latest period by then (or their first), and the years since its last race."""
-    position = draws.period_racers * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
+    position = draws.owners(PERIOD)[0] * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
     order, origin = np.argsort(position), racers * _LONGER_THAN_ANY_CAREER
     latest = np.searchsorted(position[order], origin + years + _TOLERANCE_YEARS) - 1
     period = order[np.maximum(latest, np.searchsorted(position[order], origin))]

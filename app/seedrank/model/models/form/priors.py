@@ -13,6 +13,8 @@ from seedrank.records import Priors
 
 # The sd of the step in log spread from one era to the next.
 SPREAD_STEP = 0.2
+# The sds of the logs of a mode's factors on the spread of seeds, and on noise.
+MODE_LUCK_SD, MODE_NOISE_SD = 0.3, 0.15
 _NOTHING = 1e-4
 
 
@@ -33,7 +35,7 @@ class Prior:
         return np.exp(values) if self.positive else values
 
 
-def scalar_priors(skill: float = 1, difficulty: float = 1) -> dict[str, Prior]:
+def scalar_priors(skill: float = 1, difficulty: float = 1, duel_share: float = 0) -> dict[str, Prior]:
     """Both units are 1 where the best racers, or the easiest seeds, take half the usual time."""
     return {
         "talent_spread": Prior(0.15 * skill, 0.5, positive=True),
@@ -46,6 +48,8 @@ def scalar_priors(skill: float = 1, difficulty: float = 1) -> dict[str, Prior]:
         "noise_spread": Prior(0.12, 0.4, positive=True),
         "noise_by_skill": Prior(0, 0.7 / skill),
         "noise_skew": Prior(0.4, 0.5),
+        "mode_spread": Prior(0.2 * difficulty, 0.7, positive=True),
+        "offset_spread": Prior(0.035 * skill, 0.7, positive=True),
         "forfeit_log_odds": Prior(-2, 1.2),
         "forfeit_spread": Prior(0.8, 0.5, positive=True),
         "forfeit_by_weakness": Prior(1.5 / skill, 0.8, positive=True),
@@ -54,6 +58,9 @@ def scalar_priors(skill: float = 1, difficulty: float = 1) -> dict[str, Prior]:
         "forfeit_by_experience": Prior(0, 0.3),
         "forfeit_by_cohort": Prior(0, 0.3),
         "forfeit_when_new": Prior(0, 0.7),
+        "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8),
+        "concede_spread": Prior(0.8, 0.5, positive=True),
+        "concede_in_duel": Prior(1.5, 0.7),
     }
 
 
@@ -70,7 +77,7 @@ class FormPriors:
     def of(cls, dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "FormPriors":
         """`without` names scalars to pin where they have no effect, which measures what they are worth."""
         difficulty, scales = math.log2(priors.difficulty_factor), Scales.of(dataset, priors)
-        scalars = scalar_priors(math.log2(priors.skill_factor), difficulty)
+        scalars = scalar_priors(math.log2(priors.skill_factor), difficulty, (dataset.field_size <= 2).mean())
         for name in without:
             scalars[name] = Prior(_NOTHING * scalars[name].positive, _NOTHING, scalars[name].positive)
         first_era, first_spread = Prior(scales.eta_mean, scales.eta_sd), Prior(0.17 * difficulty, 0.6, positive=True)
@@ -79,4 +86,5 @@ class FormPriors:
     def data(self) -> dict[str, object]:
         named = {**self.scalars, "first_era": self.first_era, "first_spread": self.first_spread}
         pairs = {f"{name}_prior": [prior.mean, prior.sd] for name, prior in named.items()}
-        return {**pairs, "era_step": self.era_step, "spread_step": SPREAD_STEP, "setting_sd": self.setting_sd}
+        fixed = {"spread_step": SPREAD_STEP, "mode_luck_sd": MODE_LUCK_SD, "mode_noise_sd": MODE_NOISE_SD}
+        return {**pairs, **fixed, "era_step": self.era_step, "setting_sd": self.setting_sd}

@@ -1,0 +1,60 @@
+"""What a league's results say about its forfeits: which were quits, which concessions, and when they came.
+
+A quit comes before anyone has finished, and a concession once the winner is in. Without a time it could be either.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seedrank.model.arrays import Flags, Floats, Ints, Rng
+from seedrank.model.dataset import Dataset
+from seedrank.model.interface import Outcomes
+
+# A forfeit later than so many times the winner's, or the league's slow finishes, is of someone who had long stopped.
+_LATEST_OVER_WINNER, _LATEST_OVER_SLOW = 2, 1.5
+
+
+@dataclass(frozen=True)
+class Forfeits:
+    """One value per entry."""
+
+    # The log of the best time among the others in the race. Infinite if none finished.
+    to_beat: Floats
+    # Finished, after someone else.
+    behind: Flags
+    quit: Flags
+    conceded: Flags
+    # Forfeited, either way.
+    unknown: Flags
+    # The log of when they forfeited, or NaN.
+    at: Floats
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Forfeits":
+        entries = [entry for race in dataset.races for entry in race.entries]
+        log_seconds = np.log(np.nan_to_num(dataset.seconds, nan=np.inf))
+        to_beat = best_of_others(log_seconds[None], dataset.race)[0]
+        at = np.log(np.array([entry.forfeit_seconds or np.nan for entry in entries]))
+        slow = np.quantile(log_seconds[dataset.finished], 0.99, method="lower") if dataset.finished.any() else 0
+        at[at > np.minimum(to_beat + np.log(_LATEST_OVER_WINNER), slow + np.log(_LATEST_OVER_SLOW))] = np.nan
+        could_concede = np.array([entry.status == "dnf" for entry in entries]) & np.isfinite(to_beat) & ~(at < to_beat)
+        behind, quit = dataset.finished & (log_seconds > to_beat), ~dataset.finished & ~could_concede
+        return cls(to_beat, behind, quit, could_concede & ~np.isnan(at), could_concede & np.isnan(at), at)
+
+
+def best_of_others(log_times: Floats, race: Ints) -> Floats:
+    """Draws x starts, whose races are adjacent. A forfeit's time is infinite."""
+    opens = np.diff(race, prepend=-1) != 0
+    first, number = np.flatnonzero(opens), opens.cumsum() - 1
+    best = np.minimum.reduceat(log_times, first, axis=1)[:, number]
+    leads = log_times == best
+    second = np.minimum.reduceat(np.where(leads, np.inf, log_times), first, axis=1)[:, number]
+    return np.where(leads & (np.add.reduceat(leads, first, axis=1) == 1)[:, number], second, best)
+
+
+def simulate(outcomes: Outcomes, race: Ints, rng: Rng) -> Floats:
+    """The log times that a results table would show, infinite for any forfeit."""
+    times = outcomes.sample(rng)
+    conceded = (rng.random(times.shape) < outcomes.p_concede) & (times > best_of_others(times, race))
+    return np.where(conceded, np.inf, times)

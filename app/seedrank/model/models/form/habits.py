@@ -1,0 +1,107 @@
+"""The data of stan/form/coordinates/habits.stan: each racer's noise, and how readily they quit and concede."""
+
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from seedrank.model.arrays import Floats, sums
+from seedrank.model.models.form.approximation import Estimate, Regression
+from seedrank.model.models.form.design import Design
+
+# The slope of a logistic curve that is near the chance of a slower time, given doubt about skills and seeds.
+_SLOPE = 1.4
+_SPREAD = 1
+
+
+def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict[str, float]]:
+    """With starts for the scalars of quits and concessions."""
+    design, noise = regression.design, mode.scalars["noise"]
+    dataset, baselines, period = design.dataset, design.baselines, design.careers.entry_period
+    skill = (regression.terms @ mode.coefficients)[regression.cell]
+    edge, expected = skill - skill.mean(), (baselines.design @ mode.baseline + mode.luck)[dataset.seed] - skill
+    covariates = {
+        "forfeit_log_odds": np.ones(len(edge)),
+        "forfeit_by_weakness": -edge,
+        "forfeit_by_seed": mode.luck[dataset.seed],
+        "forfeit_by_field": design.data["seed_field"][dataset.seed],
+        "forfeit_by_experience": design.data["seasoning"][period],
+        "forfeit_by_cohort": design.data["cohort"][period],
+        "forfeit_when_new": design.data["novelty"][period],
+        "concede_log_odds": np.ones(len(edge)),
+        "concede_in_duel": design.duel - design.duel.mean(),
+    }
+    p_beaten = expit(_SLOPE * (expected - design.forfeits.to_beat) / mode.sigma[dataset.racer])
+    data, start = _forfeits(design, covariates, p_beaten)
+    finish_share = regression.per_racer(np.ones(len(design.timed))) / len(design.timed)
+    # How far a racer's sigma follows their own term, since the floor does not.
+    free = noise / (design.noise_floor + noise)
+    return data | {
+        "reference_sigma": np.exp(finish_share @ np.log(mode.sigma)),
+        "finish_share": finish_share,
+        "racer_edge": sums(dataset.racer, edge) / np.bincount(dataset.racer),
+        "noise_guess": np.log(noise) + (mode.own_log_sigma - np.log(design.noise_floor + noise)) / free,
+        "noise_information": 1.4 * mode.freedom * free**2,
+    }, start
+
+
+def _forfeits(
+    design: Design, covariates: dict[str, Floats], p_beaten: Floats
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """Around the likeliest values. Two rows are the log odds of quitting, and what those of conceding add to them."""
+    forfeits, racer, count = design.forfeits, design.dataset.racer, len(covariates)
+    priors, x = [design.priors.scalars[name] for name in covariates], np.array(list(covariates.values()))
+    centre = np.array([prior.centre for prior in priors])
+    sd = np.array([prior.sd * (prior.centre if prior.positive else 1) for prior in priors])
+    part = np.array([[name.startswith(kind) for name in covariates] for kind in ("forfeit", "concede")], dtype=float)
+    share = list(covariates).index("concede_log_odds")
+    # Steps of about one posterior sd.
+    scale = np.concatenate([sd**-2 + (x**2).sum(axis=1) / 20, *[1 + np.bincount(racer) / 20] * 2]) ** -0.5
+
+    def per_racer(values: Floats) -> Floats:
+        return np.array([sums(racer, row) for row in values])
+
+    def intercepts(coefficients: Floats) -> Floats:
+        return np.array([[-np.logaddexp(0, coefficients[share])], [-np.log(design.centres["beaten_share"])]])
+
+    def at(point: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Coefficients, habits, and each entry's chances of quitting and conceding."""
+        coefficients, own = centre + (point * scale)[:count], (point * scale)[count:].reshape(2, -1)
+        log_odds = (part * coefficients) @ x + own[:, racer] + intercepts(coefficients)
+        q, c = expit(log_odds.cumsum(axis=0)).clip(1e-9, 1 - 1e-9)
+        return coefficients, own, q, c
+
+    def misfit(point: Floats) -> tuple[float, Floats]:
+        coefficients, own, q, c = at(point)
+        either = q + (1 - q) * c * p_beaten
+        chance = np.where(forfeits.quit, q, (1 - q) * np.where(forfeits.conceded, c, 1 - forfeits.behind * c))
+        conceded = forfeits.conceded + forfeits.unknown * (1 - q / either)
+        of_concession = conceded - (forfeits.behind + conceded) * c
+        score = np.array([~design.dataset.finished - conceded - q + of_concession, of_concession])
+        z = np.append((coefficients - centre) / sd, own / _SPREAD)
+        slope = np.append((part * (score @ x.T)).sum(axis=0) - z[:count] / sd, per_racer(score) - own / _SPREAD**2)
+        slope[share] -= expit(coefficients[share]) * score[0].sum()
+        return z @ z / 2 - np.log(np.where(forfeits.unknown, either, chance)).sum(), -slope * scale
+
+    best = minimize(misfit, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": 40}).x
+    coefficients, own, q, c = at(best)
+    # Not knowing which a forfeit was loses information (Louis 1982).
+    untimed = forfeits.unknown.sum() / max((forfeits.unknown | np.isfinite(forfeits.at)).sum(), 1)
+    concedes = (1 - q) * c * p_beaten
+    lost, known = untimed * q * concedes / (q + concedes), (1 - c) * concedes
+    each = np.array([q * (1 - q) + known - c**2 * lost, known - (1 - c) ** 2 * lost, known + c * (1 - c) * lost])
+    of_quits, of_concessions, both = totals = per_racer(each + 1e-12)
+    means = per_racer(x * (part.T @ each[:2])) / (part.T @ totals[:2])
+    quits, added = (part * coefficients) @ means + own + intercepts(coefficients)
+    data = {
+        "forfeit_pull": of_quits * quits + both * added + own[0] / _SPREAD**2,
+        "concede_pull": of_concessions * added + both * quits + own[1] / _SPREAD**2,
+        "forfeit_information": of_quits,
+        "concede_information": of_concessions,
+        "forfeit_by_concede": both,
+        **{f"{name}_mean": mean for name, mean in zip(covariates, means, strict=True)},
+    }
+    signed = [not prior.positive for prior in priors]
+    return data, dict(compress(zip(covariates, coefficients.tolist(), strict=True), signed))
