@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from seedrank.model.arrays import Floats
 from seedrank.model.forecasting.forecast import Forecast
@@ -24,9 +25,17 @@ class Matches:
 
     @cached_property
     def p_forfeit(self) -> Floats:
-        stays = self.outcomes.p_stay.astype(float)
-        outrun = self.played_out.p_beats.T - (1 - stays).T @ stays / len(stays)
-        return np.asarray(1 - stays.mean(axis=0)[:, None] + self._p_concede.mean(axis=0)[:, None] * outrun.clip(0))
+        stays, concedes, times = self.outcomes.p_stay.astype(float), self._p_concede, self.outcomes.times
+        both_stay = stays.T @ stays / len(stays)
+        outrun = ((self.played_out.p_beats.T - (1 - stays).T @ stays / len(stays)) / both_stay).clip(1e-9, 1 - 1e-9)
+        # Draws in which a racer concedes more readily are also those in which they are slower (Stein's lemma).
+        slow = times.location - times.location.mean(axis=1, keepdims=True)
+        together = (concedes - concedes.mean(axis=0)).T @ slow / len(slow)
+        variance = slow.var(axis=0) + (times.scale**2).mean(axis=0)
+        density = np.exp(-(ndtri(outrun) ** 2) / 2) / np.sqrt(2 * np.pi * (variance[:, None] + variance))
+        conceded = (concedes * stays).T @ stays / len(stays) * outrun
+        conceded += both_stay * density * (together.diagonal()[:, None] - together)
+        return np.asarray(1 - stays.mean(axis=0)[:, None] + conceded.clip(0))
 
     def seconds(self, shares: Sequence[float]) -> list[Floats]:
         """Quantiles given a finish, and lastly the line.

@@ -63,7 +63,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
     by_seed = {kind: _in_the_usual_field(posterior, kept, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
-    spread, typical = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)), usual.seconds_at(0.5)
+    spread, typical = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)), Finishes(usual.outcomes).seconds_at(0.5)
     line = usual.line_seconds(usual.p_finish.mean(axis=0))
     now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
     forfeits = np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone))
