@@ -38,6 +38,7 @@ def add_odd_league():
     run("event", "standings", "--league", ODD_LEAGUE)
     for part in ("odds", "pairings", "pods"):
         run("event", part, "--league", ODD_LEAGUE, *NAMES)
+    run("event", "bracket", "--league", ODD_LEAGUE, "--name", "index.html", "--format", "double", *NAMES)
     run("gauntlet", "--league", ODD_LEAGUE, "--racer", NAMES[2], "--start", 2, "--rounds", 5, "--resamples", 100)
 
 

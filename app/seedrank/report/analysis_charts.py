@@ -20,6 +20,21 @@ def event_strengths(component: Sequence[Row], labels: Mapping[str, str]) -> Row:
     return {"kind": "intervals", "x": "count", "label": "Elo", "rows": rows, "mark": 1000}
 
 
+def title_odds(entrants: Sequence[Row], labels: Mapping[str, str]) -> Row:
+    rows = [
+        {
+            # Bars go by name, and several entrants can be Anonymous.
+            "name": text.printable(labels.get(row["racer_id"], f"{row['name']} ({row['seeding']})")),
+            "value": row["p_title"],
+            "low": 0,
+            "high": row["p_title"],
+            "against": row["p_bracket"],
+        }
+        for row in entrants
+    ]
+    return {"kind": "intervals", "x": "share", "label": "Chance", "rows": rows}
+
+
 def survival(rounds: Sequence[Row]) -> Row:
     lines = [
         {

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from seedrank import explaining, text
 from seedrank.likeness import PLAIN_LETTERS
 from seedrank.report import addresses, analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
+from seedrank.report.events import event_pages
 from seedrank.report.league import LeagueReport, against_expected, grouped
 from seedrank.report.reasons import why_not_counted
 
@@ -32,7 +33,8 @@ MENU = {
 
 
 def menu(league: LeagueReport) -> dict[str, str]:
-    return {"index": MENU["index"], **({"points": "Points"} if league.points_rule else {}), **MENU}
+    optional = {"points": league.points_rule, "events": league.rows["events"]}
+    return {"index": MENU["index"], **{page: page.capitalize() for page, shown in optional.items() if shown}, **MENU}
 
 
 def site_files(
@@ -56,6 +58,8 @@ def site_files(
 def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
     for page in menu(league):
         yield f"{page}.html", page, {}
+    for event in event_pages(league):
+        yield addresses.event_page(event.about["event"]), "event", {"event": event}
     for racer_id, racer in league.racers.items():
         yield addresses.racer_page(racer_id), "racer", {"racer": racer}
     for racer_id, racer in league.unrated.items():
