@@ -57,7 +57,8 @@ def test_a_model_with_drift_and_student_t_noise_passes_through_unchanged(fitted,
     assert rising["trend"] == pytest.approx(0.2 * 90 / 365.25, abs=0.002)
     forecast = fitted.json("predict", best["name"], worst["name"], "stranger", "--allow-new")
     assert forecast["model"] == "drifting"
-    assert forecast["racers"][0]["seconds_q50"] == pytest.approx(best["typical_seconds"], rel=1e-3)
+    [alone] = fitted.json("predict", best["name"])["racers"]
+    assert alone["seconds_q50"] == pytest.approx(best["typical_seconds"], rel=1e-3)
     rng, gap = np.random.default_rng(0), best["skill"] - worst["skill"]
     behind = 0.1 * (rng.standard_t(4.5, 10**5) - rng.standard_t(4.5, 10**5)) + rng.normal(
         gap, 0.03 * math.sqrt(2), 10**5

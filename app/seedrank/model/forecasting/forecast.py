@@ -34,9 +34,11 @@ class Forecast:
 
     @cached_property
     def finishes(self) -> Finishes:
-        """Against one simulated field a draw."""
-        log_times = self.outcomes.sample(np.random.default_rng(1))
-        return Finishes(self.outcomes, best_of_others(log_times, np.zeros(log_times.shape[1], dtype=np.intp)))
+        """Against one simulated field a draw. Each starter's luck is stratified over the draws."""
+        (draws, starters), stays = self.outcomes.skill.shape, self.outcomes.p_stay
+        luck = np.random.default_rng(1).permuted(np.tile((np.arange(draws)[:, None] + 0.5) / draws, starters), axis=0)
+        log_times = np.where(luck < stays, self.outcomes.times.quantile(np.minimum(luck / (stays + _TINY), 1)), np.inf)
+        return Finishes(self.outcomes, best_of_others(log_times, np.zeros(starters, dtype=np.intp)))
 
     @cached_property
     def p_finish(self) -> Floats:

@@ -12,6 +12,8 @@ from seedrank.model.forecasting.forecast import Forecast
 from seedrank.model.interface import Outcomes
 
 _BINS = 50
+# Small leagues can afford several simulations a draw.
+_MOST_ROUNDS, _COMPARISONS = 16, 200_000_000
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,20 @@ class Matches:
     def seconds(self, shares: Sequence[float]) -> list[Floats]:
         """Quantiles given a finish, and lastly the line.
 
-        Each is the exact one of a match played out, moved as far as conceding moves it in one simulation a draw.
+        Each is the exact one of a match played out, moved as far as conceding moves it in simulated matches.
         """
-        log_times, stays = self.outcomes.times.sample(np.random.default_rng(0)), self.outcomes.p_stay.astype(np.float32)
-        draws, racers = log_times.shape
-        edges = np.unique(np.arange(_BINS) * draws // _BINS)
-        log_times, moves = log_times.astype(np.float32), np.empty((len(shares) + 1, racers, racers))
+        rng, (draws, racers) = np.random.default_rng(0), self.outcomes.skill.shape
+        rounds = int(np.clip(_COMPARISONS // (draws * racers**2), 1, _MOST_ROUNDS))
+        log_times = np.vstack([self.outcomes.times.sample(rng) for _ in range(rounds)], dtype=np.float32)
+        stays, concedes = (
+            np.vstack([each] * rounds, dtype=np.float32) for each in (self.outcomes.p_stay, self._p_concede)
+        )
+        edges = np.unique(np.arange(_BINS) * len(stays) // _BINS)
+        moves = np.empty((len(shares) + 1, racers, racers))
         for racer, order in enumerate(np.argsort(log_times, axis=0).T):
             own, stay = log_times[order, racer], stays[order, racer]
             conceded = (log_times[order] < own[:, None]) * stays[order]
-            conceded *= (stay * self._p_concede[order, racer])[:, None]
+            conceded *= (stay * concedes[order, racer])[:, None]
             # The last column is the match played out.
             finishes = np.add.reduceat(stay, edges)[:, None] - np.pad(
                 np.add.reduceat(conceded, edges), ((0, 0), (0, 1))
