@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from seedrank.jobs.fits import games
 from seedrank.jobs.fits.open_events import forecast_events
 from tests.analyses.test_commands import leaders, no_database  # noqa: F401
 
@@ -258,3 +259,36 @@ def test_predict_gives_a_series_from_any_score(fitted):
         ("--score", "1-0"): "needs --best-of",
     }.items():
         assert cause in fitted.call("predict", *pair, *options).message
+
+
+@pytest.mark.slow
+def test_each_game_is_forecast_under_its_own_mode(fitted, monkeypatch):
+    """The two racers change places under Swapped, so that its games can be told from the others."""
+    real, pair = games.lineup_of, leaders(fitted, 12)[::11]
+
+    def lineup(fit, racers, conditions, field_size):
+        return real(fit, racers[::-1] if conditions.mode == "Swapped" else racers, conditions, field_size)
+
+    monkeypatch.setattr(games, "lineup_of", lineup)
+    fitted.rows("UPDATE store.race_selection SET mode = CASE WHEN race LIKE '%%1' THEN 'Swapped' ELSE 'Open' END")
+    series = ["--best-of", 3, "--mode", "open", "--mode", "SWAPPED", "--mode", "open"]
+    answers = [fitted.json("predict", *pair, *series, "--score", score) for score in ("0-0", "1-0", "1-1")]
+    first, second, third = (answer["racers"][0]["p_next_game"] for answer in answers)
+    assert first == third > 0.55 and second == pytest.approx(1 - first, abs=0.015)
+    bracket = fitted.json(*CUP, *pair, *series)
+    assert bracket["modes"] == ["Open", "Swapped", "Open"]
+    assert bracket["matches"][0]["p_win"] == pytest.approx(answers[0]["racers"][0]["p_win"], abs=0.01)
+
+
+@pytest.mark.slow
+def test_odds_follow_an_import_and_an_exclusion_at_once(fitted):
+    def title():
+        return fitted.value("SELECT p_title FROM dashboard.event_entrants WHERE seed = 1")
+
+    pair = leaders(fitted, 2)
+    before = fitted.json(*CUP, *pair, "--best-of", 3, "--since", "2026-01-01")["entrants"][0]["p_title"]
+    rows = [f"game,2026-01-02,{racer},{4000 + place}" for place, racer in enumerate(pair)]
+    fitted.run("import", write("game.csv", "race,started_at,racer,seconds", *rows), "--league", "main")
+    assert title() > before + 0.1
+    fitted.run("correct", "exclude", "--race", "game", "--reason", "replayed")
+    assert title() == before
