@@ -1,6 +1,11 @@
-"""A race that is played by hand on the simulated site. The website's tests use it too."""
+"""A race that is played by hand on the simulated site, and a service to watch it on."""
 
+import json
+import time
+from contextlib import contextmanager
 from datetime import timedelta
+
+import httpx
 
 from seedrank.clock import now
 from seedrank.demo.pages import chat_message, room_json
@@ -31,3 +36,20 @@ class LiveRoom:
         entrant |= result
         if all(each["status"]["value"] != "in_progress" for each in self.data["entrants"]):
             self.data |= {"ended_at": now().isoformat(), "status": {"value": "finished"}}
+
+
+@contextmanager
+def serving_website(install):
+    """Yields the service's process, and a client of its website."""
+    log = install.home / "serve.log"
+    with log.open("w") as errors:
+        service = install.start("serve", "--http", "127.0.0.1:0", stderr=errors)
+    try:
+        while not (started := [line for line in log.read_text().split("\n")[:-1] if '"url"' in line]):
+            assert service.poll() is None, log.read_text()
+            time.sleep(0.1)
+        with httpx.Client(base_url=json.loads(started[0])["url"], timeout=60, trust_env=False) as client:
+            yield service, client
+    finally:
+        service.terminate()
+        service.wait()

@@ -1,12 +1,14 @@
-"""200 cycles of `serve`, each a new race and a refit. Memory, temporary files and connections should stay flat."""
+"""200 cycles of `serve`, each a watched race and a refit. Memory, temporary files and connections should stay flat."""
 
 import argparse
-import subprocess
 import time
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
+
 from benchmarks.measuring import report
+from benchmarks.rooms import serving_website
 from benchmarks.speed.installs import scratch_install
 from seedrank.clock import now
 from seedrank.demo.community import simulate
@@ -18,17 +20,34 @@ PUBLISHED = "SELECT count(*), coalesce(max(race_count), 0) FROM dashboard.fits W
 
 def sample(install, service, scratch, cycle):
     status = dict(line.split(":", 1) for line in Path(f"/proc/{service.pid}/status").read_text().splitlines())
+    [website] = [each for each in psutil.Process(service.pid).children() if "seedrank.web" in each.cmdline()]
     # Two days of service would have let these go.
     install.rows("UPDATE store.fits SET superseded_at = superseded_at - interval '48 hours'")
-    [(connections,)] = install.rows("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'seedrank'")
+    [(connections,)] = install.rows("SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'seedrank%'")
     report(
         f"cycle {cycle}",
         megabytes=int(status["VmRSS"].split()[0]) / 1024,
+        website_megabytes=website.memory_info().rss / 2**20,
+        website_open_files=website.num_fds(),
         threads=int(status["Threads"]),
         open_files=len(list(Path(f"/proc/{service.pid}/fd").iterdir())),
         temporary_files=len(list(scratch.rglob("*"))),
         connections=connections,
     )
+
+
+def watch(client, room, cycle):
+    """Opens the room and visits every kind of page, as a new visitor behind a proxy. Then the race ends."""
+    client.headers["X-Forwarded-For"] = f"10.0.{cycle // 250}.{cycle % 250}"
+    room |= {"status": {"value": "in_progress"}, "unlisted": False}
+    while client.get(f"/api/v1/live/{room['name']}").status_code == 404:
+        time.sleep(0.1)
+    racers = [entrant["user"]["id"] for entrant in room["entrants"]]
+    of_league = ["leaderboard", f"racers/{racers[0]}", f"predict?allow_new=true&racer={'&racer='.join(racers)}"]
+    of_room = [f"/{page}/{room['name']}" for page in ("live", "overlay", "frames")]
+    for path in ("/", "/live", "/healthz", *of_room, *(f"/api/v1/leagues/main/{path}" for path in of_league)):
+        assert client.get(path).status_code != 500, path
+    room["status"] = {"value": "finished"}
 
 
 def soak(cycles, model):
@@ -42,18 +61,15 @@ def soak(cycles, model):
         (install.home / "seedrank.toml").write_text(f'[leagues.main]\nskill = []\nmodel = "{model}"')
         install.point_at(url)
         install.environment |= {"TMPDIR": str(scratch), "SEEDRANK_SYNC_INTERVAL_SECONDS": "0.5"}
-        service = install.start("serve", stderr=subprocess.DEVNULL)
-        try:
+        install.environment["SEEDRANK_LIVE_INTERVAL_SECONDS"] = "0.2"
+        with serving_website(install) as (service, client):
             for cycle, room in enumerate(waiting, 1):
-                room["unlisted"] = False
+                watch(client, room, cycle)
                 while install.rows(PUBLISHED)[0][1] < FIRST_RACES + cycle:
                     assert service.poll() is None
                     time.sleep(0.3)
                 if cycle % 25 == 0:
                     sample(install, service, scratch, cycle)
-        finally:
-            service.terminate()
-            service.wait()
         fits = install.rows(PUBLISHED)[0][0]
         size = "SELECT sum(pg_total_relation_size(name))::float8 FROM unnest(%s::regclass[]) name"
         [(for_ever,)], [(racers,)] = (

@@ -30,12 +30,13 @@ Shown = Mapping[str, str | None]
 
 @dataclass
 class _Reel:
-    """`basis` is what the newest frame rests on, besides the room itself."""
+    """`basis` is what the newest frame rests on, besides the room itself, and `checked` what `shown` does."""
 
     shown: Shown = field(default_factory=dict)
     frames: dict[datetime, Frame] = field(default_factory=dict)
     forecast: Row | None = None
     basis: object = None
+    checked: object = None
     numbers: dict[object, int] = field(default_factory=dict)
 
 
@@ -58,7 +59,9 @@ class LiveOdds:
         with self._context.database.snapshot() as connection:
             marks = read_marks(connection)
             for name, room in followed.items():
-                self._check_names(connection, name, room.timeline)
+                if self._reels[name].checked != (state := (marks, room.timeline[-1].at)):
+                    self._check_names(connection, name, room.timeline)
+                    self._reels[name].checked = state
             self.withheld = marks.withheld
             fitted = [league for league in leagues if fits.current_fit(connection, league.name)]
         made = False
