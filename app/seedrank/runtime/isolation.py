@@ -32,7 +32,7 @@ _FOR_SPEED = {
 }
 
 
-def run_isolated(work: Callable[[], T], timeout_seconds: float) -> T:
+def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 0) -> T:
     """Calls picklable `work` in a child, and returns its result or raises its SeedrankError."""
     with _scratch_folder() as folder, (folder / "stderr").open("w+") as errors:
         (folder / "work").write_bytes(pickle.dumps(work))
@@ -42,6 +42,8 @@ def run_isolated(work: Callable[[], T], timeout_seconds: float) -> T:
             command, env=environment, start_new_session=True, stdin=subprocess.PIPE, stdout=errors, stderr=errors
         ) as child:
             try:
+                if niceness > os.getpriority(os.PRIO_PROCESS, 0):
+                    os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
                 wait_then_kill_group(child, timeout_seconds)
             except TimeoutError:
                 raise FitError(f"The sampler was stopped after {timeout_seconds:.0f} s without an answer.") from None

@@ -41,7 +41,10 @@ class Website:
             descriptors = (self._listener.fileno(), theirs.fileno())
             with theirs:
                 command = [sys.executable, "-P", "-m", __package__, *map(str, descriptors)]
-                child = subprocess.Popen(command, pass_fds=descriptors, stdin=subprocess.DEVNULL, process_group=0)
+                # Linux may share the cores out by session, and writing the report must not use up the website's share.
+                child = subprocess.Popen(
+                    command, pass_fds=descriptors, stdin=subprocess.DEVNULL, start_new_session=True
+                )
             with child, ours, suppress(EOFError, OSError):
                 ours.send((settings, demo))
                 while True:

@@ -31,6 +31,8 @@ from seedrank.store.bulk import analyze_grown_tables, digest
 
 T = TypeVar("T")
 _DAY = timedelta(days=1)
+# Pages come first when the cores are short, and four chains together still outweigh them.
+_NICENESS_BESIDE_A_WEBSITE = 5
 
 
 class RejectedError(FitError):
@@ -139,8 +141,9 @@ def fit_options(context: Context, league: League, model: str, rng_seed: int = 1)
 
 def in_child(context: Context, description: str, work: Callable[[], T], fit_count: int = 1) -> T:
     """The sampler keeps to the deadline itself; this longer one catches a child that hangs."""
+    niceness = _NICENESS_BESIDE_A_WEBSITE if context.settings.http_address else 0
     with task(description):
-        return run_isolated(work, 1.5 * fit_count * context.settings.fit_deadline_seconds + 5)
+        return run_isolated(work, 1.5 * fit_count * context.settings.fit_deadline_seconds + 5, niceness)
 
 
 def fingerprint_of(league: League, counted_digest: str | None, model: str) -> str:
