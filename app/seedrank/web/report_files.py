@@ -1,6 +1,7 @@
 """Serves the report's folder: only the files that seedrank wrote there, and none that may show a withheld name."""
 
 import mimetypes
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _WAIT_SECONDS = 10.0
 _REWRITING = "The report is being written again. It will be back in a moment."
 # The folder may be published elsewhere too, so what needs a service is added on the way out.
 _MENU = b'<a href="/live">Live</a> <a href="/overlay">Overlay</a></nav>'
-_ANY_FIELD = b'</h1><p class="lead"><a href="match.html?racer=">Forecast a field of any size</a></p>'
+_ANY_FIELD = rb'\g<0> <a href="match.html?racer=">Or a field of any size</a>'
 _NOTICE = Markup('<main><p class="empty caution" role="status">{}</p>')
 
 
@@ -76,5 +77,5 @@ def _read(folder: Path, name: str, notice: str | None) -> Reply:
         return Reply.of(content, mimetypes.guess_type(name)[0] or "application/octet-stream")
     content = content.replace(b"</nav>", _MENU, 1)
     if name.endswith("/match.html"):
-        content = content.replace(b"</h1>", _ANY_FIELD, 1)
+        content = re.sub(rb'<p class="lead">.*?(?=</p>)', _ANY_FIELD, content, count=1, flags=re.DOTALL)
     return Reply.of(content.replace(b"<main>", _NOTICE.format(notice).encode(), 1) if notice else content, HTML)

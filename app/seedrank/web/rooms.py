@@ -33,7 +33,7 @@ async def open_rooms(reads: Reads) -> tuple[list[OpenRoom], bool]:
 
 
 async def watch(reads: Reads, category: str, slug: str) -> Watched:
-    name, withheld = f"{category}/{slug}".lower(), (await reads.marks()).withheld
+    name, withheld = f"{category.lower()}/{slug}", (await reads.marks()).withheld
 
     def is_settled(bulletin: Bulletin) -> bool:
         reachable = bulletin.reachable.get(category.lower(), True)
