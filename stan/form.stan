@@ -41,7 +41,7 @@ parameters {
   real forfeit_log_odds;
   real<lower=0> forfeit_spread;
   real<lower=0> forfeit_by_weakness; // positive, so that a forfeit is never evidence of skill
-  real forfeit_by_seed;
+  real<lower=0> forfeit_by_seed; // or a race that nobody finished could be hard or easy, and nothing between
   real forfeit_by_field;
   real forfeit_by_experience;
   real forfeit_by_cohort;
@@ -145,7 +145,7 @@ model {
   forfeit_log_odds ~ normal(forfeit_log_odds_prior[1], forfeit_log_odds_prior[2]);
   forfeit_spread ~ lognormal(forfeit_spread_prior[1], forfeit_spread_prior[2]);
   forfeit_by_weakness ~ lognormal(forfeit_by_weakness_prior[1], forfeit_by_weakness_prior[2]);
-  forfeit_by_seed ~ normal(forfeit_by_seed_prior[1], forfeit_by_seed_prior[2]);
+  forfeit_by_seed ~ lognormal(forfeit_by_seed_prior[1], forfeit_by_seed_prior[2]);
   forfeit_by_field ~ normal(forfeit_by_field_prior[1], forfeit_by_field_prior[2]);
   forfeit_by_experience ~ normal(forfeit_by_experience_prior[1], forfeit_by_experience_prior[2]);
   forfeit_by_cohort ~ normal(forfeit_by_cohort_prior[1], forfeit_by_cohort_prior[2]);

@@ -1,17 +1,18 @@
 import argparse
 import os
+from pathlib import Path
 
 # Threads that wait for work would count as CPU time, for us and the peers alike.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks.speed import checks, importing, loading, refits, samplers
+from benchmarks.datasets import TIMED
+from benchmarks.speed import checks, importing, loading, refits, release, samplers
 
 PARTS = {
-    "samplers": samplers.on_192_races,
-    "samplers-real-size": samplers.at_real_size,
-    "warm-fits": samplers.fifty_warm_fits,
+    "samplers": samplers.beside_nutpie,
+    "files": release.beside_the_release,
     "commands": refits.on_192_races,
-    "checks": checks.share_of_a_cold_refit,
+    "checks": checks.share_of_a_refit,
     "real-size": refits.at_real_size,
     "ten-times": refits.at_ten_times,
     "first-run": refits.first_run,
@@ -23,6 +24,8 @@ parser = argparse.ArgumentParser(description="Measures seedrank beside its peers
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
 parser.add_argument("--repeats", type=int, default=5)
 parser.add_argument("--slow-repeats", type=int, default=5, help="of whatever takes minutes a run")
+parser.add_argument("--files", nargs="+", choices=TIMED, default=TIMED)
+parser.add_argument("--release", type=Path, help="a checkout of 0.1.0, to measure beside")
 arguments = parser.parse_args()
 for part in arguments.parts or PARTS:
     PARTS[part](arguments)

@@ -1,4 +1,4 @@
-"""What the predictive checks add to a cold refit."""
+"""What the predictive checks add to a refit."""
 
 from benchmarks.datasets import timed_races
 from benchmarks.measuring import measured, report
@@ -13,13 +13,13 @@ from seedrank.store.database import Database
 from seedrank.store.evaluations import save_checks
 
 
-def share_of_a_cold_refit(options):
+def share_of_a_refit(options):
     races = timed_races("case_study")
     with scratch_install() as install:
         install.load(races)
         for model in MODELS.values():
-            whole = install.run("refit", "--cold", "--model", model.name)
-            posterior = fit(model, races, None, FitOptions(executable(model.program, load_settings())))
+            whole = install.run("refit", "--force", "--model", model.name)
+            posterior = fit(model, races, FitOptions(executable(model.program, load_settings())))
             with measured() as cost, Database(install.server.url).transaction() as connection:
                 rows = checks(model, posterior.draws, posterior.dataset, Priors())
                 stored = [row | {"racer_id": row["racer_id"] and f"import/bench/{row['racer_id']}"} for row in rows]

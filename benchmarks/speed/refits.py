@@ -8,18 +8,17 @@ from benchmarks.datasets import real_size, timed_races
 from benchmarks.measuring import report
 from benchmarks.speed import reads
 from benchmarks.speed.installs import figures, scratch_install
-from benchmarks.speed.samplers import plain, with_a_new_race
 
-LATEST_FIT = """SELECT sampler_wall_seconds, sampler_cpu_seconds, warm_started, min_ess_bulk, draws
+LATEST_FIT = """SELECT sampler_wall_seconds, sampler_cpu_seconds, min_ess_bulk, draws
                 FROM dashboard.fits WHERE is_current"""
 
 
 def refit(install, subject, *options):
     cost = install.run("refit", *options)
-    [(sampling, sampling_cpu, warm, ess, draws)] = install.rows(LATEST_FIT)
+    [(sampling, sampling_cpu, ess, draws)] = install.rows(LATEST_FIT)
     outside = cost.wall_seconds - sampling
     report(
-        f"{subject}, {'warm' if warm else 'cold'} refit",
+        f"{subject}, refit",
         cpu_seconds=cost.cpu_seconds,
         of_them_in_the_sampler=sampling_cpu,
         wall_seconds=cost.wall_seconds,
@@ -32,20 +31,10 @@ def refit(install, subject, *options):
     return cost
 
 
-def cold_refits(install, subject, races, repeats):
+def refits(install, subject, races, repeats):
     """Their median CPU seconds."""
     install.load(races)
-    return statistics.median(refit(install, subject, "--cold").cpu_seconds for _ in range(repeats))
-
-
-def warm_refits(install, subject, races, repeats):
-    """Their median CPU seconds. Each follows one more race with a new racer."""
-    costs = []
-    for _ in range(repeats):
-        races = with_a_new_race(races)
-        install.load(races[-1:])
-        costs.append(refit(install, subject).cpu_seconds)
-    return statistics.median(costs)
+    return statistics.median(refit(install, subject, "--force").cpu_seconds for _ in range(repeats))
 
 
 def judge(install, subject):
@@ -56,18 +45,14 @@ def judge(install, subject):
 def on_192_races(options):
     races = timed_races("case_study")
     with scratch_install() as install:
-        cold_refits(install, "192 races", races, options.repeats)
-        warm_refits(install, "192 races", races, options.repeats)
+        refits(install, "192 races", races, options.repeats)
         judge(install, "192 races")
 
 
 def at_real_size(options):
     races = real_size()
     with scratch_install() as install:
-        cold_refits(install, "real size", races, 1)
-        warm = warm_refits(install, "real size", races, options.repeats)
-        _, peer = plain(timed_races("case_study"), rng_seed=1)
-        report("real size, warm refit", plain_stan_cpu_seconds_on_192_races=peer, share_of_that=warm / peer)
+        refits(install, "real size", races, 1)
         judge(install, "real size")
         reads.add_past_fits(install)
         reads.time_views(install, options.repeats)
@@ -76,10 +61,10 @@ def at_real_size(options):
 
 def at_ten_times(options):
     with scratch_install() as install:
-        usual = cold_refits(install, "real size", real_size(), options.repeats)
+        usual = refits(install, "real size", real_size(rng_seed=7), options.repeats)
     with scratch_install() as install:
-        large = cold_refits(install, "ten times real size", real_size(copies=10), options.slow_repeats)
-    report("ten times real size, cold refit", times_the_cpu_of_real_size=large / usual)
+        large = refits(install, "ten times real size", real_size(copies=10, rng_seed=7), options.slow_repeats)
+    report("ten times real size, refit", times_the_cpu_of_real_size=large / usual)
 
 
 def first_run(options):

@@ -13,7 +13,7 @@ matrix[shift_count, step_count] shift_by_step;
 matrix[shift_count, racer_count] shift_by_learning, shift_by_talent;
 matrix[shift_count, offset_count] shift_by_offset;
 vector[step_count] step_information, learning_by_step, talent_by_step;
-vector[racer_count] learning_information, talent_information, talent_by_learning;
+vector[racer_count] learning_information, learning_within, talent_information, talent_by_learning;
 array[racer_count + 1] int racer_steps;
 array[step_count] int steps;
 array[step_count + 1] int rotation_start;

@@ -15,8 +15,11 @@
   vector[racer_count] learning_pull = pull[step_count + 1 : step_count + racer_count]
                                       - csr_matrix_times_vector(racer_count, step_count, learning_by_step, steps,
                                                                 racer_steps, walk_step);
-  vector[racer_count] own_rate = pooled_jacobian(z_learning, learning_pull, learning_information, learning_spread,
-                                                 relative_noise);
+  // Less noise tells more about a rate only as far as the racer's own times compare with each other.
+  vector[racer_count] gain = 1 + scaled(inv_square(relative_noise) - 1, learning_within);
+  vector[racer_count] rate_pull = gain .* learning_pull;
+  vector[racer_count] precision = gain .* learning_information + inv_square(learning_spread);
+  vector[racer_count] own_rate = conditional_jacobian(z_learning, rate_pull, precision, 1);
   learning_rate = learning + own_rate;
 
   vector[racer_count] talent_pull = pull[step_count + racer_count + 1 : step_count + 2 * racer_count]

@@ -13,7 +13,7 @@ _BISECTIONS = 10
 
 @dataclass(frozen=True)
 class Finishes:
-    """`to_beat` is a log time per draw and start. Every result runs over the starts."""
+    """`to_beat` is a log time per draw and start, or a stack of them to average over. Results run over the starts."""
 
     outcomes: Outcomes
     to_beat: Floats | float = np.inf
@@ -21,7 +21,7 @@ class Finishes:
     @cached_property
     def p_concede(self) -> Floats:
         """Per draw, of being beaten and conceding, given no quit."""
-        return np.asarray(self.outcomes.p_concede * (1 - self._p_ahead))
+        return np.asarray(self.outcomes.p_concede * (1 - self._p_ahead.mean(axis=0)))
 
     @cached_property
     def p_finish(self) -> Floats:
@@ -35,13 +35,13 @@ class Finishes:
     def share_by(self, log_seconds: Floats) -> Floats:
         """The CDF of each one's time, given a finish."""
         done = self.outcomes.times.cdf(log_seconds)
-        done -= self.outcomes.p_concede * np.maximum(done - self._p_ahead, 0)
+        done -= self.outcomes.p_concede * np.maximum(done - self._p_ahead, 0).mean(axis=0)
         return np.asarray((self.outcomes.p_stay * done).mean(axis=0) / np.maximum(self.p_finish.mean(axis=0), 1e-30))
 
     def sample(self, rng: Rng) -> Floats:
         """Log times, given a finish."""
-        times, ahead = self.outcomes.times, self._p_ahead
-        share = rng.random(times.location.shape) * (1 - self.p_concede)
+        times, ahead = self.outcomes.times, self._p_ahead[0]
+        share = rng.random(times.location.shape) * (1 - self.outcomes.p_concede * (1 - ahead))
         return times.quantile(share + np.maximum(share - ahead, 0) * (1 / (1 - self.outcomes.p_concede + 1e-9) - 1))
 
     def line_seconds(self, p_finish: Floats) -> Floats:
@@ -69,4 +69,4 @@ class Finishes:
 
     @cached_property
     def _p_ahead(self) -> Floats:
-        return self.outcomes.times.cdf(np.atleast_2d(self.to_beat))
+        return np.array([self.outcomes.times.cdf(each) for each in np.array(self.to_beat, ndmin=3)])

@@ -19,6 +19,7 @@ _VALUES_PER_BLOCK = 150_000
 # Fixed, so that the sums do not depend on the number of cores.
 _SHARES = 8
 _TINY = 1e-30
+_SIMULATED_RIVALS = 24
 
 
 def forecast(model: Model, draws: Draws, lineup: Lineup) -> "Forecast":
@@ -34,11 +35,10 @@ class Forecast:
 
     @cached_property
     def finishes(self) -> Finishes:
-        """Against one simulated field a draw. Each starter's luck is stratified over the draws."""
-        (draws, starters), stays = self.outcomes.skill.shape, self.outcomes.p_stay
-        luck = np.random.default_rng(1).permuted(np.tile((np.arange(draws)[:, None] + 0.5) / draws, starters), axis=0)
-        log_times = np.where(luck < stays, self.outcomes.times.quantile(np.minimum(luck / (stays + _TINY), 1)), np.inf)
-        return Finishes(self.outcomes, best_of_others(log_times, np.zeros(starters, dtype=np.intp)))
+        """Against simulated fields, several a draw where they are small."""
+        rng, race = np.random.default_rng(1), np.zeros(self.outcomes.skill.shape[1], dtype=np.intp)
+        fields = [self.outcomes.sample(rng) for _ in range(max(_SIMULATED_RIVALS // len(race), 1))]
+        return Finishes(self.outcomes, np.array([best_of_others(log_times, race) for log_times in fields]))
 
     @cached_property
     def p_finish(self) -> Floats:

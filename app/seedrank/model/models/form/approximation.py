@@ -15,7 +15,7 @@ from seedrank.model.reparameterisation.elimination import Elimination, Sparse, e
 # What skill is linear in: the trends, and then each block of effects under the name of its spread.
 TRENDS = ("learning", "talent_by_cohort")
 BLOCKS = ("drift", "learning_spread", "talent_spread", "offset_spread")
-_ROUNDS = 4
+_MOST_ROUNDS, _SETTLED = 30, 0.02
 _LOGISTIC_SD = np.pi / 3**0.5
 
 
@@ -102,8 +102,12 @@ class NormalPosterior:
     @cached_property
     def racers(self) -> Elimination:
         """Of each racer alone, as if nobody else's skill were in doubt."""
+        return self.racers_with(1)
+
+    def racers_with(self, gain: float) -> Elimination:
+        """If every time were so many times as precise."""
         effects, sizes = self.regression.effects, list(self.regression.sizes.values())
-        return eliminate(Sparse((effects.T * self._information) @ effects), sizes, self._spreads)
+        return eliminate(Sparse((effects.T * (gain * self._information)) @ effects), sizes, self._spreads)
 
     @cached_property
     def luck_freedom(self) -> Floats:
@@ -160,8 +164,12 @@ def estimate(regression: Regression) -> Estimate:
     log_spread = _prior_log_spread(design)
     sigma, residual = scalars["noise"] * racers, np.zeros(len(design.timed))
     last = Estimate(scalars, sigma, coefficients, baseline, luck, log_spread, residual, racers, racers)
-    for _ in range(_ROUNDS):
-        last = _improved(regression, last)
+    for done in range(_MOST_ROUNDS):
+        before, last = last, _improved(regression, last)
+        if done > 1 and all(
+            abs(last.scalars[name] / before.scalars[name] - 1) < _SETTLED for name in ("noise", "talent_spread")
+        ):
+            break
     return last
 
 

@@ -1,5 +1,6 @@
 """The data of stan/form/coordinates/, whose files have the equations, and a place for the scalars to start."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ def coordinates(design: Design) -> tuple[dict[str, Any], dict[str, float]]:
     luck_weight = _curvature(mode.luck / np.exp(design.baselines.spreads @ mode.log_spread))
     posterior = NormalPosterior(regression, mode, _curvature(mode.residual / sigma) / sigma**2, luck_weight)
     of_habits, start = habits(regression, mode)
+    # Under these very weights, so that as the noise falls each skill moves to what its times say.
+    coefficients, baseline, difficulty = posterior.mode(mode.coefficients)
+    luck = difficulty - design.baselines.design @ baseline
+    mode = replace(mode, coefficients=coefficients, baseline=baseline, luck=luck)
     data = {**_skills(posterior, mode), **of_habits, **_seeds(posterior, mode), "luck_weight": luck_weight}
     return data, mode.scalars | start
 
@@ -74,6 +79,9 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "step_information": steps.information,
         **sparse_data("rotation", steps.rotation),
         "learning_information": rates.information,
+        "learning_within": ((posterior.racers_with(9).blocks[1].information / (rates.information + 1e-9) - 1) / 8).clip(
+            0, 1
+        ),
         "learning_by_step": rates.coupling.sum(axis=0),
         "talent_information": talents.information,
         "talent_by_step": talents.coupling.sum(axis=0)[:step_count],

@@ -1,6 +1,5 @@
 """The data of stan/form/coordinates/habits.stan: each racer's noise, and how readily they quit and concede."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -103,5 +102,5 @@ def _forfeits(
         "forfeit_by_concede": both,
         **{f"{name}_mean": mean for name, mean in zip(covariates, means, strict=True)},
     }
-    signed = [not prior.positive for prior in priors]
-    return data, dict(compress(zip(covariates, coefficients.tolist(), strict=True), signed))
+    least = [prior.centre / 3 if prior.positive else -np.inf for prior in priors]
+    return data, dict(zip(covariates, np.maximum(coefficients, least).tolist(), strict=True))
