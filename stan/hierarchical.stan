@@ -3,7 +3,7 @@
 functions {
   #include functions/bend.stan
   #include functions/forfeits.stan
-  #include functions/times.stan
+  #include functions/gamma_densities.stan
 }
 data {
   #include data/entries.stan

@@ -37,17 +37,17 @@ def executable(name: str, settings: Settings) -> Path:
     return compiled(name, program_source(name), settings)
 
 
-def compiled(name: str, source: str, settings: Settings, *, tuned: bool = True) -> Path:
-    """The executable of a program's text, built on first use. `tuned=False` takes CmdStan's default options."""
+def compiled(name: str, source: str, settings: Settings) -> Path:
+    """The executable of a program's text, built on first use."""
     own_cmdstan = os.environ.get("CMDSTAN")
     prefix = None
     if not own_cmdstan:
         specs = [f"cmdstan {CMDSTAN_VERSION}.*", "cxx-compiler"]
         prefix = ensure_installed(settings.cache, f"cmdstan-{CMDSTAN_VERSION}", specs)
     installation = own_cmdstan or str(prefix)
-    options = _TUNED if tuned else []
+    options = _TUNED
     main_object = None
-    if tuned and settings.stan_cpu == "native" and _has_avx2():
+    if settings.stan_cpu == "native" and _has_avx2():
         # AVX changes how Eigen allocates, so CmdStan's prebuilt main object would crash and we keep one of our own.
         options = [*options, "CXXFLAGS_OPTIM=-mavx2 -mfma"]
         main_object = settings.cache / "programs" / f"main-{_digest(installation, *options)}.o"

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from seedrank.analyses.event.pods import check_entrants
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.analyses.seeding import SeedFinder, seed_as_listed, seed_in_league
+from seedrank.jobs.analyses.entry_list import SeedFinder, seed_as_listed, seed_in_league
 from seedrank.jobs.analyses.stored import RaceChoice
 from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import Progress

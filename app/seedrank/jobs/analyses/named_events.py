@@ -11,7 +11,7 @@ from seedrank.analyses.event.pods import check_rounds
 from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.analyses.entrants import EventSources, People, check_results, enter, with_results
-from seedrank.jobs.analyses.seeding import SeedFinder
+from seedrank.jobs.analyses.entry_list import SeedFinder
 from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import Progress, progress_of, save_progress
 from seedrank.jobs.fits.games import game_modes

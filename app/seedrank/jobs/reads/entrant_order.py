@@ -6,9 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from seedrank.errors import InputError
+from seedrank.jobs.close_places import order_determined, too_close
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import choose_fit, directory
-from seedrank.jobs.seeding import order_determined, too_close
 from seedrank.records import Row, fold
 from seedrank.sources.files.entrants import read_entrants
 from seedrank.store import fits

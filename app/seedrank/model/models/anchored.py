@@ -14,7 +14,7 @@ from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, VERSION, Draws, Places
 from seedrank.model.interface import Lineup
-from seedrank.model.reparameterisation.approximation import Sketch
+from seedrank.model.reparameterisation.approximation import LeastSquares
 from seedrank.model.reparameterisation.forfeit_maps import forfeit_maps
 from seedrank.model.times import LogGamma, LogTimes
 from seedrank.records import Priors
@@ -63,7 +63,7 @@ def anchors(dataset: Dataset) -> tuple[int, int]:
     return int(dataset.seed_finishes.argmax()), int(dataset.racer_finishes.argmax())
 
 
-def entries_data(dataset: Dataset, scales: Scales, rough: Sketch) -> dict[str, Any]:
+def entries_data(dataset: Dataset, scales: Scales, rough: LeastSquares) -> dict[str, Any]:
     """The data of stan/data/entries.stan."""
     anchor_seed, anchor_racer = anchors(dataset)
     finishes = np.flatnonzero(dataset.finished)

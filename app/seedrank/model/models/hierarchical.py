@@ -8,7 +8,7 @@ from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
 from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
-from seedrank.model.reparameterisation.approximation import TAU_UNIT, population_outline, sketch
+from seedrank.model.reparameterisation.approximation import TAU_UNIT, least_squares, population_outline
 from seedrank.records import Priors
 
 _PARAMETERS = {
@@ -26,7 +26,7 @@ _PARAMETERS = {
 
 
 def _build(dataset: Dataset, priors: Priors) -> Inputs:
-    scales, rough = anchored.Scales.of(dataset, priors), sketch(dataset)
+    scales, rough = anchored.Scales.of(dataset, priors), least_squares(dataset)
     anchor_seed, anchor_racer = anchored.anchors(dataset)
     noise, level = rough.noise_variance, rough.own_level + rough.noise_variance / 2
 

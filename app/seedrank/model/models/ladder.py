@@ -13,7 +13,7 @@ from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Axis, Draws
 from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
 from seedrank.model.quantiles import quantiles
-from seedrank.model.reparameterisation.approximation import sketch
+from seedrank.model.reparameterisation.approximation import least_squares
 from seedrank.model.times import LogTimes
 from seedrank.records import Priors
 
@@ -54,7 +54,7 @@ class _Rung:
         )
 
     def build(self, dataset: Dataset, priors: Priors) -> Inputs:
-        rough = sketch(dataset)
+        rough = least_squares(dataset)
         switches = {"inverse": int(self.inverse), "models_forfeits": int(self.forfeits)}
         guesses = {"anchor_guess": rough.level[anchored.anchors(dataset)[0]], "mean_level_guess": rough.level.mean()}
         return Inputs(anchored.entries_data(dataset, anchored.Scales.of(dataset, priors), rough) | switches | guesses)

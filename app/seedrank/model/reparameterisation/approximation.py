@@ -1,6 +1,6 @@
 """A quick Gaussian fit of log times, and skewed-normal outlines of one-dimensional posteriors.
 
-Both only choose the coordinates that Stan samples in. A poor sketch costs time, never accuracy.
+Both only choose the coordinates that Stan samples in. A poor one costs time, never accuracy.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ TAU_UNIT = 0.1
 
 
 @dataclass(frozen=True)
-class Sketch:
+class LeastSquares:
     """Log time = level of the seed - skill + noise. Evidence counts finishes, discounted for small fields."""
 
     level: Floats
@@ -30,7 +30,7 @@ class Sketch:
     degrees_of_freedom: float
 
 
-def sketch(dataset: Dataset) -> Sketch:
+def least_squares(dataset: Dataset) -> LeastSquares:
     """Backfitting, with the three variances updated as in expectation maximisation."""
     seed, racer, y = (
         dataset.seed[dataset.finished],
@@ -55,7 +55,7 @@ def sketch(dataset: Dataset) -> Sketch:
     evidence = np.bincount(racer, 1 - 1 / seed_weight[seed], len(racer_n)).astype(float)
     own_skill = np.where(racer_n > 0, skill * (1 + noise / skill_variance / np.maximum(evidence, 0.05)), 0)
     own_level = np.where(seed_n > 0, np.bincount(seed, y + skill[racer], len(seed_n)) / np.maximum(seed_n, 1), level)
-    return Sketch(level, skill, own_level, own_skill, evidence, float(noise), float(freedom))
+    return LeastSquares(level, skill, own_level, own_skill, evidence, float(noise), float(freedom))
 
 
 def outline(grid: Floats, log_mass: Floats) -> Floats:

@@ -8,8 +8,8 @@ from math import inf
 from sqlalchemy import Connection
 
 from seedrank.errors import InputError
+from seedrank.jobs.close_places import order_determined, too_close
 from seedrank.jobs.lookup import directory, require_fit
-from seedrank.jobs.seeding import order_determined, too_close
 from seedrank.leagues.league import League
 from seedrank.records import Row, fold
 from seedrank.sources.files.contests import Listed
