@@ -8,6 +8,8 @@ from dashboards.panels import (
     BAR,
     CLOCK,
     HIDDEN,
+    MODE,
+    MODE_KEY,
     OF_LEAGUE,
     PERCENT,
     RACER_KEY,
@@ -25,6 +27,8 @@ _DIFFICULTY = (
     f'{added("difficulty")} AS "time added", {added("difficulty_q05")} AS low, {added("difficulty_q95")} AS high'
 )
 _FINISH_RATE = '1 - forfeit_count::float8 / nullif(race_count, 0) AS "finish rate"'
+_IN_MODE = f"""{_SKILL}, {saved("mode_offset")} AS "offset", typical_seconds AS "typical time", race_count AS races"""
+_IN_MODE_STYLES = {"skill": BAR, "low|high": PERCENT, "offset": {**PERCENT, "decimals": 1}, "typical time": CLOCK}
 _RACER_PAGE = "/d/seedrank-racer?${league:queryparam}&var-racer=${__data.fields.key}"
 
 
@@ -95,6 +99,12 @@ def racer() -> list[Builder[Panel]]:
         )
         .span(8)
         .height(14),
+        rows(
+            "By mode, in a league that has modes",
+            f"""SELECT {MODE} AS mode, rank, {_IN_MODE} FROM dashboard.mode_leaderboard WHERE {_OF_RACER}
+                ORDER BY race_count DESC, 1""",
+            _IN_MODE_STYLES,
+        ),
     ]
 
 
@@ -107,7 +117,7 @@ def match() -> list[Builder[Panel]]:
     ]
     return [
         figures(
-            "Odds on a new seed",
+            "Odds on a new seed, over the recent mix of any modes",
             f"""SELECT p_beats AS "racer wins", p_beaten AS "opponent wins", p_both_forfeit AS "both forfeit"
                 FROM dashboard.match_cards WHERE {pair}""",
             {".*": PERCENT},
@@ -128,6 +138,23 @@ def match() -> list[Builder[Panel]]:
                   AND a.counted AND b.counted ORDER BY 1 DESC""",
             {"racer|opponent": CLOCK},
         ),
+    ]
+
+
+def modes() -> list[Builder[Panel]]:
+    return [
+        rows(
+            "Modes: an average racer's time on a new seed (par), and its 90% interval. Empty without modes",
+            f"""SELECT {MODE} AS mode, race_count AS races, typical_seconds AS par, seconds_q05 AS low,
+                       seconds_q95 AS high FROM dashboard.modes WHERE {OF_LEAGUE} ORDER BY race_count DESC, 1""",
+            {"par|low|high": CLOCK},
+        ).height(7),
+        rows(
+            "Ranking in the chosen mode: skill is overall skill plus the racer's offset in it",
+            f"""SELECT rank, name AS racer, {_IN_MODE}, overall_rank AS "overall rank" FROM dashboard.mode_leaderboard
+                WHERE {OF_LEAGUE} AND {MODE_KEY} = ${{mode:sqlstring}} ORDER BY rank, provisional, 3 DESC""",
+            _IN_MODE_STYLES,
+        ).height(20),
     ]
 
 
@@ -165,9 +192,10 @@ def seeds() -> list[Builder[Panel]]:
         ),
         rows(
             "Races",
-            f"""SELECT started_at AS date, race, version, {_DIFFICULTY}, entry_count AS racers,
+            f"""SELECT started_at AS date, race, version, mode, {_DIFFICULTY}, entry_count AS racers,
                        forfeit_count AS forfeits, best_seconds AS "winning time"
-                FROM dashboard.race_summaries WHERE {OF_LEAGUE} ORDER BY 1 DESC""",
+                FROM dashboard.race_summaries JOIN dashboard.race_selection USING (league, race)
+                WHERE {OF_LEAGUE} ORDER BY 1 DESC""",
             styles,
         ).height(14),
     ]

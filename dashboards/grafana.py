@@ -8,7 +8,7 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models.dashboard import DashboardLinkType, Panel
 
 from dashboards import for_organisers, for_racers
-from dashboards.panels import OF_LEAGUE, RACER_KEY, picker
+from dashboards.panels import MODE, MODE_KEY, OF_LEAGUE, RACER_KEY, picker
 
 FOLDER = Path(__file__).with_name("json")
 _LEAGUES = "SELECT league FROM dashboard.leagues ORDER BY league <> 'main', league"
@@ -16,6 +16,9 @@ _RACERS = f"""
     SELECT {RACER_KEY} AS __value, name || coalesce('#' || discriminator, '') AS __text
     FROM dashboard.leaderboard WHERE {OF_LEAGUE}"""
 _PICKERS = {
+    "mode": f"""
+        SELECT {MODE_KEY} AS __value, {MODE} AS __text FROM dashboard.modes WHERE {OF_LEAGUE} AND race_count > 0
+        ORDER BY race_count DESC, mode""",
     "racer": f"{_RACERS} ORDER BY rank, skill_rank",
     "opponent": f"{_RACERS} AND {RACER_KEY} <> ${{racer:sqlstring}} ORDER BY rank, skill_rank",
 }
@@ -26,6 +29,7 @@ def files() -> dict[str, str]:
         "leaderboard": _board("Leaderboard", for_racers.leaderboard()),
         "racer": _board("Racer", for_racers.racer(), "racer"),
         "match": _board("Match card", for_racers.match(), "racer", "opponent"),
+        "modes": _board("Modes", for_racers.modes(), "mode"),
         "points": _board("Points", for_racers.points()),
         "seeds": _board("Seeds and versions", for_racers.seeds()),
         "scorecard": _board("Forecast scorecard", for_organisers.scorecard()),

@@ -21,6 +21,9 @@ BAR: Style = {**PERCENT, "custom.cellOptions": {"type": "gauge", "mode": "basic"
 HIDDEN: Style = {"custom.hidden": True}
 # An imported racer's id holds their name. As hex, no quote or `$__macro` in it can mean anything to Grafana.
 RACER_KEY = "encode(convert_to(racer_id, 'UTF8'), 'hex')"
+MODE = "coalesce(mode, '(no mode)')"
+# Never empty, which a picker would take for no choice.
+MODE_KEY = "'m' || encode(convert_to(coalesce(mode, ''), 'UTF8'), 'hex')"
 
 
 def picked(variable: str) -> str:

@@ -28,7 +28,6 @@ class ProfileRow(TypedDict):
     finishes_known: int
     component: int
     last_raced_at: datetime
-    recent_results: str
     typical_seconds: float
     line_seconds: float
     spread: float
@@ -76,6 +75,27 @@ class RaceRow(Difficulty):
 class VersionRow(Difficulty):
     version: str
     race_count: int
+
+
+class ModeRow(TypedDict):
+    mode: str
+    race_count: int
+    typical_seconds: float
+    seconds_q05: float
+    seconds_q95: float
+
+
+class ModeSkillRow(Skill):
+    mode: str
+    racer_id: str
+    mode_offset: float
+    mode_offset_q05: float
+    mode_offset_q95: float
+    typical_seconds: float
+    race_count: int
+    forfeit_count: int
+    finishes_known: int
+    provisional: bool
 
 
 class EntryRow(TypedDict):
@@ -146,6 +166,39 @@ class SeedDrawsRow(TypedDict):
     content: bytes
 
 
+class ModeSummary(TypedDict):
+    """A row of `dashboard.modes`."""
+
+    league: str
+    mode: str | None
+    race_count: int
+    typical_seconds: float
+    seconds_q05: float
+    seconds_q95: float
+
+
+class ModeStanding(Skill):
+    """A row of `dashboard.mode_leaderboard`."""
+
+    league: str
+    fit_id: int
+    mode: str | None
+    racer_id: str
+    name: str
+    discriminator: str | None
+    rank: int | None
+    mode_offset: float
+    mode_offset_q05: float
+    mode_offset_q95: float
+    typical_seconds: float
+    race_count: int
+    forfeit_count: int
+    finishes_known: int
+    active: bool
+    provisional: bool
+    overall_rank: int | None
+
+
 class FitTables(TypedDict):
     """By the name of their table."""
 
@@ -155,6 +208,8 @@ class FitTables(TypedDict):
     pairs: list[PairRow]
     race_difficulties: list[RaceRow]
     version_difficulties: list[VersionRow]
+    modes: list[ModeRow]
+    mode_skills: list[ModeSkillRow]
     entry_fits: list[EntryRow]
     parameters: list[ParameterRow]
     checks: list[CheckRow]

@@ -8,9 +8,12 @@ from datetime import datetime, time
 
 from seedrank.clock import format_duration, now
 from seedrank.records import Row, fold
+from seedrank.results import ModeSummary
 
 # Control characters and direction overrides, with which a name could rewrite the screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Under this, live odds are said to be rough.
+FEWEST_EFFECTIVE_DRAWS = 50
 NONE = "-"
 # Cautions that a command and a page both give.
 GROUPS_NEVER_MET = "Some groups of racers never met, so their order against each other rests on the prior."
@@ -75,10 +78,43 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("sh") else "s")
 
 
+def mode(name: str | None) -> str:
+    return name or "(no mode)"
+
+
+def mode_in_words(summary: ModeSummary) -> str:
+    typical, low, high = map(duration, (summary["typical_seconds"], summary["seconds_q05"], summary["seconds_q95"]))
+    races = counted(summary["race_count"], "race")
+    return f"{races}. An average racer takes {typical} on a new seed, and {low} to {high} nine times in ten."
+
+
+def mode_note(name: str | None, *, models_modes: bool, is_new: bool = False) -> str:
+    """What a forecast must say about its mode, if anything."""
+    if not models_modes:
+        return "This fit does not tell modes apart, so the mode changes nothing." if name else ""
+    if name is None:
+        return "No mode was given, so this is for the league's recent mix of modes."
+    return "The fit has no race in this mode, so its times could be those of any." if is_new else ""
+
+
+def in_mode(name: str | None) -> str:
+    return "" if name is None else f" in {name}" if name else " with no mode"
+
+
+def forecast_cautions(forecast: Row) -> list[str]:
+    notes = [mode_note(forecast["mode"], models_modes=forecast["models_modes"], is_new=forecast["new_mode"])]
+    if (draws := forecast["effective_draws"]) is not None and draws < FEWEST_EFFECTIVE_DRAWS:
+        few = counted(int(draws), "effective draw")
+        notes.append(f"The race so far is unlike what the fit expected: some odds rest on {few}, and are rough.")
+    return [note for note in notes if note]
+
+
 def event_format(kind: str, best_of: int, pod_rounds: int | None, modes: Iterable[str] = ()) -> str:
     if pod_rounds:
         return f"{counted(pod_rounds, 'round')} of pods, then the top four"
-    return f"{kind} elimination, best of {best_of}" + (f" ({listed})" if (listed := ", ".join(modes)) else "")
+    return f"{kind} elimination, best of {best_of}" + (
+        f" ({listed})" if (listed := ", ".join(map(mode, modes))) else ""
+    )
 
 
 def tally(counts: Mapping[str, int]) -> str:
@@ -152,10 +188,12 @@ def check_cells(row: Row) -> list[str]:
 
 METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "pair_log_loss": ("Pair log loss", "{:z.4f}".format),
+    "duel_log_loss": ("Duel log loss", "{:z.4f}".format),
     "pair_wrong_order": ("Pairs in the wrong order", "{:z.1%}".format),
     "winner_log_loss": ("Winner log loss", "{:z.4f}".format),
     "forfeit_log_loss": ("Forfeit log loss", "{:z.4f}".format),
     "time_crps": ("Time CRPS", "{:z.0f} s".format),
+    "log_time_crps": ("Log time CRPS", "{:z.4f}".format),
     "time_interval_score": ("Time interval score", "{:z.0f} s".format),
     "time_coverage": ("Times in their 90% interval", "{:z.1%}".format),
 }

@@ -33,8 +33,22 @@ def opened(ask, board, **chosen):
     variables = {}
     for picker in board["templating"]["list"]:
         options = {list(row.values())[-1]: next(iter(row.values())) for row in ask(filled(picker["query"], variables))}
-        variables[picker["name"]] = options[chosen.get(picker["name"], next(iter(options)))]
+        variables[picker["name"]] = options[chosen.get(picker["name"], next(iter(options)))] if options else ""
     return {panel["title"]: ask(filled(panel["targets"][0]["rawSql"], variables)) for panel in board["panels"]}
+
+
+def with_panels(board, *, of_modes):
+    """Those of modes need a league that has some, which test_modes.py has."""
+    return board | {"panels": [p for p in board["panels"] if ("dashboard.mode" in str(p["targets"])) == of_modes]}
+
+
+def check_panels(ask, board):
+    answers = opened(ask, board)
+    assert {title for title, rows in answers.items() if not rows} <= EMPTY_WHILE_HEALTHY
+    for panel in (panel for panel in board["panels"] if panel["type"] != "timeseries"):
+        for override in panel.get("fieldConfig", {}).get("overrides", []):
+            pattern = override["matcher"]["options"].strip("/")
+            assert any(re.match(pattern, column) for column in answers[panel["title"]][0]), panel["title"]
 
 
 def test_the_committed_dashboards_are_current():
@@ -48,12 +62,7 @@ def test_the_page_of_views_is_current(empty):
 @pytest.mark.slow
 def test_every_panel_has_rows_and_the_columns_that_it_styles(ask):
     for board in BOARDS.values():
-        answers = opened(ask, board)
-        assert {title for title, rows in answers.items() if not rows} <= EMPTY_WHILE_HEALTHY
-        for panel in (panel for panel in board["panels"] if panel["type"] != "timeseries"):
-            for override in panel.get("fieldConfig", {}).get("overrides", []):
-                pattern = override["matcher"]["options"].strip("/")
-                assert any(re.match(pattern, column) for column in answers[panel["title"]][0]), panel["title"]
+        check_panels(ask, with_panels(board, of_modes=False))
 
 
 @pytest.mark.slow

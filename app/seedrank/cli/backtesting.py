@@ -28,7 +28,9 @@ def backtest(
     first = found["models"][0]
     say(f"{found['league']}: the last {text.counted(found['races_forecast'], 'race')}, each from earlier ones.", "")
     _print_scores(found)
-    say("Lower is better, except that 90% of times should fall in their interval.", "")
+    duels = max((row["count"] for row in found["scores"] if row["metric"] == "duel_log_loss"), default=0)
+    over = f" Duel log loss is over {text.counted(duels, 'race')} of two." if duels else ""
+    say(f"Lower is better, except that 90% of times should fall in their interval.{over}", "")
     rows = [text.difference_cells(row) for row in found["differences"] if row["forecaster"] == first]
     print_table([f"{first} minus", "In", "Difference", "90% interval"], rows, left=[f"{first} minus", "In"])
     for kind, heading in text.CALIBRATIONS.items():
@@ -48,5 +50,6 @@ def _print_scores(found: Row) -> None:
     rows = [
         [label, *(shown(values[metric, name]) if (metric, name) in values else text.NONE for name in names)]
         for metric, (label, shown) in text.METRICS.items()
+        if any((metric, name) in values for name in names)
     ]
     print_table(["", *names], rows, left=[""])

@@ -6,7 +6,9 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from seedrank import explaining, text
+from seedrank.cli.modes import print_modes_of_racer
 from seedrank.cli.output import print_table, say
+from seedrank.cli.rankings import print_fit, print_ranking
 from seedrank.cli.seeds import seed_label, seed_note
 from seedrank.records import Row
 
@@ -30,9 +32,11 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
     }
     if any(week.values()):
         columns["Week"] = lambda row: week[row["racer_id"]]
-    _print_ranking(board.rows, top, columns)
+    print_ranking(board.rows, top, columns)
     version = f" of version {fit['version']}" if fit["version"] else ""
     say("", f"Skill +10% is 10% less time than average. Typical is the median on a new seed{version}.")
+    if named := [row["mode"] for row in board.modes if row["mode"]]:
+        say(f"Times are for the recent mix of modes. --mode ranks one, such as {named[0]}.")
     if any(week.values()):
         say(f"Week is places gained since {text.day(next(iter(board.weeks.values()))['since'])}.")
     if not any(row["rank"] for row in board.rows):
@@ -46,38 +50,16 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
 
 
 def print_past_leaderboard(board: "PastLeaderboard", top: int | None = None) -> None:
-    _print_fit(board.fit)
-    _print_ranking(board.rows, top, {"Races": itemgetter("race_count")})
+    print_fit(board.fit)
+    print_ranking(board.rows, top, {"Races": itemgetter("race_count")})
     say(
         "",
         f"As it stood then, on races up to {text.day(board.fit['as_of'])}. Skill +10% is 10% less time than average.",
     )
 
 
-def _print_fit(fit: Row) -> None:
-    say(f"{fit['league']}: fit {fit['id']} ({fit['model']}), published {fit['ended_at']:%Y-%m-%d %H:%M} UTC.", "")
-
-
-def _print_ranking(rows: list[Row], top: int | None, columns: dict[str, Callable[[Row], object]]) -> None:
-    labels = text.labels(rows)
-    cells = [
-        [
-            row["rank"] or text.NONE,
-            labels[row["racer_id"]],
-            text.time_saved(row["skill"]),
-            text.skill_interval(row),
-            *(cell(row) for cell in columns.values()),
-            "provisional" if row["provisional"] else "" if row["active"] else "inactive",
-        ]
-        for row in rows[:top]
-    ]
-    print_table(["Rank", "Racer", "Skill", "90% interval", *columns, ""], cells, left=["Racer", ""])
-    if len(cells) < len(rows):
-        say(f"... and {len(rows) - len(cells)} more.")
-
-
 def print_entrant_order(order: "EntrantOrder") -> None:
-    _print_fit(fit := order.fit)
+    print_fit(fit := order.fit)
     rows = [
         [
             seed_label(row),
@@ -105,6 +87,8 @@ def print_racer(racer: Row, last: int) -> None:
     say(f"{text.full_name(racer)} in {racer['league']}: {ranked}. {racer['unranked_reason'] or ''}".rstrip(), "")
     if "skill" in racer:
         say(*_rating_in_words(racer), "")
+    if racer["modes"]:
+        print_modes_of_racer(racer["modes"])
     results = racer["results"]
     print_table(
         ["Date", "Race", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
@@ -142,6 +126,7 @@ def _rating_in_words(racer: Row) -> list[str]:
 def print_race(race: Row) -> None:
     facts = [f"{race['started_at']:%Y-%m-%d %H:%M} UTC", race["goal"], race["version"] and f"version {race['version']}"]
     presets = [race[name] for name in ("settings_preset", "skill_preset", "progression_preset")]
+    facts.append(race["mode"] and f"mode {race['mode']}")
     say(f"{race['race']}: {', '.join(filter(None, facts + presets))}")
     say(
         f"It counts in {race['league']}."

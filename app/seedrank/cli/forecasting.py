@@ -46,12 +46,12 @@ def predict(
         answer = series.predict_series(job_context(ctx), pair, best_of, typed_score(score), modes or (), league)
         print_json(answer) if as_json else print_series(answer)
         return
-    if score or modes:
-        raise InputError(f"{'--score' if score else '--mode'} needs --best-of.")
+    if score or len(modes or ()) > 1:
+        raise InputError(f"{'--score' if score else 'More than one --mode'} needs --best-of.")
     under_seconds = _positive_time(under) if under else None
     if room:
-        if names or version or race or finished or forfeited or elapsed:
-            raise InputError("--room gives the field, seed and clock, so leave out names and those options.")
+        if names or version or race or finished or forfeited or elapsed or modes:
+            raise InputError("--room gives the field, seed, mode and clock, so leave out names and those options.")
         from seedrank.jobs.reads.rooms import follow_room
 
         for forecast in follow_room(job_context(ctx), room, league, under_seconds, time.sleep if watch else None):
@@ -70,6 +70,7 @@ def predict(
         finished=[_finish(each) for each in finished or []],
         forfeited=forfeited or [],
         elapsed_seconds=parse_duration(elapsed) if elapsed else 0,
+        mode=modes[0] if modes else None,
     )
     forecast = predicting.predict(job_context(ctx), question, league)
     print_json(forecast) if as_json else _print_forecast(forecast)
@@ -95,10 +96,7 @@ def _print_forecast(forecast: Row) -> None:
     room = f"{forecast['room']} ({forecast['room_state'].replace('_', ' ')}): " if "room" in forecast else ""
     fit = f"fit {forecast['fit_id']} of {forecast['league']} ({forecast['model']})"
     clock = f" at {text.duration(forecast['elapsed_seconds'])}" if live else ""
-    say(
-        f"{room}Forecast{clock} on {seed}{version}, from {fit}.",
-        "",
-    )
+    say(f"{room}Forecast{clock} on {seed}{version}{text.in_mode(forecast['mode'])}, from {fit}.", "")
     columns: dict[str, Callable[[Row], str]] = {"Racer": _label, "Win": lambda racer: text.chance(racer["p_win"])}
     if len(racers) > 3:
         columns["Top 3"] = lambda racer: text.chance(min(1, sum(racer["p_places"][:3])))
@@ -131,8 +129,7 @@ def _notes(forecast: Row) -> list[str]:
         notes.append(f"The model {forecast['model']} has no forfeits, so these odds assume that everyone finishes.")
     elif forecast["p_no_finisher"]:
         notes.append(f"Nobody finishes: {text.chance(forecast['p_no_finisher'])}.")
-    if forecast["elapsed_seconds"] and forecast["models_forfeits"]:
-        notes.append("A forfeit is taken to be equally likely at any moment before the racer would have finished.")
+    notes += text.forecast_cautions(forecast)
     if forecast["rests_on_prior"]:
         notes.append("No chain of shared finishes links all of these racers, so some odds rest on the prior.")
     return [*notes, *forecast.get("warnings", [])]

@@ -38,6 +38,7 @@ def demo(ctx: typer.Context) -> None:
         "These racers are simulated. Try next:",
         f"  {command} racer {first}",
         f"  {command} predict {first} {second}",
+        f"  {command} leaderboard --mode sprint",
         f"  {command} sql 'SELECT * FROM dashboard.version_difficulties'",
         f"  {command} serve --http 127.0.0.1:8000  # then watch races at http://127.0.0.1:8000/live",
         "",

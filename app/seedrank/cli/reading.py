@@ -8,7 +8,9 @@ import typer
 from seedrank import text
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
 from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_past_leaderboard, print_race, print_racer
+from seedrank.cli.modes import print_mode_leaderboard
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
+from seedrank.errors import InputError
 from seedrank.records import Row
 
 
@@ -20,10 +22,20 @@ def leaderboard(
     racers: Annotated[Path | None, typer.Option(metavar="FILE", help="Seed these entrants, one a line.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Use that day's last fit.")] = None,
     fit: Annotated[int | None, typer.Option(metavar="ID", min=1, help="Use this fit.")] = None,
+    mode: Annotated[str | None, typer.Option("--mode", metavar="MODE", help="Rank by skill in this mode.")] = None,
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
     """Show the current ranking, ranked racers first; or seed a list of entrants."""
+    if mode is not None:
+        if racers or as_of or fit:
+            raise InputError("A mode's ranking is of the current fit alone, so leave out --racers, --as-of and --fit.")
+        from seedrank.jobs.reads.reading import mode_leaderboard
+
+        ranking = mode_leaderboard(job_context(ctx), mode, league)
+        rows = [dict(row) for row in ranking.rows[:top]]
+        print_rows(rows, as_csv=as_csv) if as_json or as_csv else print_mode_leaderboard(ranking, top)
+        return
     if racers:
         from seedrank.jobs.reads.entrant_order import order_entrants
 

@@ -11,7 +11,8 @@ from seedrank.errors import InputError
 from seedrank.records import Row
 
 ModesOption = Annotated[
-    list[str] | None, typer.Option("--mode", metavar="MODE", help="The mode of every game, or repeated, of each.")
+    list[str] | None,
+    typer.Option("--mode", metavar="MODE", help="The mode. In a series, that of every game, or repeated, of each."),
 ]
 
 
@@ -22,7 +23,7 @@ def typed_score(typed: str | None) -> tuple[int, int]:
 
 
 def print_series(series: Row) -> None:
-    modes = f" ({', '.join(series['modes'])})" if series["modes"] else ""
+    modes = f" ({', '.join(map(text.mode, series['modes']))})" if series["modes"] else ""
     fit = f"fit {series['fit_id']} of {series['league']} ({series['model']})"
     say(f"Best of {series['best_of']}{modes} at {'-'.join(map(str, series['score']))}, from {fit}.", "")
     endings = list(dict.fromkeys(score for racer in series["racers"] for score in racer["p_scores"]))
@@ -36,3 +37,5 @@ def print_series(series: Row) -> None:
     ]
     print_table(["Racer", "Series", "Next game", *(f"Wins {score}" for score in sorted(endings))], cells, ["Racer"])
     say("", "A game that both forfeit is played again.")
+    if note := text.mode_note(next(iter(series["modes"]), None), models_modes=series["models_modes"]):
+        say(note)

@@ -10,6 +10,7 @@ from typing import Any
 
 from seedrank.clock import now
 from seedrank.demo.community import Community, simulate
+from seedrank.demo.ladder import with_modes_and_duels
 from seedrank.demo.pages import chat_of, room_json, seed_html
 from seedrank.demo.server import PLAYED, SimulatedSites, demo_community, serving
 from seedrank.records import MAP_RANDO_CATEGORY, Race
@@ -27,7 +28,7 @@ class LiveSites(SimulatedSites):
     def __init__(self, community: Community, clock: Callable[[], float] = time.time) -> None:
         super().__init__(community)
         # The same racers with the same skills, in further races.
-        further = simulate(now(), 2 * len(community.races), len(community.racers))
+        further = with_modes_and_duels(simulate(now(), 2 * len(community.races), len(community.racers)))
         latest = further.races[-len(further.races) // 4 :]
         self._scripts = [race for race in latest if len(race.entries) in _FIELDS and race.goal == "Map Rando"]
         self._seed, self._clock, self._began = community.seeds[-1], clock, clock()

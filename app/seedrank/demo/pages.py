@@ -13,12 +13,13 @@ _MESSAGES_SHOWN = 100
 
 
 def room_json(race: Race, racers: Mapping[str, Racer]) -> dict[str, Any]:
+    info = [f"Mode: {race.mode}"] * bool(race.mode) + [f"Seed: https://maprando.com/seed/{s}/" for s in race.seeds]
     return {
         "name": race.name,
         "status": {"value": "finished"},
         "url": f"/{race.name}",
         "goal": {"name": race.goal, "custom": race.custom_goal},
-        "info": "\n".join(f"Seed: https://maprando.com/seed/{seed}/" for seed in race.seeds),
+        "info": "\n".join(info),
         "started_at": _moment(race.started_at),
         "ended_at": _moment(race.ended_at or race.started_at),
         "recorded": race.recorded,

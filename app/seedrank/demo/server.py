@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from seedrank.clock import now
 from seedrank.demo.community import Community, simulate
+from seedrank.demo.ladder import with_modes_and_duels
 from seedrank.demo.pages import chat_of, room_html, room_json, seed_html
 from seedrank.demo.scores import with_site_scores
 
@@ -105,7 +106,7 @@ def serving(reply: Callable[[BaseHTTPRequestHandler], None]) -> Iterator[str]:
 
 def demo_community() -> Community:
     """The same all day, with its last race yesterday."""
-    return with_site_scores(simulate(now().replace(hour=0, minute=0, second=0, microsecond=0)))
+    return with_site_scores(with_modes_and_duels(simulate(now().replace(hour=0, minute=0, second=0, microsecond=0))))
 
 
 def serving_demo() -> AbstractContextManager[str]:

@@ -18,6 +18,12 @@ from seedrank.store.database import Database
 from seedrank.store.leagues import load_leagues
 
 CONFIG_FILE = Path("seedrank.toml")
+DEMO_CONFIG = """
+[leagues.main.modes]
+Standard = 'mode: standard'
+Sprint = 'mode: sprint'
+Marathon = 'mode: marathon'
+"""
 
 
 class Context:
@@ -57,7 +63,9 @@ class Context:
 
     def config(self, stored: Collection[str] = ()) -> Config:
         """Read afresh each time, so that a running service sees edits. Names are spelt as the `stored` leagues' are."""
-        if self.demo or not (self.settings.config or CONFIG_FILE.exists()):
+        if self.demo:
+            return parse_config(DEMO_CONFIG, "The demo's configuration", stored)
+        if not (self.settings.config or CONFIG_FILE.exists()):
             return Config()
         return parse_config(read_text(self.config_file), str(self.config_file), stored)
 

@@ -37,6 +37,11 @@ def event_page(event: str) -> str:
     return f"events/{_slug(event)}.html"
 
 
+@cache
+def mode_page(mode: str | None) -> str:
+    return f"modes/{_slug(mode) if mode else '_'}.html"
+
+
 def seed_page(seed: str) -> str:
     return f"https://maprando.com/seed/{quote(seed, safe='')}/"
 

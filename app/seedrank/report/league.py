@@ -111,6 +111,17 @@ class LeagueReport:
         return any(race["version"] for race in self.counted_races)
 
     @cached_property
+    def modes(self) -> dict[str | None, Row]:
+        """Those that the fit tells apart and that have a counted race, commonest first."""
+        raced = {race["mode"] for race in self.counted_races}
+        return {row["mode"]: row for row in self.rows["modes"] if row["race_count"] and row["mode"] in raced}
+
+    @cached_property
+    def ranked_modes(self) -> list[str]:
+        ranked = {row["mode"] for row in self.rows["mode_leaderboard"] if row["rank"]}
+        return [mode for mode in self.modes if mode and mode in ranked]
+
+    @cached_property
     def has_strangers(self) -> bool:
         return len({racer["component"] for racer in self.racers.values() if racer["finishes_known"]}) > 1
 

@@ -16,6 +16,7 @@ from seedrank.likeness import PLAIN_LETTERS
 from seedrank.report import addresses, analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
 from seedrank.report.events import event_pages
 from seedrank.report.league import LeagueReport, against_expected, grouped
+from seedrank.report.modes import mode_pages
 from seedrank.report.reasons import why_not_counted
 
 # Each league's pages, as its menu lists them.
@@ -60,6 +61,8 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
         yield f"{page}.html", page, {}
     for event in event_pages(league):
         yield addresses.event_page(event.about["event"]), "event", {"event": event}
+    for mode in mode_pages(league):
+        yield addresses.mode_page(mode.summary["mode"]), "mode", {"mode": mode}
     for racer_id, racer in league.racers.items():
         yield addresses.racer_page(racer_id), "racer", {"racer": racer}
     for racer_id, racer in league.unrated.items():

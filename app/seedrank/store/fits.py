@@ -11,6 +11,7 @@ from seedrank.results import FitTables, SuspectRow
 from seedrank.store.bulk import copy_rows, is_any, replace_rows
 from seedrank.store.matches import save_pairs
 from seedrank.store.movement import note_new_races
+from seedrank.store.recent_form import recent_results
 from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import racers
 from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings, suspects
@@ -76,7 +77,9 @@ def make_current(connection: Connection, league: str, fit_id: int, tables: FitTa
     connection.execute(draws.delete().where(draws.c.purpose == "skill", draws.c.fit_id.in_(of_league)))
     connection.execute(suspects.delete().where(suspects.c.league == league))
     save_pairs(connection, league, of_stored_racers(connection, tables["pairs"]))
-    for name, rows in cast(Mapping[str, Sequence[Mapping[str, Any]]], tables).items():
+    recent = recent_results(connection, league, (row["race"] for row in tables["race_difficulties"]))
+    profiles = [{**row, "recent_results": recent.get(row["racer_id"], "")} for row in tables["profiles"]]
+    for name, rows in cast(Mapping[str, Sequence[Mapping[str, Any]]], {**tables, "profiles": profiles}).items():
         table = metadata.tables[f"store.{name}"]
         if "fit_id" in table.c:
             copy_rows(connection, table, of_stored_racers(connection, rows), fit_id=fit_id)

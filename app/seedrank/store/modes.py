@@ -1,17 +1,39 @@
-"""The modes that leagues' patterns have found."""
+"""The modes that leagues' patterns have found, and what the current fit says of them."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from seedrank.store.bulk import copy_rows, is_any, replace_rows
+from seedrank.results import ModeStanding, ModeSummary
+from seedrank.store.bulk import copy_rows, is_any, query, replace_rows
 from seedrank.store.tables.leagues import race_selection
 from seedrank.store.tables.rooms import matched_modes, mode_crawls
 
+SUMMARIES = "SELECT * FROM dashboard.modes WHERE league = :league ORDER BY race_count DESC, mode"
+STANDINGS = "SELECT * FROM dashboard.mode_leaderboard WHERE league = :league"
+BEST_FIRST = "ORDER BY rank, provisional, skill DESC, racer_id, mode"
+
 
 def raced_modes(connection: Connection, league: str) -> list[str]:
-    raced = select(race_selection.c.mode).distinct().filter_by(league=league).where(race_selection.c.mode.is_not(None))
-    return sorted(connection.scalars(raced))
+    """Of the races that a fit would see, commonest first."""
+    mode, digest = race_selection.c.mode, race_selection.c.digest
+    raced = select(mode).filter_by(league=league).where(mode.is_not(None), digest.is_not(None))
+    return list(connection.scalars(raced.group_by(mode).order_by(func.count().desc(), mode)))
+
+
+def summaries(connection: Connection, league: str) -> list[ModeSummary]:
+    return cast(list[ModeSummary], query(connection, SUMMARIES, league=league))
+
+
+def leaderboard(connection: Connection, league: str, mode: str) -> list[ModeStanding]:
+    statement = f"{STANDINGS} AND coalesce(mode, '') = :mode {BEST_FIRST}"
+    return cast(list[ModeStanding], query(connection, statement, league=league, mode=mode))
+
+
+def of_racer(connection: Connection, league: str, racer_id: str) -> list[ModeStanding]:
+    statement = f"{STANDINGS} AND racer_id = :racer_id ORDER BY race_count DESC, mode"
+    return cast(list[ModeStanding], query(connection, statement, league=league, racer_id=racer_id))
 
 
 def load_modes(connection: Connection, league: str, races: Iterable[str] | None = None) -> dict[str, str]:

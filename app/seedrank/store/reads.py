@@ -64,17 +64,23 @@ def entries_of_race(connection: Connection, league: str, race: str) -> list[Row]
 
 def race(connection: Connection, league: str, name: str) -> Row:
     statement = """
-        SELECT r.*, s.league, s.included, s.reason_code, s.reason,
+        SELECT r.*, s.league, s.included, s.reason_code, s.reason, s.mode AS own_mode,
                d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
         FROM dashboard.races r
         JOIN dashboard.race_selection s ON s.race = r.race AND s.league = :league
         LEFT JOIN dashboard.race_difficulties d ON (d.league, d.race) = (s.league, s.race)
         WHERE r.race = :name"""
-    return query(connection, statement, league=league, name=name)[0]
+    found = query(connection, statement, league=league, name=name)[0]
+    # Leagues may differ on a race's mode.
+    found["mode"] = found.pop("own_mode")
+    return found
 
 
 def fitted_seed(connection: Connection, league: str, name: str) -> Row | None:
-    statement = "SELECT seed, version FROM store.race_difficulties WHERE league = :league AND race = :name"
+    statement = """
+        SELECT d.seed, d.version, coalesce(s.mode, '') AS mode
+        FROM store.race_difficulties d LEFT JOIN store.race_selection s USING (league, race)
+        WHERE league = :league AND race = :name"""
     return next(iter(query(connection, statement, league=league, name=name)), None)
 
 

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from seedrank.records import Row
-from seedrank.store import movement
+from seedrank.store import modes, movement
 from seedrank.store.bulk import query
 from seedrank.store.evaluations import shares_outside_band
 
@@ -33,6 +33,7 @@ _SETTLED = {
     "race_points": """
         SELECT race, racer_id, status, seconds, place, par_seconds, score, counted FROM dashboard.race_points
         WHERE league = :league AND racer_id IS NOT NULL ORDER BY started_at DESC, race""",
+    "mode_leaderboard": f"{modes.STANDINGS} {modes.BEST_FIRST}",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
     "racer_checks": f"""
@@ -55,8 +56,9 @@ _WATCHED = {
     "recent_form": _whole("recent_form", "racer_id"),
     # An imported or corrected seed may be any label, and is linked only where its page has been read.
     "races": f"""
-        SELECT race, s.included, s.reason_code, r.url, r.started_at, r.version, r.settings_preset, r.skill_preset,
-               r.progression_preset, r.seed, d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds,
+        SELECT race, s.included, s.reason_code, s.mode, r.url, r.started_at, r.version, r.seed,
+               r.settings_preset, r.skill_preset, r.progression_preset,
+               d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds,
                CASE WHEN r.seed IN (SELECT seed FROM dashboard.seed_settings) THEN ARRAY[r.seed]
                     WHEN r.url IS NOT NULL AND (r.seed IS NULL OR r.seed = ANY(r.linked_seeds)) THEN r.linked_seeds
                     ELSE '{{}}' END AS seed_pages
@@ -76,6 +78,7 @@ _WATCHED = {
     "points": """
         SELECT rank, racer_id, points, race_count FROM dashboard.points WHERE league = :league
         ORDER BY rank, lower(name), racer_id""",
+    "modes": modes.SUMMARIES,
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),
     "diagnostics": "SELECT * FROM dashboard.diagnostics WHERE league = :league AND is_current",
     "worst_entries": _whole("worst_entries", "position LIMIT 10"),

@@ -43,18 +43,27 @@ router = APIRouter(responses=_faults(414, 429))
 _OF_A_LEAGUE = _faults(400, 404, 422, 503)
 
 
-@router.get("/api/v1/leagues/{league}/leaderboard", response_model=list[schemas.Standing], responses=_OF_A_LEAGUE)
+@router.get(
+    "/api/v1/leagues/{league}/leaderboard",
+    response_model=list[schemas.Standing] | list[schemas.ModeStanding],
+    responses=_OF_A_LEAGUE,
+)
 async def leaderboard(
-    request: Request, league: LeagueName, top: Annotated[int | None, Query(ge=1, description="The first N.")] = None
+    request: Request,
+    league: LeagueName,
+    top: Annotated[int | None, Query(ge=1, description="The first N.")] = None,
+    mode: Annotated[Name | None, Query(description="Rank by skill in this mode.")] = None,
 ) -> Response:
     """As `seedrank leaderboard --json`: ranked racers first."""
     reads = reads_of(request)
 
     def job() -> Reply:
         website.require_league(reads.context, league)
+        if mode is not None:
+            return Reply.of_json(reading.mode_leaderboard(reads.context, mode, league).rows[:top])
         return Reply.of_json(reading.leaderboard(reads.context, league).rows[:top])
 
-    return (await reads.current(request, ("leaderboard", league, top), job)).to(request)
+    return (await reads.current(request, ("leaderboard", league, top, mode), job)).to(request)
 
 
 @router.get("/api/v1/leagues", response_model=list[schemas.League], responses=_faults(503))
@@ -102,9 +111,10 @@ async def predict(
     under_seconds: Annotated[
         float | None, Query(ge=1, le=_LONGEST_RACE_SECONDS, description="Adds each racer's chance of beating it.")
     ] = None,
+    mode: Annotated[Name | None, Query(description="In this mode, rather than the league's recent mix.")] = None,
 ) -> Response:
     """As `seedrank predict NAME... --json`."""
-    reads, question = reads_of(request), Question(tuple(racer), allow_new, version, race, under_seconds)
+    reads, question = reads_of(request), Question(tuple(racer), allow_new, version, race, under_seconds, mode=mode)
 
     def job() -> Reply:
         return Reply.of_json(fields.forecast(reads, league, question))

@@ -7,7 +7,11 @@ from seedrank.progress import log
 DATABASE_DOWN = "The database cannot be reached. This recovers by itself when it is back."
 SITE_DOWN = "racetime.gg cannot be reached, so rooms and results may be out of date. This recovers by itself."
 # The jobs' advice names the commands' options.
-_AS_PARAMETERS = {"--allow-new": "allow_new=true", "--race or --version": "race or version"}
+_AS_PARAMETERS = {
+    "--allow-new": "allow_new=true",
+    "--race or --version": "race or version",
+    "--race or --mode": "race or mode",
+}
 
 
 class RefusedError(Exception):

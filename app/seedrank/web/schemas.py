@@ -76,6 +76,31 @@ class Standing(BaseModel):
     component: int | None = Field(description="The group of racers that shared finishes link; 1 is the largest.")
 
 
+class ModeStanding(BaseModel):
+    """A row of `dashboard.mode_leaderboard`. Counts are of races in the mode."""
+
+    league: str
+    fit_id: int
+    mode: str | None = Field(description="Null for the league's races that have none.")
+    racer_id: str
+    name: str
+    discriminator: str | None
+    rank: int | None = Field(description="Among active racers who are not provisional in the mode.")
+    skill: Skill
+    skill_q05: Skill
+    skill_q95: Skill
+    mode_offset: float = Field(description="Their skill in the mode, less their overall skill.")
+    mode_offset_q05: float
+    mode_offset_q95: float
+    typical_seconds: Seconds
+    race_count: int
+    forfeit_count: int
+    finishes_known: int
+    active: bool
+    provisional: bool
+    overall_rank: int | None
+
+
 class RatingChange(BaseModel):
     """What the update that first counted a race did."""
 
@@ -129,6 +154,7 @@ class UnratedRacer(BaseModel):
     unranked_reason: str | None
     week: Week | None
     week_in_words: str | None
+    modes: list[ModeStanding] = Field(description="Most raced first.")
     results: list[Result] = Field(description="Newest first.")
 
 
@@ -162,8 +188,12 @@ class Forecast(BaseModel):
     fit_id: int
     version: str | None
     seed: str | None
+    mode: str | None = Field(description="Empty for a race of no mode. With `models_modes`, null is the recent mix.")
+    models_modes: bool = Field(description="Whether the fit tells modes apart.")
+    new_mode: bool = Field(description="The fit has no race in this mode.")
     elapsed_seconds: Seconds
     under_seconds: Seconds | None
+    effective_draws: float | None = Field(description="During a race, the fewest draws behind any runner's odds.")
     models_forfeits: bool
     rests_on_prior: bool = Field(description="No chain of shared finishes links these racers.")
     p_no_finisher: Chance | None

@@ -10,12 +10,13 @@ from seedrank.analyses.event.series import game_chances
 from seedrank.errors import InputError
 from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.fits.lineups import Conditions, lineup_of
+from seedrank.jobs.mode_lookup import find_mode
 from seedrank.leagues.league import League
 from seedrank.model.arrays import Floats
+from seedrank.model.draws import MODE
 from seedrank.model.interface import Outcomes
 from seedrank.model.models import model_named
-from seedrank.records import Row, fold
-from seedrank.store import modes
+from seedrank.records import Row
 
 # 256 MB. Fields of over 250 reach it, and then use fewer draws.
 _MOST_CHANCES = 64_000_000
@@ -27,12 +28,7 @@ def game_modes(connection: Connection, league: League, typed: Sequence[str], bes
         return ()
     if len(typed) not in (1, best_of):
         raise InputError(f"Give one --mode, or one for each game: best of {best_of} cannot take {len(typed)}.")
-    named = () if isinstance(league.modes, str) else (name for name, _ in league.modes)
-    known = {fold(mode): mode for mode in (*modes.raced_modes(connection, league.name), *named)}
-    if unknown := [mode for mode in typed if fold(mode) not in known]:
-        choices = f"Its modes are {', '.join(known.values())}." if known else "Its races have no modes."
-        raise InputError(f"{league.name} has no mode {unknown[0]!r}. {choices}")
-    return tuple(known[fold(mode)] for mode in typed) * (best_of // len(typed))
+    return tuple(find_mode(connection, league, mode) for mode in typed) * (best_of // len(typed))
 
 
 class Games:
@@ -41,6 +37,10 @@ class Games:
     def __init__(self, connection: Connection, fit: Row, racer_ids: Sequence[str | None]) -> None:
         self._fit, self._keys = fit, [racer or f"newcomer/{at}" for at, racer in enumerate(racer_ids)]
         self._draws = forecast_draws(connection, fit, [racer for racer in racer_ids if racer])
+
+    @property
+    def models_modes(self) -> bool:
+        return bool(self._draws.keys.get(MODE))
 
     def outcomes(self, conditions: Conditions | None = None, most_draws: int | None = None) -> Outcomes:
         """Every call starts the same random stream, so a draw holds the same skills under any conditions."""

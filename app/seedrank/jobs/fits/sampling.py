@@ -13,7 +13,7 @@ from seedrank.model.models import model_named
 from seedrank.model.packing import Packed, pack
 from seedrank.model.posterior import Posterior
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.model.summaries import entries, parameters, racers, races
+from seedrank.model.summaries import entries, modes, parameters, racers, races
 from seedrank.records import CountedRace, Row
 from seedrank.results import DrawsRow, FitTables, SeedDrawsRow, SuspectRow
 from seedrank.runtime.cores import workers
@@ -72,12 +72,14 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
     pair_rows = threads.submit(racers.pair_rows, posterior, kept, eligibility)
     profile_rows = threads.submit(racers.profile_rows, posterior, kept, eligibility)
     curve_rows = threads.submit(racers.curve_rows, posterior, kept, eligibility)
+    mode_skill_rows = threads.submit(modes.mode_skill_rows, posterior, kept, eligibility)
     for_forecasts = pack(kept, split_seeds=True)
     skill = pack(posterior.published.only(["skill"]).thinned(KEPT_DRAWS), split_seeds=False)
     return FitTables(
         skills=racers.skill_rows(posterior, eligibility),
         race_difficulties=races.race_rows(posterior),
         version_difficulties=races.version_rows(posterior),
+        modes=modes.mode_rows(posterior, kept, eligibility),
         draws=[*_draw_rows("forecast", for_forecasts), *_draw_rows("skill", skill)],
         seed_draws=[SeedDrawsRow(seed=seed, content=content) for seed, content in for_forecasts.seeds.items()],
         checks=check_rows.result(),
@@ -86,6 +88,7 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
         pairs=pair_rows.result(),
         profiles=profile_rows.result(),
         skill_curves=curve_rows.result(),
+        mode_skills=mode_skill_rows.result(),
     )
 
 

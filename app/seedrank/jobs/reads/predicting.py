@@ -13,9 +13,11 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.fits.lineups import Conditions, lineup_of
 from seedrank.jobs.lookup import directory, find_race, fit_at
+from seedrank.jobs.mode_lookup import find_mode
 from seedrank.jobs.reads.matches import as_published
 from seedrank.leagues.league import League
 from seedrank.leagues.names import full_name
+from seedrank.model.draws import MODE
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
 from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
@@ -46,6 +48,7 @@ class Question:
     finished: Sequence[tuple[str, float]] = ()
     forfeited: Sequence[str] = ()
     elapsed_seconds: float = 0
+    mode: str | None = None
 
 
 def predict(context: Context, question: Question, league: str | None = None, at: datetime | None = None) -> Row:
@@ -91,11 +94,15 @@ def conditions_of(connection: Connection, league: League, question: Question) ->
     conditions = Conditions(elapsed_seconds=question.elapsed_seconds, under_seconds=question.under_seconds)
     if question.race and question.version:
         raise InputError("Give --race or --version, not both: a race's seed has its version.")
+    if question.race and question.mode is not None:
+        raise InputError("Give --race or --mode, not both: a race has its own mode.")
+    if question.mode is not None:
+        conditions = replace(conditions, mode=find_mode(connection, league, question.mode))
     if question.race:
         name = find_race(connection, league, question.race)
         if not (fitted := reads.fitted_seed(connection, league.name, name)):
             raise InputError(f"The current fit does not include {name}. `seedrank race {name}` says why.")
-        return replace(conditions, version=fitted["version"], seed=fitted["seed"])
+        return replace(conditions, version=fitted["version"], seed=fitted["seed"], mode=fitted["mode"])
     if question.version:
         versions = {fold(version): version for version in reads.fitted_versions(connection, league.name)}
         version = versions.get(fold(question.version)) or versions.get(fold(question.version).removeprefix("v"))
@@ -130,10 +137,11 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     seconds = np.array([starters[n].seconds for n in order], dtype=float)
     progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
+    modes = draws.keys.get(MODE, ())
     if (
         len(ids) == len(keys) == 2
         and fit["is_current"]
-        and not conditions.mode
+        and (conditions.mode is None or not modes)
         and _is_plain(lineup, progress, fit["version"], draws.keys["seed"])
     ):
         odds = as_published(connection, league, lineup.racers, odds)
@@ -148,6 +156,9 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
         "fit_id": fit["id"],
         "version": lineup.versions[0] or None,
         "seed": conditions.seed if conditions.seed in draws.keys["seed"] else None,
+        "mode": conditions.mode if modes else conditions.mode or None,
+        "models_modes": bool(modes),
+        "new_mode": bool(modes) and conditions.mode not in (None, *modes),
         "elapsed_seconds": progress.clock,
         "under_seconds": conditions.under_seconds,
         "effective_draws": odds.effective_draws,

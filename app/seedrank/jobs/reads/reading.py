@@ -5,14 +5,17 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from seedrank import explaining, text
+from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.lookup import choose_fit, directory, find_race, require_fit
+from seedrank.jobs.mode_lookup import find_mode
 from seedrank.jobs.readers import dashboard_session
 from seedrank.jobs.selecting import check_config, compute_selection, stored_leagues
 from seedrank.leagues.config import lost_its_history
 from seedrank.leagues.league import League
 from seedrank.records import Row
-from seedrank.store import fits, movement, reads
+from seedrank.results import ModeStanding, ModeSummary
+from seedrank.store import fits, modes, movement, reads
 from seedrank.store.users_queries import Answer, run_users_query
 
 
@@ -23,6 +26,15 @@ class Leaderboard:
     freshness: Row
     rows: list[Row]
     weeks: dict[str, explaining.Week]
+    modes: list[ModeSummary]
+
+
+@dataclass(frozen=True)
+class ModeLeaderboard:
+    league: League
+    fit: Row
+    mode: ModeSummary
+    rows: list[ModeStanding]
 
 
 @dataclass(frozen=True)
@@ -35,7 +47,18 @@ def leaderboard(context: Context, league: str | None = None) -> Leaderboard:
     with context.reading(league) as (connection, chosen):
         fit, freshness = require_fit(connection, chosen), reads.view_rows(connection, "freshness", "1", chosen.name)[0]
         rows, weeks = reads.leaderboard(connection, chosen.name), movement.weeks(connection, chosen.name)
-        return Leaderboard(chosen, fit, freshness, rows, weeks)
+        return Leaderboard(chosen, fit, freshness, rows, weeks, modes.summaries(connection, chosen.name))
+
+
+def mode_leaderboard(context: Context, typed: str, league: str | None = None) -> ModeLeaderboard:
+    with context.reading(league) as (connection, chosen):
+        fit, mode = require_fit(connection, chosen), find_mode(connection, chosen, typed)
+        rated = {row["mode"] or "": row for row in modes.summaries(connection, chosen.name)}
+        if mode not in rated:
+            without = "does not tell modes apart. That takes the model form, and races in two modes"
+            why = f"has no race{text.in_mode(mode)}" if rated else without
+            raise InputError(f"Fit {fit['id']} of {chosen.name} {why}.")
+        return ModeLeaderboard(chosen, fit, rated[mode], modes.leaderboard(connection, chosen.name, mode))
 
 
 def past_leaderboard(
@@ -55,6 +78,7 @@ def racer(context: Context, name: str, league: str | None = None) -> Row:
         results = reads.entries_of_racer(connection, chosen.name, found.id)
         changes = movement.changes_of_racer(connection, chosen.name, found.id)
         week = movement.weeks(connection, chosen.name).get(found.id)
+        own_modes = modes.of_racer(connection, chosen.name, found.id)
         moved = week and explaining.week_in_words(week, text.labels(reads.names(connection, week["passed_by"])))
     if standing and fit:
         unranked = explaining.why_unranked(standing, chosen.eligibility, fit["as_of"])
@@ -69,6 +93,7 @@ def racer(context: Context, name: str, league: str | None = None) -> Row:
         "unranked_reason": unranked or None,
         "week": week,
         "week_in_words": moved or None,
+        "modes": own_modes,
         "results": [result | {"change": changes.get(result["race"])} for result in results],
     }
 

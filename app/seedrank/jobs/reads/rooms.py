@@ -135,7 +135,7 @@ def forecast_room(
     """The JSON of `predict --room` at a moment. `shown` is whom each account appears as."""
     running = room.started_at and room.state == "in_progress"
     elapsed = max(0, (at - room.started_at).total_seconds()) if room.started_at and running else 0
-    mode = mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal)
+    mode = mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal) or ""
     conditions = Conditions(elapsed_seconds=elapsed, under_seconds=under_seconds, mode=mode)
     if seed:
         conditions = replace(conditions, version=seed.version, seed=seed.name, settings=headline_settings(seed))

@@ -44,5 +44,5 @@ def predict_series(
                 "p_scores": p_scores,
             }
         )
-    about = {"league": chosen.name, "model": fit["model"], "fit_id": fit["id"]}
+    about = {"league": chosen.name, "model": fit["model"], "fit_id": fit["id"], "models_modes": games.models_modes}
     return about | {"best_of": best_of, "score": list(score), "modes": list(in_order), "racers": racers}

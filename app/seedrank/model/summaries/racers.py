@@ -23,7 +23,7 @@ TREND_DAYS = 90
 _DAY = 86400
 # As a share of `active_days`.
 _LONE_RACE_GAP = 0.1
-_RECENT_RACES, _USUAL_RACES = 5, 50
+_USUAL_RACES = 50
 _CURVE_POINTS, _CURVE_DRAWS = 25, 400
 
 
@@ -67,7 +67,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
     line = usual.line_seconds(usual.p_finish.mean(axis=0))
     now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
     forfeits = np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone))
-    component, last_raced, recent = components(dataset)[0], _last_raced(dataset), _recent_results(dataset)
+    component, last_raced = components(dataset)[0], _last_raced(dataset)
 
     def p_forfeit(predicted: Finishes, racer: int) -> float | None:
         return None if predicted.p_forfeit is None else float(predicted.p_forfeit[racer])
@@ -79,7 +79,6 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
             finishes_known=int(dataset.racer_finishes[n]),
             component=int(component[n]),
             last_raced_at=datetime.fromtimestamp(last_raced[n], UTC),
-            recent_results=recent[n],
             typical_seconds=float(typical[n]),
             line_seconds=float(line[n]),
             spread=float(spread[n]),
@@ -195,18 +194,6 @@ def _last_raced(dataset: Dataset) -> Floats:
     last = np.zeros(len(dataset.racers))
     np.maximum.at(last, dataset.racer, dataset.race_at[dataset.race])
     return last
-
-
-def _recent_results(dataset: Dataset) -> list[str]:
-    """Per racer, newest first, as `2/8, DNF`."""
-    results: dict[str | None, list[str]] = {racer: [] for racer in dataset.racers}
-    for race in reversed([race for race in dataset.races if race.in_season]):
-        times = sorted(entry.seconds for entry in race.entries if entry.seconds)
-        for entry in race.entries:
-            if entry.racer_id and len(results[entry.racer_id]) < _RECENT_RACES:
-                place = entry.seconds and f"{times.index(entry.seconds) + 1}/{len(race.entries)}"
-                results[entry.racer_id].append(place or entry.status.upper())
-    return [", ".join(each) for each in results.values()]
 
 
 def _wins(dataset: Dataset, chosen: Ints) -> Ints:

@@ -167,6 +167,28 @@ version_difficulties = Table(
     *required(Double, *_DIFFICULTY),
 )
 
+# In these two, the races that have no mode are the mode "".
+modes = Table(
+    "modes",
+    metadata,
+    league_key(),
+    *keys("mode"),
+    *required(Double, "typical_seconds", "seconds_q05", "seconds_q95"),
+    *required(Integer, "race_count"),
+)
+
+mode_skills = Table(
+    "mode_skills",
+    metadata,
+    league_key(),
+    *keys("mode"),
+    racer_reference(primary_key=True),
+    *required(REAL, "skill", "skill_q05", "skill_q95", "typical_seconds"),
+    *required(REAL, "mode_offset", "mode_offset_q05", "mode_offset_q95"),
+    *required(Integer, "forfeit_count", "finishes_known", "race_count"),
+    *required(Boolean, "provisional"),
+)
+
 entry_fits = Table(
     "entry_fits",
     metadata,
