@@ -72,4 +72,4 @@ def test_the_rooms_mode_is_passed_to_the_forecast(fitted, live, monkeypatch):
     forecast(fitted)
     live["info"] += " Friday Blitz"
     forecast(fitted)
-    assert asked == [None, "Blitz"]
+    assert asked == ["", "Blitz"]
