@@ -3,6 +3,7 @@
 import argparse
 import time
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import psutil
@@ -39,7 +40,8 @@ def sample(install, service, scratch, cycle):
 def watch(client, room, cycle):
     """Opens the room and visits every kind of page, as a new visitor behind a proxy. Then the race ends."""
     client.headers["X-Forwarded-For"] = f"10.0.{cycle // 250}.{cycle % 250}"
-    room |= {"status": {"value": "in_progress"}, "unlisted": False}
+    started_at = now() - timedelta(minutes=10)
+    room |= {"status": {"value": "in_progress"}, "unlisted": False, "started_at": started_at.isoformat()}
     while client.get(f"/api/v1/live/{room['name']}").status_code == 404:
         time.sleep(0.1)
     racers = [entrant["user"]["id"] for entrant in room["entrants"]]
@@ -47,11 +49,11 @@ def watch(client, room, cycle):
     of_room = [f"/{page}/{room['name']}" for page in ("live", "overlay", "frames")]
     for path in ("/", "/live", "/healthz", *of_room, *(f"/api/v1/leagues/main/{path}" for path in of_league)):
         assert client.get(path).status_code != 500, path
-    room["status"] = {"value": "finished"}
+    room |= {"ended_at": now().isoformat(), "status": {"value": "finished"}}
 
 
 def soak(cycles, model):
-    community = simulate(now(), FIRST_RACES + cycles, racer_count=20)
+    community = simulate(now() - timedelta(days=1), FIRST_RACES + cycles, racer_count=20)
     sites = SimulatedSites(replace(community, races=[replace(race, goal="Map Rando") for race in community.races]))
     waiting = list(sites.rooms.values())[FIRST_RACES:]
     for room in waiting:
@@ -61,7 +63,7 @@ def soak(cycles, model):
         (install.home / "seedrank.toml").write_text(f'[leagues.main]\nskill = []\nmodel = "{model}"')
         install.point_at(url)
         install.environment |= {"TMPDIR": str(scratch), "SEEDRANK_SYNC_INTERVAL_SECONDS": "0.5"}
-        install.environment["SEEDRANK_LIVE_INTERVAL_SECONDS"] = "0.2"
+        install.environment["SEEDRANK_LIVE_INTERVAL_SECONDS"] = "0.25"
         with serving_website(install) as (service, client):
             for cycle, room in enumerate(waiting, 1):
                 watch(client, room, cycle)

@@ -102,7 +102,7 @@ def following(fitted, sites, monkeypatch):
                 pass
             return odds.odds
 
-        turn.ended = []
+        turn.ended, turn.watch = [], follower.watch
         yield turn
 
 
@@ -156,3 +156,18 @@ def test_a_delayed_forecast_comes_from_the_fit_of_its_time(fitted):
               jsonb_build_object('id', 99, 'is_current', true, 'ended_at', now()))).* FROM store.fits f"""
     fitted.rows(copy)
     assert predicting.predict(context, question, at=now() - timedelta(minutes=1)) == before
+
+
+@pytest.mark.slow
+def test_a_stored_race_is_let_go_and_rebuilt_for_a_delayed_viewer(following, sites, fitted):
+    room = LiveRoom(sites, "ended", FIELD[:2], minutes=0.1)
+    following()
+    room.forfeit(FIELD[0])
+    room.finish(FIELD[1])
+    following()
+    fitted.run("sync")
+    assert following() == {}
+    following.watch([room.name])
+    odds = following()[room.name]
+    assert [each.status for each in odds.frames[-1].chances] == ["done", "dnf"]
+    assert [each.status for each in odds.frame_at(room.started_at + SECOND).chances] == [None, None]

@@ -123,14 +123,14 @@ class Follower:
 
     def _note_stored(self, category: str, just_ended: Collection[str]) -> None:
         """A delayed stream may still be showing a race that ended before a restart."""
-        for name in list(just_ended)[:MOST_ROOMS]:
+        for name in just_ended:
             unread = Followed(RoomSummary(name, "finished", "", False, None, (), None))
             self.rooms[name] = replace(self.rooms.get(name, unread), stored=True)
         for name in self._names(category):
             room = self.rooms[name]
-            is_old = not room.timeline or room.stored or room.timeline[-1].at < now() - _KEPT_AFTER_THE_END
             if name in just_ended:
                 continue
+            is_old = not room.timeline or room.stored or room.timeline[-1].at < now() - _KEPT_AFTER_THE_END
             if room.is_over and is_old and not room.listed:
                 self._forget([name])
             elif not room.is_over:
@@ -161,11 +161,12 @@ class Follower:
 
     def _is_due(self, name: str) -> bool:
         room, watched = self.rooms[name], self.is_watched(name)
-        if room.is_over:
-            # One that is listed again has had a result taken back.
-            wanted = room.listed if room.timeline else watched
-        elif not (wanted := watched or bool(room.counted_by)):
-            self.rooms[name] = replace(room, timeline=(), checked_at=None)
+        # Once a race is stored, its past can be rebuilt for whoever asks. One that is listed again was taken up again.
+        is_done_with = room.stored and not room.listed if room.is_over else not room.counted_by
+        if is_done_with and not watched:
+            self.rooms[name] = replace(room, timeline=(), checked_at=None, due=0)
+            return False
+        wanted = not (room.is_over and room.timeline) or room.listed
         return wanted and time.monotonic() >= room.due
 
     def _read(self, name: str, leagues: Sequence[League], site: SiteClient, maprando_site: SiteClient) -> None:
