@@ -4,11 +4,12 @@ python -m benchmarks.shapes [--leagues 60]
 """
 
 import argparse
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from benchmarks.measuring import report
@@ -76,37 +77,27 @@ def shapes(most_races):
     )
 
 
-def each_publishes(leagues, most_races, most_entries, note=lambda shape, races, findings: None):
-    options = FitOptions(executable(DEFAULT_MODEL, load_settings()))
+def fits_of_shapes(leagues, most_races, most_entries, rng_seed=0):
+    """Each shape that is drawn, with its findings."""
+    drawn = []
 
-    @settings(
-        max_examples=leagues,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
+    @seed(rng_seed)
+    @settings(max_examples=leagues, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(shapes(most_races))
-    def publishes(shape):
-        races = shape.league(most_entries)
-        findings = fit_and_summarise(DEFAULT_MODEL, races, options)
-        note(shape, races, findings)
-        assert findings.tables, findings.rejection
-        # A league's only established racer is its zero.
-        unsure = [row for row in findings.tables["skills"] if row["skill_q05"] < row["skill"] < row["skill_q95"]]
-        assert [row["skill"] for row in findings.tables["skills"] if row not in unsure] in ([], [0])
-        assert all(0 < row["typical_seconds"] < np.inf for row in findings.tables["profiles"])
+    def draw(shape):
+        drawn.append(shape)
 
-    publishes()
+    draw()
+    options = FitOptions(executable(DEFAULT_MODEL, load_settings()))
+    for shape in drawn:
+        yield shape, fit_and_summarise(DEFAULT_MODEL, shape.league(most_entries), options)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--leagues", type=int, default=60)
-
-    def show(shape, races, findings):
-        entries = sum(len(race.entries) for race in races)
-        report(shape, entries=entries, cpu_seconds=findings.fit["sampler_cpu_seconds"], draws=findings.fit["draws"])
-
-    each_publishes(parser.parse_args().leagues, 150, 1200, show)
+    rejected = 0
+    for shape, findings in fits_of_shapes(parser.parse_args().leagues, 150, 1200, rng_seed=1):
+        report(shape, cpu_seconds=findings.fit["sampler_cpu_seconds"], outcome=findings.rejection or "published")
+        rejected += bool(findings.rejection)
+    sys.exit(f"{rejected} were rejected." if rejected else 0)

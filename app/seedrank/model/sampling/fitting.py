@@ -86,6 +86,7 @@ class _Fitter:
         self.keys = {**dataset_keys(dataset), **self.inputs.constants.keys}
         self.rng = np.random.default_rng(options.rng_seed)
         self.sampler = Sampler(options.executable, self.inputs.data, deadline)
+        self.kind = Kind.SHORT_TRAJECTORIES
         self.latest: Posterior | None = None
 
     def pilot(self) -> Chains:
@@ -108,6 +109,7 @@ class _Fitter:
         return chains
 
     def plan(self, kind: Kind, setting: float, last: Chains) -> Run:
+        self.kind = kind
         run = self._going_on(last, FIRST_DRAWS)
         match kind:
             case Kind.SHORT_TRAJECTORIES:
@@ -162,7 +164,10 @@ class _Fitter:
             for name in self.model.sampled
         }
         inits = self._inits({name: chains[name][:, -1] for name in self.model.sampled})
-        return Run(0, draws, None, inits, tuning.inverse_metric(variances), chains.step_size)
+        # After a failure it is usually the scalars that need the smaller steps.
+        bold = self.kind is Kind.SHORT_TRAJECTORIES
+        metric = tuning.inverse_metric(variances) if bold else np.concatenate(list(variances.values()))
+        return Run(0, draws, None, inits, metric, chains.step_size)
 
     def _inits(self, states: Mapping[str, Floats]) -> list[dict[str, Any]]:
         return [{name: value[chain] for name, value in self._as_declared(states).items()} for chain in range(CHAINS)]
