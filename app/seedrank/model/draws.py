@@ -98,10 +98,14 @@ class Draws:
     def _columns(self) -> dict[Axis, dict[str, int]]:
         return {axis: {key: column for column, key in enumerate(keys)} for axis, keys in self.keys.items()}
 
-    def owners(self, axis: Axis) -> tuple[Ints, Ints]:
-        """For each key of PERIOD or OFFSET: its racer's column, and its number."""
-        parts = [key_parts(key) for key in self.keys.get(axis, ())]
-        return self.locate(RACER, [racer for racer, _ in parts]).columns, np.array([n for _, n in parts], dtype=np.intp)
+    @cached_property
+    def owners(self) -> dict[Axis, tuple[Ints, Ints]]:
+        """For the keys of PERIOD and of OFFSET: their racers' columns, and their numbers."""
+        parts = {axis: [key_parts(key) for key in self.keys.get(axis, ())] for axis in (PERIOD, OFFSET)}
+        return {
+            axis: (self.locate(RACER, [racer for racer, _ in each]).columns, np.array([n for _, n in each], np.intp))
+            for axis, each in parts.items()
+        }
 
 
 def evenly(total: int, count: int) -> Ints:

@@ -41,7 +41,7 @@ def mode_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
 def mode_skill_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[ModeSkillRow]:
     if not kept.keys.get(OFFSET):
         return []
-    dataset, modes, (racer, mode) = posterior.dataset, kept.keys[MODE], kept.owners(OFFSET)
+    dataset, modes, (racer, mode) = posterior.dataset, kept.keys[MODE], kept.owners[OFFSET]
     pair_of_entry = dataset.racer * len(modes) + dataset.seed_mode[dataset.seed]
 
     def count(entries: Flags) -> Ints:

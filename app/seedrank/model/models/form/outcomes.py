@@ -163,7 +163,7 @@ def _modes(draws: Draws, lineup: Lineup, seeds: Places, racers: Places, rng: Rng
         np.take_along_axis(np.hstack([draws[name], new]), mode, axis=1)
         for name, new in draw_modes(draws, modes.new_count, rng).items()
     )
-    width, (owner, number) = modes.known + modes.new_count, draws.owners(OFFSET)
+    width, (owner, number) = modes.known + modes.new_count, draws.owners[OFFSET]
     column = np.full((racers.known + racers.new_count, width), -1)
     column[owner, number] = np.arange(len(owner))
     column = np.broadcast_to(column[racers.columns, mode], difficulty.shape)
@@ -218,7 +218,7 @@ def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Float
 
 def _periods(draws: Draws, racers: Ints, years: Floats) -> tuple[Ints, Floats]:
     """Each racer's latest period by then (or their first), and the years since its last race."""
-    position = draws.owners(PERIOD)[0] * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
+    position = draws.owners[PERIOD][0] * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
     order, origin = np.argsort(position), racers * _LONGER_THAN_ANY_CAREER
     latest = np.searchsorted(position[order], origin + years + _TOLERANCE_YEARS) - 1
     period = order[np.maximum(latest, np.searchsorted(position[order], origin))]
