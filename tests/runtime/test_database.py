@@ -64,7 +64,7 @@ def test_the_demo_needs_no_site_and_leaves_real_data_alone(home, empty):
     suggested = [
         line.partition(" --demo ")[2] for line in output.splitlines() if line.startswith("  ") and " --demo " in line
     ]
-    assert len(suggested) == 3
+    assert len(suggested) == 5 and suggested.pop().startswith("serve ")
     forecasts = Path(output.partition("Report: ")[2].splitlines()[0]).parent / "leagues/main/forecasts.html"
     assert "racetime.gg, over 90 races in a backtest" in forecasts.read_text().replace(" forecasts clearly better", "")
     for command in suggested:
