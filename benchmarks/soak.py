@@ -25,6 +25,7 @@ def sample(install, service, scratch, cycle):
     # Two days of service would have let these go.
     install.rows("UPDATE store.fits SET superseded_at = superseded_at - interval '48 hours'")
     [(connections,)] = install.rows("SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'seedrank%'")
+    assert '"failed"' not in (log := (install.home / "serve.log").read_text()), log
     report(
         f"cycle {cycle}",
         megabytes=int(status["VmRSS"].split()[0]) / 1024,

@@ -53,8 +53,9 @@ def require_fit(connection: Connection, league: League) -> Row:
 
 def fit_at(connection: Connection, league: League, at: datetime | None) -> Row:
     """The fit that was current at a recent moment, which knows no later result; failing that, today's."""
-    has_draws = at and at > now() - fits.DRAWS_KEPT_FOR
-    return (has_draws and fits.published_fit(connection, league.name, by=at)) or require_fit(connection, league)
+    fit = fits.published_fit(connection, league.name, by=at) if at else None
+    has_draws = fit and (fit["superseded_at"] or now()) > now() - fits.DRAWS_KEPT_FOR
+    return fit if fit and has_draws else require_fit(connection, league)
 
 
 def choose_fit(connection: Connection, league: League, as_of: datetime | None, fit_id: int | None) -> Row:
