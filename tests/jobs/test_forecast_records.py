@@ -58,9 +58,10 @@ def test_a_backtest_is_printed_and_stored_and_publishes_nothing(fitted):
 
 
 def test_a_races_effect_is_about_what_leaving_it_out_would_do(fitted):
+    """It is on the skill of that day, which for their latest race is the leaderboard's."""
     [entry] = fitted.rows(
         """SELECT r.*, b.skill FROM dashboard.league_results r JOIN dashboard.leaderboard b USING (racer_id)
-           WHERE b.race_count > 8 ORDER BY abs(skill_effect) DESC LIMIT 1"""
+           WHERE b.race_count > 8 AND r.started_at = b.last_raced_at ORDER BY abs(skill_effect) DESC LIMIT 1"""
     )
     fitted.run("correct", "exclude", "--race", entry["race"], "--racer", entry["racer_id"], "--reason", "to see")
     fitted.run("refit")
