@@ -8,6 +8,7 @@ import numpy as np
 
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
+from seedrank.model.forfeits import Forfeits
 from seedrank.model.models.anchored import Scales
 from seedrank.records import Priors
 
@@ -35,7 +36,9 @@ class Prior:
         return np.exp(values) if self.positive else values
 
 
-def scalar_priors(skill: float = 1, difficulty: float = 1, duel_share: float = 0) -> dict[str, Prior]:
+def scalar_priors(
+    skill: float = 1, difficulty: float = 1, duel_share: float = 0, leeway: float = 1
+) -> dict[str, Prior]:
     """Both units are 1 where the best racers, or the easiest seeds, take half the usual time."""
     return {
         "talent_spread": Prior(0.15 * skill, 0.5, positive=True),
@@ -58,8 +61,8 @@ def scalar_priors(skill: float = 1, difficulty: float = 1, duel_share: float = 0
         "forfeit_by_experience": Prior(0, 0.3),
         "forfeit_by_cohort": Prior(0, 0.3),
         "forfeit_when_new": Prior(0, 0.7),
-        "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8),
-        "concede_spread": Prior(0.8, 0.5, positive=True),
+        "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8 * leeway),
+        "concede_spread": Prior(0.8, 0.5 * leeway, positive=True),
         "concede_in_duel": Prior(1.5, 0.7),
     }
 
@@ -77,7 +80,9 @@ class FormPriors:
     def of(cls, dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "FormPriors":
         """`without` names scalars to pin where they have no effect, which measures what they are worth."""
         difficulty, scales = math.log2(priors.difficulty_factor), Scales.of(dataset, priors)
-        scalars = scalar_priors(math.log2(priors.skill_factor), difficulty, (dataset.field_size <= 2).mean())
+        scalars = scalar_priors(
+            math.log2(priors.skill_factor), difficulty, (dataset.field_size <= 2).mean(), _leeway(dataset)
+        )
         for name in without:
             scalars[name] = Prior(_NOTHING * scalars[name].positive, _NOTHING, scalars[name].positive)
         first_era, first_spread = Prior(scales.eta_mean, scales.eta_sd), Prior(0.17 * difficulty, 0.6, positive=True)
@@ -88,3 +93,13 @@ class FormPriors:
         pairs = {f"{name}_prior": [prior.mean, prior.sd] for name, prior in named.items()}
         fixed = {"spread_step": SPREAD_STEP, "mode_luck_sd": MODE_LUCK_SD, "mode_noise_sd": MODE_NOISE_SD}
         return {**pairs, **fixed, "era_step": self.era_step, "setting_sd": self.setting_sd}
+
+
+def _leeway(dataset: Dataset) -> float:
+    """Untimed forfeits in large fields hardly tell quits from concessions, and forecasts hardly depend on it.
+
+    Yet the more there are, the slower the sampler moves between the two. So the split is then held near its prior.
+    """
+    forfeits = Forfeits.of(dataset)
+    untimed = forfeits.unknown @ np.where(dataset.field_size <= 2, 0.2, 1)
+    return float((1 + max(untimed - 10 * np.isfinite(forfeits.at).sum() - 30, 0) / 50) ** -0.5)
