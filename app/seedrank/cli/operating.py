@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -46,7 +47,8 @@ def serve(
         if website:
             website.start(context.settings, context.demo, service.broadcast.exchange)
         while True:
-            signal.pause()
+            # A signal may reach another thread, and its handler then runs only once this one wakes.
+            time.sleep(0.2)
     except KeyboardInterrupt:
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, signal.SIG_IGN)
