@@ -9,7 +9,7 @@ demo: $(VENV)/.runtime
 	$(BIN)/seedrank demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
