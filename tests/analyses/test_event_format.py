@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from seedrank.analyses.event.many_pods import Events, qualifiers, recorded_places
 from seedrank.analyses.event.odds import title_odds
 from seedrank.analyses.event.pairings import StrengthPrior, pairings
 from seedrank.analyses.event.pods import Recorded, run
@@ -62,6 +63,26 @@ def test_recorded_results_stop_at_the_first_unfinished_stage():
 
 def test_a_level_bracket_game_goes_to_the_higher_qualifier():
     assert run("ab", 1, Recorded([{"b": 1, "a": 2}, {"a": 1, "b": 1}])).champion == "b"
+
+
+@pytest.mark.parametrize("count", [*range(2, 12), 16, 23, 70])
+@pytest.mark.parametrize("rounds", [1, 2, 4])
+def test_events_played_at_once_end_as_each_does_alone(count, rounds):
+    """With ties, forfeits, and results on record for pairs that may meet once, twice or never."""
+    rng, seeding = np.random.default_rng([count, rounds]), [f"{number:03}" for number in range(count)]
+    places = [1, 2, 3, 4, 5, 6, 7, np.inf]
+    times = rng.choice(places, (12, 4 * rounds + 2, count))
+    played = [{str(racer): rng.choice(places) for racer in rng.permutation(seeding)[:3]} for _ in range(count // 2)]
+    events = Events(times, recorded_places(seeding, played, rounds + 1))
+    top = qualifiers(events.play_pods(rounds))
+    for own, qualified, champion in zip(times, top, events.play_bracket(top), strict=True):
+        runs, recorded = dict(zip(seeding, map(iter, own.T), strict=True)), Recorded(played)
+
+        def referee(*pair, runs=runs, recorded=recorded):
+            return recorded(*pair) or {racer: next(runs[racer]) for racer in pair}
+
+        alone = run(seeding, rounds, referee)
+        assert ([seeding[at] for at in qualified], seeding[champion]) == (alone.qualified, alone.champion)
 
 
 def test_pairings_match_like_with_like():

@@ -1,12 +1,12 @@
 """Title odds: the rest of an event, played many times over with racers drawn from a fit."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import islice
 
 import numpy as np
 
-from seedrank.analyses.event.pods import POD_SIZE, Recorded, check_rounds, run
+from seedrank.analyses.event.many_pods import Events, qualifiers, recorded_places
+from seedrank.analyses.event.pods import POD_SIZE, Recorded, run
 from seedrank.errors import InputError
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.interface import Outcomes
@@ -15,6 +15,8 @@ from seedrank.records import Row
 from seedrank.sources.files.contests import Contest
 
 MAX_SIMULATIONS = 100_000
+# Events are played in batches whose tables of wins hold this many cells in all.
+_BATCH_PAIRS = 500_000
 
 
 def title_odds(
@@ -23,24 +25,26 @@ def title_odds(
     """`outcomes` runs over `seeding`. One event keeps one posterior draw, so doubt about a racer lasts through it."""
     if not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"--simulations must be from 1 to {MAX_SIMULATIONS}, not {simulations}.")
-    check_rounds(rounds)
-    titles, places = Counter[str | None](), Counter[str]()
-    most_games = POD_SIZE * rounds + 2
-    with task("Simulating the event", simulations) as advance:
-        for _, times in zip(range(simulations), _runs(outcomes, most_games, np.random.default_rng(0)), strict=False):
-            runs = dict(zip(seeding, map(iter, times.T.tolist()), strict=True))
-            progress = run(seeding, rounds, partial(_referee, Recorded(played), runs))
-            titles[progress.champion] += 1
-            places.update(progress.qualified)
+    size, known = len(seeding), [*map(seeding.index, run(seeding, rounds, Recorded(played)).qualified)]
+    runs = _runs(outcomes, POD_SIZE * rounds + 2, np.random.default_rng(0))
+    recorded, batch = recorded_places(seeding, played, rounds + 1), max(1, _BATCH_PAIRS // size**2)
+    titles, places = np.zeros(size), np.zeros(size)
+    with task("Simulating the event", -(-simulations // batch)) as advance:
+        for done in range(0, simulations, batch):
+            events = Events(np.stack(list(islice(runs, min(batch, simulations - done)))), recorded)
+            wins = events.play_pods(rounds)
+            qualified = np.tile(known, (len(wins), 1)) if known else qualifiers(wins)
+            titles += np.bincount(events.play_bracket(qualified), minlength=size)
+            places += np.bincount(qualified.ravel(), minlength=size)
             advance()
     rows: list[Row] = [
         {
             "racer": racer,
-            "seeding": at,
-            "p_title": titles[racer] / simulations,
-            "p_bracket": places[racer] / simulations,
+            "seeding": at + 1,
+            "p_title": float(titles[at]) / simulations,
+            "p_bracket": float(places[at]) / simulations,
         }
-        for at, racer in enumerate(seeding, 1)
+        for at, racer in enumerate(seeding)
     ]
     return sorted(rows, key=lambda row: -row["p_title"])
 
@@ -50,7 +54,3 @@ def _runs(outcomes: Outcomes, games: int, rng: Rng) -> Iterator[Floats]:
     while True:
         times = np.stack([outcomes.sample(rng) for _ in range(games)])
         yield from (times[:, draw] for draw in rng.permutation(times.shape[1]))
-
-
-def _referee(recorded: Recorded, runs: dict[str, Iterator[float]], one: str, other: str) -> Contest:
-    return recorded(one, other) or {one: next(runs[one]), other: next(runs[other])}

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import TypeVar
 
 from seedrank.analyses.event.standings import ranking
 from seedrank.errors import InputError
@@ -13,6 +14,7 @@ POD_SIZE = 4
 MAX_ENTRANTS, MAX_ROUNDS = 512, 10
 # The result between two entrants, or None if they are yet to play.
 Referee = Callable[[str, str], Contest | None]
+_Racer = TypeVar("_Racer")
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def run(seeding: Sequence[str], rounds: int, referee: Referee) -> Progress:
     check_rounds(rounds)
     progress, games = Progress(), list[Game]()
     for number in range(1, rounds + 1):
-        stage = progress.play(f"round {number}", _regrouped(seeding, games) if games else _snaked(seeding), referee)
+        stage = progress.play(f"round {number}", _regrouped(seeding, games) if games else snaked(seeding), referee)
         if not stage.finished:
             return progress
         games += stage.games
@@ -125,9 +127,9 @@ def pod_sizes(entrants: int) -> list[int]:
     return [entrants // count + (pod < entrants % count) for pod in range(count)]
 
 
-def _snaked(seeding: Sequence[str]) -> list[list[str]]:
+def snaked(seeding: Sequence[_Racer]) -> list[list[_Racer]]:
     """Dealt back and forth, so that pods are equally strong."""
-    pods: list[list[str]] = [[] for _ in pod_sizes(len(seeding))]
+    pods: list[list[_Racer]] = [[] for _ in pod_sizes(len(seeding))]
     for number, racer in enumerate(seeding):
         lap, at = divmod(number, len(pods))
         pods[-1 - at if lap % 2 else at].append(racer)

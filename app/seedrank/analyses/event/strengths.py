@@ -13,6 +13,7 @@ from seedrank.sources.files.contests import Contest
 
 ELO_PER_LOGIT = 400 / np.log(10)
 _MAX_NEWTON_STEPS = 200
+_UNSETTLED = "The strengths did not settle. Check the results for repeated rows."
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,29 @@ def maximise(wins: Floats, prior_mean: Floats | None = None, prior_sd: Floats | 
         strength = strength + step
         if np.abs(step).max() < 1e-7:
             return strength, precision
-    raise FitError("The strengths did not settle. Check the results for repeated rows.")
+    raise FitError(_UNSETTLED)
+
+
+def maximise_each(wins: Floats) -> Floats:
+    """The strengths of `maximise` with no prior, for a stack of tables.
+
+    A step is shortened by `log(1 + spread) / spread`, which always gains on a logistic likelihood: no search.
+    """
+    size, won, games = wins.shape[1], wins.sum(axis=2), wins + wins.mT
+    strength, moving, diagonal = np.zeros(won.shape), np.arange(len(wins)), np.arange(size)
+    for _ in range(_MAX_NEWTON_STEPS):
+        worth = np.exp(strength[moving])
+        chance = worth[:, :, None] / (worth[:, :, None] + worth[:, None, :])
+        expected = games[moving] * chance
+        weights = expected * chance.mT
+        precision = 1 / size - weights
+        precision[:, diagonal, diagonal] += weights.sum(axis=2)
+        step = np.linalg.solve(precision, (won[moving] - expected.sum(axis=2))[:, :, None])[:, :, 0]
+        spread = np.ptp(step, axis=1, keepdims=True) + 1e-12
+        strength[moving] += step * np.log1p(spread) / spread
+        if not len(moving := moving[spread[:, 0] > 1e-5]):
+            return strength
+    raise FitError(_UNSETTLED)
 
 
 def overlap(strength: Floats, component: Ints, fields: Sequence[Fields]) -> Floats:
