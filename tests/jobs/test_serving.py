@@ -192,3 +192,17 @@ def test_the_dashboard_role_reads_every_view_later_ones_too_and_nothing_else(fit
         ):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 connection.execute(statement)
+
+
+def test_no_thread_that_follows_rooms_outlives_the_service(empty):
+    def following():
+        return [thread for thread in threading.enumerate() if thread.name == "broadcast rooms"]
+
+    Path("seedrank.toml").write_text("[leagues.cup]")
+    service = Service(empty.context)
+    service.start()
+    try:
+        assert following()
+    finally:
+        service.stop()
+    assert not following()

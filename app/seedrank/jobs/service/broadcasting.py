@@ -43,6 +43,7 @@ class Broadcast:
     ) -> None:
         self._context, self._leagues = context, leagues
         self._wakes = {name: threading.Event() for name in ("rooms", "odds", "report")}
+        self._threads: list[threading.Thread] = []
         self._follower = Follower(context, self._wakes["odds"].set, on_end)
         self._odds = LiveOdds(context, self._follower)
         self._reported: Marks | None = None
@@ -50,10 +51,18 @@ class Broadcast:
         self._asked_withheld: str | None = None
 
     def start(self, guarded: Guard) -> None:
-        threading.Thread(target=self._follow_rooms, args=(guarded,), daemon=True).start()
+        self._begin("rooms", self._follow_rooms, guarded)
         if self._context.settings.http_address:
             for name, job in {"odds": self._work_out_odds, "report": self._catch_up_report}.items():
-                threading.Thread(target=self._repeat, args=(guarded, name, job), daemon=True).start()
+                self._begin(name, self._repeat, guarded, name, job)
+
+    def join(self, seconds: float) -> None:
+        """Once stopping has been requested, wakes the threads and waits for them to end."""
+        deadline = time.monotonic() + seconds
+        for wake in self._wakes.values():
+            wake.set()
+        for thread in self._threads:
+            thread.join(deadline - time.monotonic())
 
     def catch_up(self) -> None:
         self._wakes["odds"].set()
@@ -77,6 +86,11 @@ class Broadcast:
             self._reported.withheld if self._reported else None,
         )
 
+    def _begin(self, name: str, target: Callable[..., None], *arguments: object) -> None:
+        thread = threading.Thread(target=target, name=f"broadcast {name}", args=arguments, daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
     def _follow_rooms(self, guarded: Guard) -> None:
         with sites(self._context) as clients:
             self._repeat(guarded, "rooms", lambda: self._follower.turn(self._leagues(), *clients))
@@ -97,7 +111,7 @@ class Broadcast:
 
     def _repeat(self, guarded: Guard, name: str, job: Callable[[], None]) -> None:
         while not stopping.requested.is_set():
-            self._wakes[name].clear()
             next_turn = time.monotonic() + self._context.settings.live_interval_seconds
             guarded(name, job)
             self._wakes[name].wait(next_turn - time.monotonic())
+            self._wakes[name].clear()

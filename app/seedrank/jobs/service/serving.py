@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, timedelta
@@ -83,8 +84,10 @@ class Service:
         stopping.requested.set()
         if self._scheduler.running:
             self._scheduler.shutdown(wait=False)
+        deadline = time.monotonic() + patience_seconds
+        self.broadcast.join(patience_seconds)
         with self._idle:
-            self._idle.wait_for(lambda: not self._running, patience_seconds)
+            self._idle.wait_for(lambda: not self._running, deadline - time.monotonic())
         log("stopped")
 
     def poll(self, category: str) -> None:
