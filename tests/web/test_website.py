@@ -52,6 +52,19 @@ def test_any_name_works_in_a_path_and_stays_text_in_a_page(web):
         assert page.status_code == 200 and "&lt;b&gt;x&lt;/b&gt; &amp;amp;" in page.text and "<b>x" not in page.text
 
 
+def test_the_match_page_and_the_overlay_forecast_the_mode_asked(web, install):
+    asked = {"racer": FIELD, "mode": "sprint"}
+    for path in ("/leagues/main/match.html", "/frames/main"):
+        assert "main has no mode" in web.get(path, **asked).text
+    install.rows("UPDATE store.race_selection SET mode = 'Sprint'")
+    try:
+        asked["racer"] = FIELD[::-1]
+        assert "&amp;mode=Sprint" in web.get("/leagues/main/match.html", **asked).text
+        assert len(web.json("/frames/main", **asked)["lines"]) == len(FIELD)
+    finally:
+        install.rows("UPDATE store.race_selection SET mode = NULL")
+
+
 def test_bad_questions_get_one_line_and_a_status_that_says_why(web):
     racer = web.json(f"{MAIN}/racers/demo0001")
     unknown = web.get(f"{MAIN}/racers/{racer['name'][:-1]}")

@@ -38,6 +38,7 @@ class Options(BaseModel):
 class FieldOptions(Options):
     racer: list[Name] = Field(min_length=1, max_length=LARGEST_FIELD)
     allow_new: bool = False
+    mode: Name = ""
 
 
 @router.get("/frames/{category}/{slug}")
@@ -57,7 +58,7 @@ async def room_frame(
 @router.get("/frames/{league}")
 async def field_frame(request: Request, league: LeagueName, options: Annotated[FieldOptions, Query()]) -> Response:
     """From the fit that was current a delay ago, since a later one may know the result."""
-    reads, question = reads_of(request), Question(tuple(options.racer), options.allow_new)
+    reads, question = reads_of(request), Question(tuple(options.racer), options.allow_new, mode=options.mode or None)
 
     def job() -> Sequence[Chance]:
         return fields.chances(fields.forecast(reads, league, question, now() - timedelta(seconds=options.delay)))

@@ -32,6 +32,7 @@ class OverlayForm(Options):
     league: Name = ""
     racer: list[Name] = Field(default=[], max_length=LARGEST_FIELD + 1)
     allow_new: bool = False
+    mode: Name = ""
 
 
 @router.get("/live")
@@ -70,6 +71,7 @@ async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()
             fault = str(error)
     elif racers and league:
         options |= {"allow_new": "true"} if form.allow_new else {}
+        options |= {"mode": form.mode} if form.mode in league.modes else {}
         path = f"overlay/{quote(league.name)}?{urlencode({'racer': racers, **options}, doseq=True)}"
     values = {"rooms": found, "leagues": leagues, "league": league, "racers": racers, "fault": fault}
     return page("builder", form=form, path=path, **values).to(request)
@@ -88,11 +90,12 @@ async def match(
     folder: str,
     racer: Annotated[list[Name] | None, Query(max_length=LARGEST_FIELD + 1)] = None,
     allow_new: bool = False,
+    mode: Name = "",
 ) -> Response:
     """The report's own page, unless the address names a field."""
     if racer is None:
         return await report_file(request, f"leagues/{folder}/match.html")
-    reads, question = reads_of(request), Question(fields.typed(racer), allow_new)
+    reads, question = reads_of(request), Question(fields.typed(racer), allow_new, mode=mode or None)
     if not (
         league := next((x for x in await _leagues(request) if league_folder(x.name) == f"leagues/{folder}/"), None)
     ):

@@ -8,7 +8,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.selecting import served_leagues
 from seedrank.leagues.league import MAIN
 from seedrank.sources.racetime import room_name
-from seedrank.store import fits, reads
+from seedrank.store import fits, modes, reads
 from seedrank.store.leagues import load_leagues
 from seedrank.store.marks import Marks, read_marks
 
@@ -21,6 +21,7 @@ class RatedLeague:
 
     name: str
     racers: list[str]
+    modes: list[str]
 
 
 def marks(context: Context) -> Marks:
@@ -33,7 +34,11 @@ def rated_leagues(context: Context) -> list[RatedLeague]:
     with context.database.snapshot() as connection:
         names = [name for name in served_leagues(context, connection) if fits.current_fit(connection, name)]
         return [
-            RatedLeague(name, list(map(text.full_name, reads.leaderboard(connection, name))))
+            RatedLeague(
+                name,
+                list(map(text.full_name, reads.leaderboard(connection, name))),
+                modes.raced_modes(connection, name),
+            )
             for name in sorted(names, key=lambda name: name != MAIN)
         ]
 
