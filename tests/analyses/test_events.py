@@ -74,6 +74,8 @@ def test_with_no_league_a_list_is_seeded_as_given_with_even_games(empty):
     ("options", "results", "cause"),
     [
         ([], ["Ann,Zed"], "'Zed' has a result in results.csv but is not an entrant"),
+        ([], ["Ann,Dí"], "is not an entrant. Did you mean Di?"),
+        ([], ["Ann,Di,W/O"], "For a walkover"),
         ([], ["Ann,Bo"], "'Ann' and 'Bo', fits no match: the results before it"),
         ([], ["Ann,Di", "Di,Ann"], "fits no match: their match is already decided"),
         (["--best-of", 3], ["Ann,Di,3-0"], "already decided"),
@@ -90,6 +92,15 @@ def test_bad_input_names_its_cause_and_stores_nothing(club, options, results, ca
     before = everything_stored(club)
     assert cause in club.call(*CUP, *seeded(*CLUB), *options, *file).message
     assert everything_stored(club) == before
+
+
+def test_a_file_gives_a_level_series_and_a_misspelling_names_no_hidden_entrant(club):
+    level = write("results.csv", "winner,loser,score", "Di,Ann,1-1", "Bo,Cy,0-0")
+    assert "give --results again" in club.run(*CUP, *seeded(*CLUB), "--best-of", 3, "--results", level)
+    assert scores(club)[:2] == ["Ann 1-1 Di", "Bo 0-0 Cy"]
+    club.run("correct", "hide", "--racer", "Ann", "--reason", "asked")
+    refusal = club.call(*CUP, "--results", write("results.csv", "winner,loser", "Anne,Di")).message
+    assert refusal.strip().endswith("is not an entrant.")
 
 
 def test_a_started_event_keeps_its_entrants_rules_and_results(club):

@@ -18,7 +18,8 @@ from seedrank.jobs.event_progress import Progress
 from seedrank.jobs.lookup import find_race
 from seedrank.jobs.selecting import adopt_points_rule
 from seedrank.leagues.league import League
-from seedrank.records import ANONYMOUS
+from seedrank.leagues.names import Directory
+from seedrank.records import ANONYMOUS, Racer
 from seedrank.sources.files import values
 from seedrank.sources.files.contests import Listed, read_contests, read_listed
 from seedrank.store.analyses import shown_names
@@ -74,6 +75,10 @@ class People:
             return {"racer_id": entrant.racer_id, "name": name}
         return {"racer_id": None, "name": entrant.newcomer or ANONYMOUS}
 
+    def suggestion(self, typed: str) -> str:
+        names = (self[seed]["name"] for seed in range(1, len(self._entrants) + 1))
+        return Directory(Racer(name, name) for name in names if name != ANONYMOUS).suggestion(typed)
+
 
 @contextmanager
 def reading(
@@ -116,7 +121,8 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
     find, seeds = SeedFinder(connection, event.entrants), dict[str, int]()
     for name in dict.fromkeys(name for contest in contests for name in contest):
         if not (seed := find(name)):
-            raise InputError(f"{name!r} has a result in {path.name} but is not an entrant.")
+            advice = People(connection, event.entrants).suggestion(name)
+            raise InputError(f"{name!r} has a result in {path.name} but is not an entrant. {advice}".strip())
         seeds[name] = seed
     results = [{seeds[name]: place for name, place in contest.items()} for contest in contests]
     for contest, result in zip(contests, results, strict=True):

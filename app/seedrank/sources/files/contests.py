@@ -89,8 +89,11 @@ def _games(row: TableRow, names: Spellings) -> list[Contest]:
     if winner == loser:
         raise row.error(f"{winner!r} is both the winner and the loser")
     score = _SCORE.fullmatch(row["score"] or "1-0")
-    if not score or int(score[1]) <= int(score[2]):
-        raise row.error(f"its score {row['score'][:40]!r} is not the winner's games and then the loser's, such as 2-1")
+    if not score or int(score[1]) < int(score[2]):
+        advice = "" if score else ". For a walkover, give the score that wins the match"
+        raise row.error(
+            f"its score {row['score'][:40]!r} is not the winner's games and then the loser's, such as 2-1{advice}"
+        )
     lost, won = ({one: 1.0, other: 2.0} for one, other in ((loser, winner), (winner, loser)))
     return [*[lost] * int(score[2]), *[won] * int(score[1])]
 
