@@ -123,10 +123,16 @@ def test_times_are_more_skewed_than_gamma_predicts_and_inverse_gamma_is_closer(s
     assert study.value("SELECT count(*) FROM dashboard.fits") == 1
 
 
-def test_three_real_files_publish_as_three_leagues_of_one_database(empty):
+def test_the_real_files_publish_as_leagues_of_one_database(empty):
     for name in TIMED:
         empty.run("import", SHARED / "realdata" / f"{name}.csv", "--league", name)
-        # The largest takes minutes under the default model, which benchmarks/forecasts.py fits to it.
+        # The largest takes half a minute under the default model, which benchmarks/forecasts.py fits to it.
         empty.run("refit", "--league", name, *["--model", "inverse-gamma"] * (name == "alttpr"))
     counts = empty.rows("SELECT league, count(*) FROM dashboard.leaderboard GROUP BY 1")
-    assert dict(map(dict.values, counts)) == {"case_study": 107, "alttpr": 847, "pkmncrystal": 50}
+    assert dict(map(dict.values, counts)) == {
+        "case_study": 107,
+        "alttpr": 847,
+        "pkmncrystal": 50,
+        "ff4fe": 112,
+        "crossword": 11,
+    }

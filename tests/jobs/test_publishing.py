@@ -174,7 +174,8 @@ def test_each_kind_of_row_has_the_columns_of_its_table():
     for name, rows in get_type_hints(FitTables).items():
         tables = [name, "match_sides"] if name == "pairs" else [name]
         columns = {column for table in tables for column in metadata.tables[f"store.{table}"].c.keys()}  # noqa: SIM118
-        assert set(get_type_hints(get_args(rows)[0])) == columns - {"league", "fit_id", "model", "rank"}
+        added_by_the_store = {"league", "fit_id", "model", "rank", "recent_results"}
+        assert set(get_type_hints(get_args(rows)[0])) == columns - added_by_the_store
 
 
 def test_a_model_without_forfeits_says_so_and_invents_no_chance(fitted):
