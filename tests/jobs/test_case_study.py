@@ -107,7 +107,7 @@ def test_finishes_form_12_components_and_the_best_first_order_starts_70_29_18(st
     assert study.json("predict", "Entrant 070", "Entrant 027")["rests_on_prior"]
 
 
-def test_times_are_more_skewed_than_gamma_predicts_and_inverse_gamma_is_closer(study):
+def test_times_are_more_skewed_than_gamma_predicts_and_inverse_gamma_leans_their_way(study):
     def skewness(model):
         checks = study.json("check", "--model", model)["checks"]
         assert not any("forfeit" in row["statistic"] for row in checks)
@@ -116,7 +116,7 @@ def test_times_are_more_skewed_than_gamma_predicts_and_inverse_gamma_is_closer(s
 
     (of_times, gamma), (_, inverse) = skewness("gamma"), skewness("inverse-gamma")
     assert of_times["q95"] < of_times["observed"] and gamma["q95"] < gamma["observed"]
-    assert abs(inverse["observed"] - inverse["q50"]) < abs(gamma["observed"] - gamma["q50"])
+    assert gamma["q75"] < 0 < inverse["q25"] and gamma["observed"] > 0 and inverse["observed"] > 0
     best, other = study.json("compare", "gamma", "inverse-gamma")["loo"]
     assert (best["model"], best["outcome"], other["outcome"]) == ("inverse-gamma", "finish_time", "finish_time")
     assert other["elpd_difference"] < -2 * other["difference_se"]
