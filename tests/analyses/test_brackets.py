@@ -25,7 +25,7 @@ def due(played):
 
 def play_out(rounds, best_of, choose):
     results = []
-    while pairs := due(played := play(rounds, best_of, results, dated=True)):
+    while pairs := due(played := play(rounds, best_of, results, starts=range(len(results)))):
         results += [choose(*pair) for pair in pairs]
     return played, results
 
@@ -80,7 +80,8 @@ def test_the_final_is_reset_only_if_the_unbeaten_racer_loses_it():
 def test_a_dated_game_from_before_its_match_does_not_count():
     rounds, results = draw_bracket(3, double=False), [win(2, 1), win(2, 3)]
     assert play(rounds, 1, results).champion == 2
-    assert (play(rounds, 1, results, dated=True).champion, play(rounds, 1, results, dated=True).unused) == (None, [0])
+    dated = play(rounds, 1, results, starts=range(len(results)))
+    assert (dated.champion, dated.unused) == (None, [0])
 
 
 @settings(max_examples=12)

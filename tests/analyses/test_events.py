@@ -141,6 +141,13 @@ def test_rooms_move_a_bracket_and_an_exclusion_or_edit_takes_it_back_at_once(clu
     assert club.value("SELECT champion_name FROM dashboard.events") == "Bo"
 
 
+def test_games_dated_by_their_day_alone_count_whatever_their_names(club):
+    club.run(*CUP, *seeded(*CLUB), "--since", "2024-01-02")
+    for name, *order in [("semi 1", "Ann", "Di"), ("semi 2", "Bo", "Cy"), ("final", "Bo", "Ann")]:
+        race(club, name, 2, *order)
+    assert club.value("SELECT champion_name FROM dashboard.events") == "Bo"
+
+
 def test_pods_take_a_room_only_for_a_game_that_is_due(club):
     club.run("event", "pods", "--name", "Pods", *seeded(*CLUB), "--rounds", 1, "--since", "2024-01-02")
     race(club, "early", 2, "Ann", "Di")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from math import inf
 
 from sqlalchemy import Connection
@@ -16,10 +17,11 @@ from seedrank.store.privacy.newcomers import link_newcomers
 
 @dataclass(frozen=True)
 class Game:
-    """`race` is None for a file's."""
+    """`race` and `started_at` are None for a file's."""
 
     result: Result
     race: str | None = None
+    started_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -79,17 +81,18 @@ def games_in_rooms(connection: Connection, event: Event, *, open_rooms: bool = F
     """A match's room has its two racers alone, and a pod's only entrants. With `open_rooms`, others may be there."""
     seeds = {each.racer_id: seed for seed, each in reversed(list(enumerate(event.entrants, 1))) if each.racer_id}
     games = []
-    for race, entries in events.room_entries(connection, event).items():
-        result = {seeds[racer]: seconds or inf for racer, seconds in entries if racer in seeds}
-        private = len(result) == len(entries) and (len(result) == 2 or event.rules.format == "pods")
+    for room in events.room_entries(connection, event):
+        result = {seeds[racer]: seconds or inf for racer, seconds in room.entries if racer in seeds}
+        private = len(result) == len(room.entries) and (len(result) == 2 or event.rules.format == "pods")
         if len(result) > 1 and (open_rooms or private):
-            games.append(Game(result, race))
+            games.append(Game(result, room.race, room.started_at))
     return games
 
 
 def _bracket(event: Event, games: Sequence[Game]) -> Progress:
     rounds, results = drawn(event), [game.result for game in games]
-    played = brackets.play(rounds, event.rules.best_of, results, dated=event.source.kind != "file")
+    starts = [game.started_at.timestamp() for game in games if game.started_at]
+    played = brackets.play(rounds, event.rules.best_of, results, starts=starts)
     leads_to = {slot: match.number for match in brackets.matches_of(rounds) if not match.reset for slot in match.slots}
     rows = []
     for order, each in enumerate(rounds, 1):

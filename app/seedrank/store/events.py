@@ -146,13 +146,23 @@ def load_event(connection: Connection, event_id: int) -> Event:
     return Event(row.league, row.name, rules, entrants, row.seeded_by, source, row.id)
 
 
-def room_entries(connection: Connection, event: Event) -> dict[str, list[tuple[str | None, float | None]]]:
-    """Racers and finish times, for each race of the source that an entrant was in, in start order.
+@dataclass(frozen=True)
+class Room:
+    """`entries` are racers and finish times."""
+
+    race: str
+    started_at: datetime
+    entries: list[tuple[str | None, float | None]]
+
+
+def room_entries(connection: Connection, event: Event) -> list[Room]:
+    """Each race of the source that an entrant was in, in start order.
 
     A named race counts even if the league's rule leaves it out, but not once it is excluded or withdrawn.
     """
     statement = """
-        SELECT r.name, array_agg(coalesce(a.merged_into, a.id)) AS racers, array_agg(e.seconds) AS seconds
+        SELECT r.name, r.started_at, array_agg(coalesce(a.merged_into, a.id)) AS racers,
+               array_agg(e.seconds) AS seconds
         FROM store.races r
         JOIN store.race_selection s ON s.race = r.name AND s.league = :league
         JOIN store.entries e ON e.race = r.name
@@ -166,7 +176,7 @@ def room_entries(connection: Connection, event: Event) -> dict[str, list[tuple[s
     source, ids = event.source, [entrant.racer_id for entrant in event.entrants if entrant.racer_id]
     scope = {"named": source.kind == "races", "races": list(source.races), "since": source.since, "until": source.until}
     rows = query(connection, statement, league=event.league, ids=ids, **scope)
-    return {row["name"]: list(zip(row["racers"], row["seconds"], strict=True)) for row in rows}
+    return [Room(row["name"], row["started_at"], list(zip(row["racers"], row["seconds"], strict=True))) for row in rows]
 
 
 def save_matches(

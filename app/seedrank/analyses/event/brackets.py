@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal, NamedTuple
 
 from seedrank.errors import InputError
@@ -92,12 +93,12 @@ def matches_of(rounds: Sequence[Round]) -> list[Match]:
     return [match for each in rounds for match in each.matches]
 
 
-def play(rounds: Sequence[Round], best_of: int, results: Sequence[Result], *, dated: bool = False) -> Played:
-    """Each pair's results are used in their order. If `dated`, none from before both had reached the match."""
+def play(rounds: Sequence[Round], best_of: int, results: Sequence[Result], *, starts: Sequence[float] = ()) -> Played:
+    """Each pair's results are used in their order. With their `starts`, none from before both had reached the match."""
     needed, played, waiting = wins_needed(best_of), Played(), defaultdict[frozenset[int | None], deque[int]](deque)
     for position, result in enumerate(results):
         waiting[frozenset(result)].append(position)
-    known, last_played = dict[Slot, int](), dict[int, int]()
+    known, last_played = dict[Slot, int](), dict[int, float]()
     for match in matches_of(rounds):
         one, other = (slot.number if slot.kind == "seed" else known.get(slot) for slot in match.slots)
         series = played.series[match.number] = Series((one, other))
@@ -106,14 +107,15 @@ def play(rounds: Sequence[Round], best_of: int, results: Sequence[Result], *, da
             continue
         played.champion = None
         if one and other:
-            queue, ready = waiting[frozenset((one, other))], max(last_played.get(seed, -1) for seed in (one, other))
+            queue, ready = waiting[frozenset((one, other))], max(last_played.get(seed, -inf) for seed in (one, other))
             while queue and needed not in series.score:
-                if (position := queue.popleft()) < ready and dated:
+                position = queue.popleft()
+                if (start := starts[position] if starts else 0) < ready:
                     played.unused.append(position)
                     continue
                 (wins, losses), result = series.score, results[position]
                 series.score = wins + (result[one] < result[other]), losses + (result[other] < result[one])
-                last_played[one] = last_played[other] = position
+                last_played[one] = last_played[other] = start
             if needed in series.score:
                 winner, loser = (one, other) if series.score[0] == needed else (other, one)
                 known |= {Slot("winner", match.number): winner, Slot("loser", match.number): loser}

@@ -26,6 +26,8 @@ def print_bracket(bracket: Row) -> None:
     if bracket["event"] and bracket["results_from"] == "rooms" and not champion:
         since = f" that start from {text.moment(bracket['since'])}" if bracket["since"] else ""
         say(f"Results come from the counted races of {bracket['league']}{since}, with a match's two racers alone.")
+        if since:
+            say("--since DATE takes earlier ones, such as those imported with that day's date and no time.")
     if bracket["event"] and bracket["results_from"] == "file" and not champion:
         say("Results are those last given. After a game, give --results again, with every game so far.")
     if unused := bracket["unused_races"]:
