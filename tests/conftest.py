@@ -19,6 +19,9 @@ from seedrank.cli.main import main
 from seedrank.demo.community import simulate
 from seedrank.demo.server import serving
 from seedrank.jobs.context import Context
+
+# Commands import these late, and would keep whatever a test had patched into `refit` at that moment.
+from seedrank.jobs.fits import backtesting, judging  # noqa: F401
 from seedrank.jobs.service import pipeline
 from seedrank.runtime import programs, stopping
 from seedrank.runtime.postgres import EmbeddedPostgres
