@@ -133,7 +133,7 @@ def _outcomes(model, draws, dataset):
 
 def _quantities(model, draws, dataset):
     """The first and last of each parameter, and the log likelihood, which sees errors that no one parameter shows."""
-    parts = log_likelihoods(_outcomes(model, draws, dataset), dataset, forfeits.Forfeits.of(dataset), slice(None))
+    parts = log_likelihoods(_outcomes(model, draws, dataset), dataset, slice(None))
     quantities = {"log likelihood": sum(parts).sum(axis=1)}
     for name in model.parameters:
         columns = draws[name].shape[1]

@@ -9,7 +9,7 @@ from benchmarks.ladders import ladder, skill_error
 from seedrank.model.dataset import Dataset
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, Forecast, forecast
 from seedrank.model.forecasting.live import Progress, runners_forecast
-from seedrank.model.forfeits import Forfeits, best_of_others
+from seedrank.model.forfeits import best_of_others
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
 from seedrank.records import Entry
@@ -32,7 +32,7 @@ def test_a_forfeits_time_tells_a_quit_from_a_concession_unless_it_is_absurdly_la
     forfeits = [Entry(name, "dnf", forfeit_seconds=seconds) for name, seconds in times.items()]
     race = with_entries(Entry("winner", "done", 3000), Entry("second", "done", 3300), Entry("cheat", "dq"), *forfeits)
     unfinished = replace(with_entries(*forfeits[1:3]), name="later")
-    found = Forfeits.of(Dataset.of([race, replace(unfinished, started_at=race.started_at.replace(year=2040))]))
+    found = Dataset.of([race, replace(unfinished, started_at=race.started_at.replace(year=2040))]).forfeits
     kinds = [[kind for kind in ("behind", "quit", "conceded", "unknown") if getattr(found, kind)[n]] for n in range(9)]
     assert kinds == [[], ["behind"], ["quit"], ["quit"], ["conceded"], ["unknown"], ["unknown"], ["quit"], ["quit"]]
     assert np.exp(found.at[3:8]) == pytest.approx([900, 3100, np.nan, np.nan, 3100], nan_ok=True)

@@ -6,7 +6,6 @@ from scipy.stats import invgamma
 
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
-from seedrank.model.forfeits import Forfeits
 from seedrank.model.interface import Lineup, dataset_keys
 from seedrank.model.models import MODELS
 from seedrank.model.models.anchored import inverse_gamma_times
@@ -76,7 +75,7 @@ def plain_log_density(model, draws, dataset):
     rng = np.random.default_rng(0)
     outcomes = model.outcomes(model.complete(draws, dataset, rng), Lineup.of_entries(dataset), rng)
     total = plain_log_likelihood(outcomes, dataset)
-    assert np.sum(log_likelihoods(outcomes, dataset, Forfeits.of(dataset), slice(None))) == pytest.approx(total)
+    assert np.sum(log_likelihoods(outcomes, dataset, slice(None))) == pytest.approx(total)
     return total + np.sum(LOG_PRIORS[model.name]({name: value[0] for name, value in draws.values.items()}, dataset))
 
 

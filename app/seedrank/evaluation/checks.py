@@ -9,7 +9,6 @@ import numpy as np
 from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
-from seedrank.model.forfeits import simulate
 from seedrank.model.interface import NEW_SEED, Lineup, Model
 from seedrank.model.quantiles import quantiles
 from seedrank.model.summaries.entries import fitted_entries, rerun
@@ -45,7 +44,7 @@ class _Replicates:
             log_seconds.append(finishes.sample(rng)[:, finished].astype(np.float32))
             medians.append(outcomes.times.median[:, finished].astype(np.float32))
             if outcomes.p_quit is not None:
-                forfeits.append(np.isinf(simulate(outcomes, dataset.race[entries], rng)))
+                forfeits.append(np.isinf(outcomes.results(dataset.race[entries], rng)))
         # A vague prior can give times that no float holds.
         simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(dataset.seconds[dataset.finished])
         self.seconds = np.exp(np.vstack([real, simulated], dtype=np.float32))

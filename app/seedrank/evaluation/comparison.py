@@ -8,7 +8,6 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from seedrank.model.arrays import Floats
-from seedrank.model.forfeits import Forfeits
 from seedrank.model.posterior import Posterior
 from seedrank.model.quantiles import estimates
 from seedrank.model.sampling.sampler import CHAINS
@@ -31,10 +30,9 @@ class Pointwise:
 def leave_one_out(posterior: Posterior) -> dict[str, Pointwise]:
     """By outcome: `finish_time` over finishes, and where it is modelled `forfeit` over entries."""
     dataset, draws = posterior.dataset, posterior.draws.thinned(_LOO_DRAWS)
-    forfeits = Forfeits.of(dataset)
     blocks: dict[str, list[Floats]] = {}
     for entries, outcomes in fitted_entries(posterior.model, draws, dataset):
-        of_time, of_forfeit, _ = log_likelihoods(outcomes, dataset, forfeits, entries)
+        of_time, of_forfeit, _ = log_likelihoods(outcomes, dataset, entries)
         if (finished := dataset.finished[entries]).any():
             blocks.setdefault("finish_time", []).append(_loo(of_time[:, finished]))
         if outcomes.p_quit is not None:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.model.forfeits import Forfeits
 from seedrank.records import CountedRace, version_key
 
 _ANONYMOUS = "anonymous/"
@@ -88,6 +89,15 @@ class Dataset:
     def field_size(self) -> Ints:
         """Per entry."""
         return np.bincount(self.race)[self.race]
+
+    @cached_property
+    def in_duel(self) -> Flags:
+        """Per entry. Racing alone counts too."""
+        return np.asarray(self.field_size <= 2)
+
+    @cached_property
+    def forfeits(self) -> Forfeits:
+        return Forfeits.of([entry for race in self.races for entry in race.entries], self.race)
 
     @cached_property
     def finished(self) -> Flags:

@@ -3,13 +3,13 @@
 A quit comes before anyone has finished, and a concession once the winner is in. Without a time it could be either.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from seedrank.model.arrays import Flags, Floats, Ints, Rng
-from seedrank.model.dataset import Dataset
-from seedrank.model.interface import Outcomes
+from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.records import Entry
 
 # A forfeit later than so many times the winner's, or the league's slow finishes, is of someone who had long stopped.
 _LATEST_OVER_WINNER, _LATEST_OVER_SLOW = 2, 1.5
@@ -31,15 +31,14 @@ class Forfeits:
     at: Floats
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Forfeits":
-        entries = [entry for race in dataset.races for entry in race.entries]
-        log_seconds = np.log(np.nan_to_num(dataset.seconds, nan=np.inf))
-        to_beat = best_of_others(log_seconds[None], dataset.race)[0]
+    def of(cls, entries: Sequence[Entry], race: Ints) -> "Forfeits":
+        log_seconds = np.log(np.array([entry.seconds or np.inf for entry in entries], dtype=float))
+        finished, to_beat = np.isfinite(log_seconds), best_of_others(log_seconds[None], race)[0]
         at = np.log(np.array([entry.forfeit_seconds or np.nan for entry in entries]))
-        slow = np.quantile(log_seconds[dataset.finished], 0.99, method="lower") if dataset.finished.any() else 0
+        slow = np.quantile(log_seconds[finished], 0.99, method="lower") if finished.any() else 0
         at[at > np.minimum(to_beat + np.log(_LATEST_OVER_WINNER), slow + np.log(_LATEST_OVER_SLOW))] = np.nan
         could_concede = np.array([entry.status == "dnf" for entry in entries]) & np.isfinite(to_beat) & ~(at < to_beat)
-        behind, quit = dataset.finished & (log_seconds > to_beat), ~dataset.finished & ~could_concede
+        behind, quit = finished & (log_seconds > to_beat), ~finished & ~could_concede
         return cls(to_beat, behind, quit, could_concede & ~np.isnan(at), could_concede & np.isnan(at), at)
 
 
@@ -51,10 +50,3 @@ def best_of_others(log_times: Floats, race: Ints) -> Floats:
     leads = log_times == best
     second = np.minimum.reduceat(np.where(leads, np.inf, log_times), first, axis=1)[:, number]
     return np.where(leads & (np.add.reduceat(leads, first, axis=1) == 1)[:, number], second, best)
-
-
-def simulate(outcomes: Outcomes, race: Ints, rng: Rng) -> Floats:
-    """The log times that a results table would show, infinite for any forfeit."""
-    times = outcomes.sample(rng)
-    conceded = (rng.random(times.shape) < outcomes.p_concede) & (times > best_of_others(times, race))
-    return np.where(conceded, np.inf, times)

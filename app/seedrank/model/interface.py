@@ -10,6 +10,7 @@ import numpy as np
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Axis, Draws
+from seedrank.model.forfeits import best_of_others
 from seedrank.model.times import LogTimes
 from seedrank.records import Priors
 
@@ -98,6 +99,12 @@ class Outcomes:
         """Log times, infinite for a quit. They decide who wins."""
         times = self.times.sample(rng)
         return np.where(rng.random(times.shape) < self.p_stay, times, np.inf)
+
+    def results(self, race: Ints, rng: Rng) -> Floats:
+        """The log times that a results table would show, infinite for any forfeit. `race` numbers each start's."""
+        times = self.sample(rng)
+        conceded = (rng.random(times.shape) < self.p_concede) & (times > best_of_others(times, race))
+        return np.where(conceded, np.inf, times)
 
 
 @dataclass(frozen=True)

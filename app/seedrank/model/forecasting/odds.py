@@ -48,8 +48,7 @@ def places(forecast: Forecast) -> Floats:
     draws, starters = outcomes.skill.shape
 
     def places_taken(rng: Rng) -> Ints:
-        times = outcomes.sample(rng)
-        times[(rng.random(times.shape) < outcomes.p_concede) & (times > times.min(axis=1, keepdims=True))] = np.inf
+        times = outcomes.results(np.zeros(starters, dtype=np.intp), rng)
         filled = np.arange(starters) < np.isfinite(times).sum(axis=1, keepdims=True)
         return np.asarray((np.argsort(times, axis=1) * starters + np.arange(starters))[filled])
 

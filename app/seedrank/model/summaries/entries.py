@@ -8,7 +8,7 @@ from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
 from seedrank.model.forecasting.finishes import Finishes
-from seedrank.model.forfeits import Forfeits, best_of_others
+from seedrank.model.forfeits import best_of_others
 from seedrank.model.interface import Lineup, Model, Outcomes
 from seedrank.model.posterior import Posterior
 from seedrank.model.times import LogTimes
@@ -27,7 +27,7 @@ def entry_rows(posterior: Posterior) -> list[EntryRow]:
     Their present skill would not do: a fast early race can lower it, by implying less learning since.
     """
     dataset, rows = posterior.dataset, list[EntryRow]()
-    timed, forfeits, rng = dataset.finished.copy(), Forfeits.of(dataset), np.random.default_rng(0)
+    timed, rng = dataset.finished.copy(), np.random.default_rng(0)
     timed[posterior.untimed] = False
     for entries, outcomes in fitted_entries(posterior.model, posterior.draws.thinned(_ENTRY_DRAWS), dataset):
         racer, race, finished, times = (
@@ -42,7 +42,7 @@ def entry_rows(posterior: Posterior) -> list[EntryRow]:
         skill = outcomes.skill - outcomes.skill.mean(axis=1, keepdims=True)
         skill = skill - skill.mean(axis=0)
         of_time = timed[entries] * _effect_of_time(skill, times, log_seconds)
-        of_forfeit = (skill * sum(log_likelihoods(outcomes, dataset, forfeits, entries)[1:])).mean(axis=0)
+        of_forfeit = (skill * sum(log_likelihoods(outcomes, dataset, entries)[1:])).mean(axis=0)
         # The true effect has the result's sign, or is a sliver between the noise's mode and its median.
         sign = np.where(finished, np.sign(expected - log_seconds), -1)
         effect = sign * np.maximum(sign * np.where(finished, of_time, of_forfeit), 0)
@@ -75,13 +75,12 @@ def rerun(outcomes: Outcomes, race: Ints, rng: Rng) -> Finishes:
     return Finishes(outcomes, best_of_others(outcomes.sample(rng), race))
 
 
-def log_likelihoods(
-    outcomes: Outcomes, dataset: Dataset, forfeits: Forfeits, entries: slice
-) -> tuple[Floats, Floats, Floats]:
+def log_likelihoods(outcomes: Outcomes, dataset: Dataset, entries: slice) -> tuple[Floats, Floats, Floats]:
     """Draws x entries, given the others' results: of the log time, of finishing or not, and of what else is known.
 
     That is a forfeit's time and kind. Each is 0 where it does not apply, or is not modelled.
     """
+    forfeits = dataset.forfeits
     finished, times, at = dataset.finished[entries], outcomes.times, forfeits.at[entries]
     of_time = finished * times.logpdf(np.where(finished, np.log(dataset.seconds[entries]), times.location))
     if outcomes.p_quit is None:

@@ -10,7 +10,6 @@ import numpy as np
 from seedrank.model.arrays import Flags, Floats, Ints, sums
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws, owned_key
-from seedrank.model.forfeits import Forfeits
 from seedrank.model.interface import dataset_keys, sparse_data
 from seedrank.model.models.form.baselines import ERA, SETTING, Baselines
 from seedrank.model.models.form.careers import Careers, novelty
@@ -27,7 +26,6 @@ class Design:
     dataset: Dataset
     careers: Careers
     baselines: Baselines
-    forfeits: Forfeits
     priors: FormPriors
     # The entries whose times count.
     timed: Ints
@@ -35,13 +33,8 @@ class Design:
     @staticmethod
     def of(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "Design":
         timed = np.flatnonzero(dataset.finished)[~_outlying(dataset, 2 * priors.skill_factor)]
-        parts = (
-            Careers.of(dataset),
-            Baselines.of(dataset),
-            Forfeits.of(dataset),
-            FormPriors.of(dataset, priors, without),
-        )
-        return Design(dataset, *parts, timed)
+        form_priors = FormPriors.of(dataset, priors, without)
+        return Design(dataset, Careers.of(dataset), Baselines.of(dataset), form_priors, timed)
 
     @cached_property
     def noise_floor(self) -> float:
@@ -61,15 +54,10 @@ class Design:
             "mean_experience": careers.experience[period].mean(),
             "mean_novelty": novelty(careers.experience)[period].mean(),
             "mean_field": self.baselines.seed_field[self.dataset.seed].mean(),
-            "mean_duel": self.duel.mean(),
+            "mean_duel": self.dataset.in_duel.mean(),
             # Of entries, if all played out. Racing alone counts as a duel.
             "beaten_share": 1 - (1 / np.maximum(self.dataset.field_size, 2)).mean(),
         }
-
-    @cached_property
-    def duel(self) -> Flags:
-        """Per entry."""
-        return np.asarray(self.dataset.field_size <= 2)
 
     @cached_property
     def offsets(self) -> tuple[Ints, Ints, Ints]:
@@ -119,7 +107,7 @@ class Design:
     def data(self) -> dict[str, Any]:
         """That of stan/form/data.stan."""
         dataset, careers, baselines, period = self.dataset, self.careers, self.baselines, self.careers.entry_period
-        forfeits, design = self.forfeits, cast(Any, baselines.design)
+        forfeits, design = self.dataset.forfeits, cast(Any, baselines.design)
         known, unknown = np.flatnonzero(~np.isnan(forfeits.at)), np.flatnonzero(forfeits.unknown)
         runs = np.concatenate([self.timed, known, unknown])
         return {
@@ -157,11 +145,11 @@ class Design:
         }
 
     def _entries(self) -> dict[str, Any]:
-        forfeits = self.forfeits
+        forfeits = self.dataset.forfeits
         had_chance = forfeits.behind | forfeits.conceded | forfeits.unknown
         order = np.lexsort((~forfeits.unknown, ~had_chance))
         chances = order[: had_chance.sum()]
-        kinds, kind = np.unique((2 * self.dataset.racer + self.duel)[chances], return_inverse=True)
+        kinds, kind = np.unique((2 * self.dataset.racer + self.dataset.in_duel)[chances], return_inverse=True)
         return {
             "entry_count": len(order),
             "entry_period": self.careers.entry_period[order] + 1,

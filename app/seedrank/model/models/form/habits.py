@@ -30,9 +30,9 @@ def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict
         "forfeit_by_cohort": design.data["cohort"][period],
         "forfeit_when_new": design.data["novelty"][period],
         "concede_log_odds": np.ones(len(edge)),
-        "concede_in_duel": design.duel - design.duel.mean(),
+        "concede_in_duel": dataset.in_duel - design.centres["mean_duel"],
     }
-    p_beaten = expit(_SLOPE * (expected - design.forfeits.to_beat) / mode.sigma[dataset.racer])
+    p_beaten = expit(_SLOPE * (expected - dataset.forfeits.to_beat) / mode.sigma[dataset.racer])
     data, start = _forfeits(design, covariates, p_beaten)
     finish_share = regression.per_racer(np.ones(len(design.timed))) / len(design.timed)
     # How far a racer's sigma follows their own term, since the floor does not.
@@ -50,7 +50,7 @@ def _forfeits(
     design: Design, covariates: dict[str, Floats], p_beaten: Floats
 ) -> tuple[dict[str, Any], dict[str, float]]:
     """Around the likeliest values. Two rows are the log odds of quitting, and what those of conceding add to them."""
-    forfeits, racer, count = design.forfeits, design.dataset.racer, len(covariates)
+    forfeits, racer, count = design.dataset.forfeits, design.dataset.racer, len(covariates)
     priors, x = [design.priors.scalars[name] for name in covariates], np.array(list(covariates.values()))
     centre = np.array([prior.centre for prior in priors])
     sd = np.array([prior.sd * (prior.centre if prior.positive else 1) for prior in priors])

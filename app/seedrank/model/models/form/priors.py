@@ -8,7 +8,6 @@ import numpy as np
 
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
-from seedrank.model.forfeits import Forfeits
 from seedrank.model.models.anchored import Scales
 from seedrank.records import Priors
 
@@ -80,9 +79,7 @@ class FormPriors:
     def of(cls, dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "FormPriors":
         """`without` names scalars to pin where they have no effect, which measures what they are worth."""
         difficulty, scales = math.log2(priors.difficulty_factor), Scales.of(dataset, priors)
-        scalars = scalar_priors(
-            math.log2(priors.skill_factor), difficulty, (dataset.field_size <= 2).mean(), _leeway(dataset)
-        )
+        scalars = scalar_priors(math.log2(priors.skill_factor), difficulty, dataset.in_duel.mean(), _leeway(dataset))
         for name in without:
             scalars[name] = Prior(_NOTHING * scalars[name].positive, _NOTHING, scalars[name].positive)
         first_era, first_spread = Prior(scales.eta_mean, scales.eta_sd), Prior(0.17 * difficulty, 0.6, positive=True)
@@ -100,6 +97,6 @@ def _leeway(dataset: Dataset) -> float:
 
     Yet the more there are, the slower the sampler moves between the two. So the split is then held near its prior.
     """
-    forfeits = Forfeits.of(dataset)
-    untimed = forfeits.unknown @ np.where(dataset.field_size <= 2, 0.2, 1)
+    forfeits = dataset.forfeits
+    untimed = forfeits.unknown @ np.where(dataset.in_duel, 0.2, 1)
     return float((1 + max(untimed - 10 * np.isfinite(forfeits.at).sum() - 30, 0) / 50) ** -0.5)

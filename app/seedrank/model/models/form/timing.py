@@ -5,7 +5,6 @@ import numpy as np
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
-from seedrank.model.forfeits import Forfeits
 
 # Each prior is worth so many timed forfeits.
 _PRIOR_WEIGHT = 3
@@ -16,7 +15,7 @@ _EARLIEST = -3
 
 def with_timing(draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
     """The log of a forfeit's time over the winner's is exponential: below zero for a quit, above for a concession."""
-    forfeits, duel = Forfeits.of(dataset), dataset.field_size == 2
+    forfeits, duel = dataset.forfeits, dataset.in_duel
     lag = forfeits.at - forfeits.to_beat
 
     def mean_of(lags: Floats, usual: float) -> Floats:
