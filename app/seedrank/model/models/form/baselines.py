@@ -34,7 +34,6 @@ class Baselines:
     era_start: Floats  # seconds since 1970
     settings: tuple[str, ...]
     seed_era: Ints
-    seed_at: Floats
     # The log of the entrants in its first race.
     seed_field: Floats
     # Seeds x (eras, then settings, then modes).
@@ -66,7 +65,6 @@ class Baselines:
             era_start=at[first_seed],
             settings=settings,
             seed_era=seed_era,
-            seed_at=at,
             seed_field=np.log(np.bincount(dataset.race)[first_race]),
             design=scipy.sparse.csr_array((np.ones(first[-1]), np.concatenate(columns), first), shape=shape),
         )
