@@ -35,10 +35,11 @@ def test_a_stuck_value_still_gets_a_usable_variance():
     assert 0 < tuning.variances(np.zeros((4, 50, 1)), raw=True)[0] < 0.01
 
 
-def test_small_blocks_move_faster_in_a_large_fit_alone():
+def test_small_blocks_move_faster_the_larger_the_fit():
     large = {"few": np.full(3, 2.0), "none": np.ones(0), "many": np.ones(50_000)}
-    assert tuning.inverse_metric(large)[[0, -1]] == pytest.approx([2 * 1.6**2, 1], rel=0.03)
-    assert (tuning.inverse_metric({"few": np.ones(20), "more": np.ones(40)}) < 1.1).all()
+    assert tuning.inverse_metric(large)[[0, -1]] == pytest.approx([2 * 1.6**2, 1.05**0.5])
+    small = tuning.inverse_metric({"few": np.ones(3), "more": np.ones(40)})
+    assert small == pytest.approx(np.repeat([(1 + 0.05 * 43 / 3) ** 0.5, 1.05**0.5], [3, 40]))
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,7 @@ def opened(ask, board, **chosen):
     variables = {}
     for picker in board["templating"]["list"]:
         options = {list(row.values())[-1]: next(iter(row.values())) for row in ask(filled(picker["query"], variables))}
+        assert options or picker["name"] == "mode", picker["name"]
         variables[picker["name"]] = options[chosen.get(picker["name"], next(iter(options)))] if options else ""
     return {panel["title"]: ask(filled(panel["targets"][0]["rawSql"], variables)) for panel in board["panels"]}
 
