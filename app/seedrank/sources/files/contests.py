@@ -9,7 +9,7 @@ from pathlib import Path
 
 from seedrank.errors import InputError
 from seedrank.sources.files.cells import open_grids
-from seedrank.sources.files.entrants import read_entrants
+from seedrank.sources.files.entrants import entrants_in
 from seedrank.sources.files.results.checked import read_checked_results
 from seedrank.sources.files.tables import TableRow, possible_headers, rows_among
 from seedrank.sources.files.values import Spellings, is_blank, number, outcome, whole_number
@@ -33,7 +33,8 @@ class Listed:
 
 def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Contest]:
     """In the file's order, or for a results file in the order raced. With `series`, a row's `score` gives its games."""
-    headers, names = possible_headers(open_grids(path)), Spellings()
+    grids = open_grids(path)
+    headers, names = possible_headers(grids), Spellings()
     if games := rows_among(headers, GAMES, ("score",) if series else ()):
         return [game for row in games for game in _games(row, names)]
     if rows := rows_among(headers, PLACES, ("status",)):
@@ -42,7 +43,7 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
     elif [] in (games, rows):
         raise InputError(f"{path.name} has a header but no rows.")
     else:
-        timed = sorted(read_checked_results(path, now, GAMES, PLACES), key=lambda race: race.started_at)
+        timed = sorted(read_checked_results(path, grids, now, GAMES, PLACES), key=lambda race: race.started_at)
         results = [(race.name, entry.row, entry.seconds or NO_FINISH) for race in timed for entry in race.entries]
     races: dict[str, dict[str, float]] = {}
     for race, row, place in results:
@@ -58,8 +59,9 @@ def among(contests: Iterable[Contest], racers: Container[str]) -> list[Contest]:
 
 def read_listed(path: Path) -> list[Listed]:
     """In the file's order, with Elo ratings for all or for none, and seeds for any."""
-    entrants, spellings, listed, seeded = read_entrants(path), Spellings(), dict[str, Listed](), dict[int, int]()
-    headers = possible_headers(open_grids(path))
+    grids = open_grids(path)
+    entrants, headers = entrants_in(path, grids), possible_headers(grids)
+    spellings, listed, seeded = Spellings(), dict[str, Listed](), dict[int, int]()
     ratings, seeds = ({row.line: row for row in rows_among(headers, [name]) or ()} for name in ("rating", "seed"))
     rated = any(row["rating"] for row in ratings.values())
     for line, typed in entrants:

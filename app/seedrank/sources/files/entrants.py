@@ -15,8 +15,11 @@ _NAME_COLUMNS = ("racer_id", "racer", "name", "entrant", "player", "racers", "na
 
 
 def read_entrants(path: Path) -> list[tuple[int, str]]:
+    return entrants_in(path, open_grids(path))
+
+
+def entrants_in(path: Path, grids: Sequence[Grid]) -> list[tuple[int, str]]:
     """Each name with its row's number."""
-    grids = open_grids(path)
     names = _from_table(path, grids) or list(islice(_from_lines(path, grids), MOST_ENTRANTS + 1))
     if not names:
         raise InputError(f"{path.name} names nobody. Put one name on each line.")

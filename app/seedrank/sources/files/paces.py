@@ -40,5 +40,5 @@ def read_timed_races(path: Path, now: datetime, names: Spellings) -> list[Counte
             f"seed/{race.seed}" if race.seed else f"race/{race.name}",
             tuple(Entry(names(entry.racer), entry.status, entry.seconds) for entry in race.entries),
         )
-        for race in read_checked_results(path, now, PACES)
+        for race in read_checked_results(path, open_grids(path), now, PACES)
     ]

@@ -1,21 +1,23 @@
 """A results file for an analysis, which reads the layouts that `import` reads and has none of its options."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from seedrank.errors import InputError
+from seedrank.sources.files.cells import Grid
 from seedrank.sources.files.faults import name_rows
 from seedrank.sources.files.results.columns import PLAIN
 from seedrank.sources.files.results.layouts import Hints
 from seedrank.sources.files.results.oddities import slow_times
-from seedrank.sources.files.results.races import FileRace, read_results
+from seedrank.sources.files.results.races import FileRace, races_in
 from seedrank.sources.files.tables import Columns, MissingColumnError
 
 
-def read_checked_results(path: Path, now: datetime, *other_layouts: Columns) -> list[FileRace]:
+def read_checked_results(path: Path, grids: Sequence[Grid], now: datetime, *other_layouts: Columns) -> list[FileRace]:
     """`other_layouts` are those that the caller has tried, for the message if this is none either."""
     try:
-        races = read_results([path], now, Hints(has_options=False))
+        races = races_in([(path.name, grids)], now, Hints(has_options=False), None)
     except MissingColumnError:
         headers = " or ".join(map(",".join, [*other_layouts, PLAIN]))
         raise InputError(f"{path.name} needs a header that names {headers}.") from None
