@@ -10,7 +10,6 @@ from sqlalchemy import Connection, select
 from seedrank.records import Row, fold, is_erased
 from seedrank.store import fitted_races, leagues, races
 from seedrank.store.accounts import Account, load_accounts
-from seedrank.store.bulk import is_any
 from seedrank.store.privacy.digests import name_digest
 from seedrank.store.privacy.mentions import Names, masked
 from seedrank.store.tables import archive
@@ -52,9 +51,7 @@ def _names(accounts: Iterable[Account], *, erased_only: bool = False) -> Names:
     """With `erased_only`, hidden racers count as shown."""
     withheld, shown = set[str](), set[str]()
     for account in accounts:
-        if not account.withheld:
-            shown |= account.names
-        elif not erased_only or is_erased(account.racer.id):
+        if account.withheld and (not erased_only or is_erased(account.racer.id)):
             withheld |= account.names | account.other_names
         else:
             shown |= account.names
@@ -97,7 +94,7 @@ def _redact_races(connection: Connection, league: str) -> dict[str, str]:
         if not re.fullmatch(rf"{re.escape(prefix + shown)}( \(\d+\))?", name):
             renamed[name] = values | {"name": _free_name(prefix + shown, taken)}
         elif kept != stored_title:
-            connection.execute(table.update().where(is_any(table.c.name, [name])).values(values))
+            connection.execute(table.update().where(table.c.name == name).values(values))
     if new_names := {old: row["name"] for old, row in renamed.items()}:
         races.rename(connection, renamed)
         fitted_races.rename(connection, leagues.selecting_from(connection, league), new_names)
