@@ -23,6 +23,10 @@ def written_state(folder: Path) -> str | None:
     return next(iter(_manifest(folder.expanduser())), None)
 
 
+def written_names(folder: Path) -> list[str]:
+    return _manifest(folder.expanduser())[1:]
+
+
 def replace(folder: Path, files: Iterable[tuple[str, bytes]], state: str) -> list[str]:
     """Readers find the whole old report or the whole new one, even if this process is killed. Returns the names."""
     folder = folder.expanduser().resolve()
@@ -79,7 +83,7 @@ def _write(draft: Path, name: str, content: bytes) -> str:
 
 def _carry_over(folder: Path, draft: Path) -> None:
     """By hard links, so that a host's CNAME or .git is in the folder at every moment."""
-    ours = {MANIFEST, *_manifest(folder)[1:]}
+    ours = {MANIFEST, *written_names(folder)}
     ours |= {str(parent) for name in ours for parent in Path(name).parents}
     for path in folder.rglob("*"):
         name = path.relative_to(folder)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
-from seedrank.report.folder import MANIFEST
+from seedrank.report.folder import MANIFEST, written_names
 from seedrank.web.faults import SITE_DOWN, RefusedError
 from seedrank.web.reads import Reads, reads_of
 from seedrank.web.replies import HTML, Reply
@@ -65,7 +65,7 @@ async def _wait_until_safe(reads: Reads) -> str | None:
 
 @lru_cache(1)
 def _names(folder: Path, edition: object) -> frozenset[str]:
-    return frozenset((folder / MANIFEST).read_text(encoding="utf-8").splitlines()[1:])
+    return frozenset(written_names(folder))
 
 
 def _read(folder: Path, name: str, notice: str | None) -> Reply:
