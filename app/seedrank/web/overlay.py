@@ -49,9 +49,10 @@ async def room_frame(
     at = now() - timedelta(seconds=options.delay)
     if not (frame := watched.odds.frame_at(at)):
         return JSONResponse({"error": "Catching up with the room."}, 202, {"Cache-Control": "no-store"})
-    is_running = frame.state == "in_progress" and frame.started_at
-    clock = max(0, (at - frame.started_at).total_seconds()) if is_running and frame.started_at else None
-    heading = text.duration(clock // 1) if clock is not None else wording.state(frame.state)
+    if frame.state == "in_progress" and frame.started_at:
+        heading = text.duration(max(0, (at - frame.started_at).total_seconds()) // 1)
+    else:
+        heading = wording.state(frame.state)
     return _frame(heading, frame.chances, options, frame.refusal, stale=watched.is_stale(at))
 
 
