@@ -175,6 +175,13 @@ def test_a_newcomer_is_linked_to_their_first_race_and_hidden_with_it(club):
     assert club.values("SELECT newcomer FROM store.event_entrants") == [None] * 4
 
 
+def test_an_entrant_keeps_their_name_when_a_corrected_file_takes_their_only_result(club):
+    club.run(*CUP, *seeded("Ann", "Cy"), "--since", "2024-01-02")
+    race(club, "qualifier", 1, "Ann", "Bo", "Di")
+    assert not club.rows("SELECT FROM store.racers WHERE name = 'Cy'")
+    assert club.values("SELECT name FROM dashboard.event_entrants ORDER BY seed") == ["Ann", "Cy"]
+
+
 def test_points_seed_whom_the_file_does_not_and_ties_are_marked(club):
     race(club, "second", 2, "Bo", "Ann", "Cy", "Di")
     write("seedrank.toml", "[leagues.club.points]", 'kind = "places"', "places = [3, 2, 1]")

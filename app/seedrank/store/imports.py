@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from seedrank.store.bulk import is_any
+from seedrank.store.dropping import drop_racers
 from seedrank.store.tables.archive import entries, racers, races
 from seedrank.store.tables.fits import skills
 from seedrank.store.tables.leagues import corrections, race_selection
@@ -36,4 +37,4 @@ def forget_unused(connection: Connection, racer_ids: Iterable[str]) -> None:
     unused = is_any(racers.c.id, racer_ids) & racers.c.id.startswith("import/") & ~racers.c.hidden
     for column in (entries.c.racer_id, skills.c.racer_id, corrections.c.racer_id, corrections.c.into_racer_id):
         unused &= ~select(column).where(column == racers.c.id).exists()
-    connection.execute(racers.delete().where(unused))
+    drop_racers(connection, connection.scalars(select(racers.c.id).where(unused)).all())
