@@ -115,6 +115,11 @@ class LogTimes:
         z = (grid[rows, None, :].astype(np.float32) - location) / scale
         return self.noise.cdf(z.reshape(len(z), -1), rows).reshape(z.shape)
 
+    def grid(self, shares: Floats) -> Floats:
+        """Draws x nodes. Nodes follow the field's pooled quantiles, and move with each draw's seed."""
+        centre = self.location.mean(axis=1, keepdims=True)
+        return np.asarray(centre + np.quantile(self.sample(np.random.default_rng(0)) - centre, shares))
+
     def quantile(self, share: Floats) -> Floats:
         return self.location + self.scale * self.noise.quantile(share)
 

@@ -18,8 +18,7 @@ _VALUES_PER_BLOCK = 500_000
 def game_chances(outcomes: Outcomes) -> Floats:
     """[d, i, j] is the chance in draw d that i wins a game against j, given that one of them does."""
     times, (draws, racers) = outcomes.times, outcomes.p_stay.shape
-    centre = times.location.mean(axis=1, keepdims=True)
-    grid = centre + np.quantile(times.sample(np.random.default_rng(0)) - centre, _NODE_SHARES)
+    grid = times.grid(_NODE_SHARES)
     p_stay, chances = outcomes.p_stay.astype(np.float32), np.empty((draws, racers, racers), np.float32)
     step = max(1, _VALUES_PER_BLOCK // (racers * max(racers, len(_NODE_SHARES))))
     for rows in (slice(start, start + step) for start in range(0, draws, step)):

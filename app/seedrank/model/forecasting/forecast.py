@@ -88,16 +88,9 @@ class Forecast:
         return bool(np.any(self.outcomes.p_concede))
 
     @cached_property
-    def _grid(self) -> Floats:
-        """Draws x nodes. Nodes follow the field's pooled quantiles, and move with each draw's seed."""
-        times = self.outcomes.times
-        centre = times.location.mean(axis=1, keepdims=True)
-        return np.asarray(centre + np.quantile(times.sample(np.random.default_rng(0)) - centre, _NODE_SHARES))
-
-    @cached_property
     def _integrals(self) -> list[Floats]:
         """The chances that [i, j] both finish in that order, that each wins, and that each wins but would concede."""
-        (draws, starters), grid = self.outcomes.p_stay.shape, self._grid
+        (draws, starters), grid = self.outcomes.p_stay.shape, self.outcomes.times.grid(_NODE_SHARES)
         step = max(1, _VALUES_PER_BLOCK // (starters * len(_NODE_SHARES)))
 
         def integrate(blocks: range) -> list[Floats]:
