@@ -47,14 +47,13 @@ def adopt_points_rule(context: Context, league: str | None) -> None:
             points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)
 
 
-def served_leagues(context: Context, connection: Connection) -> dict[str, League]:
-    """Less those that the configuration has dropped. With no usable file, nothing says that any has been."""
+def served_leagues(context: Context, connection: Connection, config: Config | None = None) -> dict[str, League]:
+    """Less those that `config`, or else the file, has dropped. With no usable file, nothing says that any has been."""
     stored = stored_leagues(connection)
     with suppress(InputError):
-        if context.config_file.exists() and not context.demo:
+        if not config and context.config_file.exists() and not context.demo:
             config = context.config(stored)
-            return {name: league for name, league in stored.items() if config.serves(league, stored)}
-    return stored
+    return {name: league for name, league in stored.items() if not config or config.serves(league, stored)}
 
 
 def check_config(config: Config) -> None:

@@ -13,10 +13,10 @@ from seedrank.clock import now
 from seedrank.errors import FitError, SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.results import deciding, wording
-from seedrank.jobs.selecting import refresh_selections, served_leagues, stored_leagues
+from seedrank.jobs.selecting import refresh_selections, served_leagues
 from seedrank.jobs.service.delivering import deliver
 from seedrank.leagues.config import Config
-from seedrank.leagues.league import MAIN, League
+from seedrank.leagues.league import MAIN
 from seedrank.progress import log
 from seedrank.report import addresses
 from seedrank.runtime import stopping
@@ -95,7 +95,8 @@ class _Channel:
 
     def audience(self, connection: Connection) -> deciding.Audience:
         """A league is followed from the end of its first sync, and the races that it has by then are no news."""
-        served, followed = self._served(connection), result_messages.followed(connection, self._key)
+        served = served_leagues(self._context, connection, self._config)
+        followed = result_messages.followed(connection, self._key)
         freshness = {row["league"]: row for row in reads.view_rows(connection, "freshness", "1")}
         ready = [
             name
@@ -115,12 +116,6 @@ class _Channel:
         leagues = sorted(ready, key=lambda name: (name != self._preferred, name != MAIN, name))
         unhurried = (name for name in ready if served[name].schedule or freshness[name]["last_error"])
         return deciding.Audience(leagues, frozenset(unhurried))
-
-    def _served(self, connection: Connection) -> dict[str, League]:
-        if not self._config:
-            return served_leagues(self._context, connection)
-        stored = stored_leagues(connection)
-        return {name: league for name, league in stored.items() if self._config.serves(league, stored)}
 
     def _content(self, connection: Connection, subject: Subject, league: str) -> str:
         assert subject.race

@@ -27,7 +27,7 @@ from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.results.posting import post_results
 from seedrank.jobs.runs import describe, was_logged
 from seedrank.jobs.schedules import due_at
-from seedrank.jobs.selecting import apply_config, refresh_selections, stored_leagues
+from seedrank.jobs.selecting import apply_config, refresh_selections, served_leagues
 from seedrank.jobs.service.announcing import announce_alarms
 from seedrank.jobs.service.broadcasting import Broadcast
 from seedrank.leagues.league import MAIN, League
@@ -165,8 +165,7 @@ class Service:
 
     def _leagues(self) -> list[League]:
         with self._context.database.snapshot() as connection:
-            stored = stored_leagues(connection)
-        return [each for each in stored.values() if self._config.serves(each, stored)]
+            return list(served_leagues(self._context, connection, self._config).values())
 
     def _leagues_by_precedence(self) -> list[League]:
         return sorted(self._leagues(), key=lambda league: league.name != (self._config.default_league or MAIN))
