@@ -11,6 +11,7 @@ from seedrank.errors import InputError
 
 # What a time of two parts, such as 55:12, starts with.
 ShortTimes = Literal["minutes", "hours"]
+BlankTimes = Literal["forfeit", "skip"]
 DateOrder = Literal["day-first", "month-first"]
 
 _NUMBER = r"\d+(?:[.,]\d+)?"

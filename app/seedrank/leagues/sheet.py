@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
-from seedrank.clock import DateOrder, ShortTimes
+from seedrank.clock import BlankTimes, DateOrder, ShortTimes
 
 
 def _web_address(url: str) -> str:
@@ -23,6 +23,7 @@ class Sheet(BaseModel):
     tab: str | None = None
     short_times: ShortTimes | None = None
     date_order: DateOrder | None = None
+    blank_times: BlankTimes | None = None
     race: str | None = None
     new: tuple[str, ...] = ()
     force: tuple[str, ...] = ()

@@ -104,7 +104,8 @@ def _follow(context: Context, league: League, sheet: Sheet, state: SheetState) -
 
 
 def _read(content: bytes, sheet: Sheet, usual_seconds: float | None, races_stored: int) -> list[FileRace]:
-    hints = Hints(named_columns(sheet.columns), sheet.tab, sheet.short_times, sheet.date_order, sheet.race)
+    columns = named_columns(sheet.columns)
+    hints = Hints(columns, sheet.tab, sheet.short_times, sheet.date_order, sheet.race, blank_times=sheet.blank_times)
     try:
         return races_in([(_FILE, grids_of(_FILE, content, sheet.tab))], now(), hints, usual_seconds)
     except NoResultsError:

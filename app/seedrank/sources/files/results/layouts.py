@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from seedrank.clock import DateOrder, ShortTimes
+from seedrank.clock import BlankTimes, DateOrder, ShortTimes
 from seedrank.errors import InputError
 from seedrank.sources.files.cells import MAX_ROWS, Grid
 from seedrank.sources.files.dates import TwoWayDateError, date_as_name, date_reader
@@ -33,6 +33,7 @@ class Hints:
     date_order: DateOrder | None = None
     race: str | None = None
     date: str | None = None
+    blank_times: BlankTimes | None = None
     # False where the user has no way to give these, so that no message offers one.
     has_options: bool = True
 
