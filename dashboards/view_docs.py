@@ -16,7 +16,7 @@ Dashboards read the schema `dashboard` and nothing else. Views show each league'
 and only ever gain columns. Join on `racer_id`, since names change and repeat. [Dashboards](dashboards.md) says how to
 connect, and has example queries.
 
-`make generated` writes this page from the comments in `migrations/sql`, which `\\d+ VIEW` also shows in psql.
+`make generated` writes this page from the comments in the views' SQL files, which `\\d+ VIEW` also shows in psql.
 """
 _COLUMNS = """
     SELECT c.relname AS view, obj_description(c.oid) AS about, a.attname AS name,

@@ -528,6 +528,7 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
+    """No table changed."""
 
     for table in [
         "skills",

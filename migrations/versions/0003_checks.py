@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0003"
 down_revision = "0002"
@@ -78,10 +77,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("league", "model", "outcome", name=op.f("model_comparisons_pkey")),
         schema="store",
     )
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for table in ["model_comparisons", "compared_estimates", "checks"]:
         op.drop_table(table, schema="store")

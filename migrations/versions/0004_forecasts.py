@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0004"
 down_revision = "0003"
@@ -87,10 +86,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("league", "race", "metric", name=op.f("scorecard_pkey")),
         schema="store",
     )
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for table in ["scorecard", "backtest_scores", "backtest_fits", "backtest_differences", "backtest_calibration"]:
         op.drop_table(table, schema="store")

@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0005"
 down_revision = "0004"
@@ -95,10 +94,8 @@ def upgrade() -> None:
             schema="store",
         )
         op.create_index(f"{table}_league_index", table, ["league"], schema="store")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for table in _TABLES:
         op.drop_table(table, schema="store")

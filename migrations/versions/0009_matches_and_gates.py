@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0009"
 down_revision = "0008"
@@ -27,11 +26,9 @@ def upgrade() -> None:
         op.execute(f"UPDATE store.fits SET {name} = {limit} WHERE draws IS NOT NULL")
     # Their odds are for the league's usual field. With no fingerprint, each is due for a refit.
     op.execute("UPDATE store.fits SET fingerprint = '' WHERE is_current")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     op.drop_table("match_sides", schema="store")
     for name in _GATES:
         op.drop_column("fits", name, schema="store")

@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0012"
 down_revision = "0011"
@@ -42,11 +41,9 @@ def upgrade() -> None:
     for table in ("race_selection", "left_out_entries"):
         op.execute(f"UPDATE store.{table} SET reason = 'An organiser excluded it.' WHERE reason_code = 'excluded'")
     op.execute("UPDATE store.leagues SET stale = true WHERE EXISTS (SELECT FROM store.corrections)")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     op.execute("DELETE FROM store.racers WHERE starts_with(id, 'erased/')")
     for table, column in _columns():
         op.drop_column(table, column.name, schema="store")

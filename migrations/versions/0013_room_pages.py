@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0013"
 down_revision = "0012"
@@ -59,11 +58,9 @@ def upgrade() -> None:
     )
     # Fewer finishes are now too fast.
     op.execute("UPDATE store.leagues SET stale = true")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     op.drop_index("race_selection_race_index", schema="store")
     op.drop_column("race_selection", "mode", schema="store")
     for table in ("mode_crawls", "matched_modes", "page_findings", "room_pages"):

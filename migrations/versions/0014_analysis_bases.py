@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0014"
 down_revision = "0013"
@@ -47,9 +46,7 @@ def upgrade() -> None:
     )
     op.create_index("analysis_bases_league_index", "analysis_bases", ["league"], schema="store")
     op.execute(_EARLIER)
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     op.drop_table("analysis_bases", schema="store")

@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0015"
 down_revision = "0014"
@@ -27,11 +26,9 @@ def upgrade() -> None:
         op.add_column(table, column, schema="store")
     held = sa.text("held_until IS NOT NULL")
     op.create_index("races_held_until_index", "races", ["held_until"], schema="store", postgresql_where=held)
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for table, column in _columns():
         op.drop_column(table, column.name, schema="store")
     op.drop_table("sheets", schema="store")

@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0016"
 down_revision = "0015"
@@ -53,11 +52,9 @@ def upgrade() -> None:
     # Arrays stay in their row while it fits a page, and no longer have to.
     _store_arrays("EXTERNAL", "SET (toast_tuple_target = 8160)")
     op.execute("UPDATE store.fits SET fingerprint = '' WHERE is_current")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     _store_arrays("PLAIN", "RESET (toast_tuple_target)")
     for name in _RANGE:
         op.drop_column("match_sides", name, schema="store")

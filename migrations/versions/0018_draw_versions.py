@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0018"
 down_revision = "0017"
@@ -23,11 +22,9 @@ def upgrade() -> None:
         *(sa.Column(name, sa.Double()) for name in ("rhat", "ess")),
         schema="store",
     )
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     op.drop_table("suspects", schema="store")
     op.add_column(
         "backtest_fits", sa.Column("warm_started", sa.Boolean(), nullable=False, server_default="false"), schema="store"

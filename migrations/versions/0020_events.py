@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0020"
 down_revision = "0019"
@@ -66,11 +65,9 @@ def upgrade() -> None:
         op.add_column(table, sa.Column(newcomer, sa.Text()), schema="store")
     for name, kind in _COVERED.items():
         op.add_column("event_standings", sa.Column(name, kind), schema="store")
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for name in _COVERED:
         op.drop_column("event_standings", name, schema="store")
     for table, racer_id, newcomer in _NEWCOMERS:

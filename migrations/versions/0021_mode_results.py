@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from seedrank.migrations.views import create_views, revert_views
 
 revision = "0021"
 down_revision = "0020"
@@ -20,11 +19,9 @@ def upgrade() -> None:
         *_required(sa.Integer(), "forfeit_count", "finishes_known"),
         *_required(sa.Boolean(), "provisional"),
     )
-    create_views(revision)
 
 
 def downgrade() -> None:
-    revert_views(revision)
     for table in ("mode_skills", "modes"):
         op.drop_table(table, schema="store")
 

@@ -58,7 +58,8 @@ def test_a_backup_of_an_older_schema_is_migrated_and_one_of_a_newer_is_refused(e
     assert "newer schema" in empty.call("db", "restore", "9999").message
     empty.rows("CREATE VIEW public.mine AS SELECT * FROM dashboard.match_cards")
     empty.rows("GRANT SELECT ON dashboard.races TO PUBLIC")
-    views = "SELECT oid, relacl::text, obj_description(oid) FROM pg_class WHERE relkind = 'v' ORDER BY oid"
+    views = "SELECT oid, relacl::text, obj_description(oid) FROM pg_class WHERE relkind = 'v'"
+    views += " AND relnamespace IN ('dashboard'::regnamespace, 'public'::regnamespace) ORDER BY oid"
     before = empty.rows(views)
     assert "into the database test_" in empty.run("db", "restore", "0001")
     assert empty.rows(views) == before

@@ -10,7 +10,7 @@ import pytest
 from seedrank.errors import SetupError
 from seedrank.jobs.service.administering import restore
 from seedrank.runtime import packages
-from seedrank.store import database, schema, waits
+from seedrank.store import database, waits
 from tests.processes import eventually
 
 RESULTS = "race,started_at,racer,status,seconds\nR1,2025-03-01,Ann,done,3600\nR1,2025-03-01,Bob,done,3700\n"
@@ -58,8 +58,7 @@ def test_a_dashboards_open_transaction_is_ended_for_a_restore_or_an_upgrade(cup,
     url = cup.run("db", "url", "--dashboard").strip()
     cup.run("db", "backup", "file")
     if "upgrade" in command:
-        with cup.context.database.transaction() as connection:
-            schema.migrate(connection, "0008", down=True)
+        cup.rows("COMMENT ON SCHEMA store IS 'The views of another release.'")
     reader = psycopg.connect(url)
     reader.execute("TABLE races; TABLE alarms")
     result = cup.call("db", *command)

@@ -1,15 +1,14 @@
+import re
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from seedrank.store import schema
+from seedrank.store import schema, views
 from seedrank.store.tables import metadata
 
 PINNED = Path(__file__).with_name("views.txt")
-# tests/jobs/test_matches.py says what these show after an upgrade.
-RESTATED = {("match_cards", "note"), ("match_cards", "p_beaten")}
 COLUMNS = """
     SELECT c.relname AS view, a.attname AS name, format_type(a.atttypid, a.atttypmod) AS type,
            obj_description(c.oid) AS view_comment, col_description(c.oid, a.attnum) AS comment
@@ -27,17 +26,20 @@ def test_migrations_go_down_and_up_again(empty):
     before = empty.rows(COLUMNS)
     with empty.context.database.transaction() as connection:
         schema.migrate(connection, "base", down=True)
-    assert empty.rows(COLUMNS) == []
+    assert set(empty.values("SELECT tablename FROM pg_tables WHERE schemaname = 'store'")) == {
+        "alembic_version",
+        "locks",
+    }
     assert empty.run("db", "upgrade").startswith("Upgraded")
     assert empty.rows(COLUMNS) == before
 
 
 def test_views_keep_their_columns_and_types(empty):
     """A new column or view is added to views.txt. No line there may ever change."""
-    views = {}
+    found = {}
     for column in empty.rows(COLUMNS):
-        views.setdefault(column["view"], []).append(f"{column['name']} {column['type']}")
-    assert [f"{view}: {', '.join(columns)}" for view, columns in views.items()] == PINNED.read_text().splitlines()
+        found.setdefault(column["view"], []).append(f"{column['name']} {column['type']}")
+    assert [f"{view}: {', '.join(columns)}" for view, columns in found.items()] == PINNED.read_text().splitlines()
 
 
 def test_every_view_and_column_has_a_comment(empty):
@@ -57,17 +59,16 @@ def test_a_newer_schema_stops_every_command_with_one_line(empty):
         assert "newer schema" in empty.call(*command).message
 
 
-@pytest.mark.slow
-def test_what_each_view_shows_survives_an_upgrade_from_the_first_release(fitted):
-    def shown(view, columns):
-        return fitted.rows(f"SELECT ({', '.join(columns)})::text FROM dashboard.{view} ORDER BY 1")
+def test_each_view_is_defined_once_and_no_other_exists(empty):
+    stored = empty.values("SELECT oid::regclass::text FROM pg_class WHERE relkind = 'v' AND oid > 16383")
+    assert sorted(re.findall(r"^CREATE .*VIEW (\S+)", views._source(), re.MULTILINE)) == sorted(stored)
 
-    with fitted.context.database.transaction() as connection:
-        schema.migrate(connection, "0006", down=True)
-    views = {}
-    for column in fitted.rows(COLUMNS):
-        if column["view"] != "freshness" and (column["view"], column["name"]) not in RESTATED:
-            views.setdefault(column["view"], []).append(f'"{column["name"]}"')
-    before = {view: shown(view, columns) for view, columns in views.items()}
-    assert fitted.run("db", "upgrade").startswith("Upgraded")
-    assert before["match_cards"] and {view: shown(view, columns) for view, columns in views.items()} == before
+
+def test_an_edited_definition_is_applied_without_a_migration(empty, monkeypatch):
+    edited = views._source().replace("'https://racetime.gg'", "'https://moved.example'")
+    empty.rows("INSERT INTO store.racers (id, name, url) VALUES ('a', 'Ann', '/user/a')")
+    assert not empty.run("db", "upgrade").startswith("Upgraded")
+    monkeypatch.setattr(views, "_source", lambda: edited)
+    monkeypatch.setattr(views, "_stamp", views._stamp.__wrapped__)
+    assert empty.run("db", "upgrade").startswith("Upgraded")
+    assert empty.values("SELECT url FROM dashboard.racers") == ["https://moved.example/user/a"]

@@ -47,13 +47,10 @@ def write_backup(connection: Connection, file: IO[bytes]) -> None:
 
 def read_backup(connection: Connection, file: IO[bytes]) -> None:
     """Replaces everything stored. A backup of an older schema is loaded into that schema and then migrated."""
-    from seedrank.migrations.views import views_set_aside
-
     connection.exec_driver_sql(f"{database.lock_timeout(database.SCHEMA_WAIT_SECONDS)}; {locks.ALONE}")
-    with views_set_aside(connection):
-        _load(connection, file)
-        _continue_ids(connection)
-        schema.migrate(connection)
+    _load(connection, file)
+    _continue_ids(connection)
+    schema.migrate(connection)
     connection.execute(operations.restores.insert().values(restored_at=func.now()))
     analyze_grown_tables(connection)
 

@@ -5,7 +5,7 @@ from importlib import resources
 from sqlalchemy import Connection, text
 
 from seedrank.errors import SetupError
-from seedrank.store import locks
+from seedrank.store import locks, views
 from seedrank.store.database import SCHEMA_WAIT_SECONDS, WRITER_WAIT_SECONDS, Database, lock_timeout
 
 OLDEST_POSTGRES = 15
@@ -27,9 +27,9 @@ def stored_revision(connection: Connection) -> str | None:
 
 
 def ensure_current(database: Database) -> bool:
-    """Whether a migration was needed."""
+    """Bring the tables and views up to date, and return whether that was needed."""
     with database.transaction() as connection:
-        if (revision := stored_revision(connection)) == revisions()[-1]:
+        if (revision := stored_revision(connection)) == revisions()[-1] and views.are_current(connection):
             return False
         # An empty database has no table to lock, and no reader yet.
         turn = locks.AS_WRITER if revision else "SELECT pg_advisory_xact_lock(hashtextextended('seedrank:schema', 0))"
@@ -40,15 +40,18 @@ def ensure_current(database: Database) -> bool:
 
 
 def migrate(connection: Connection, revision: str = "head", *, down: bool = False) -> None:
+    """Migrate the tables. The views can be read only at the newest revision."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(resources.files("seedrank.migrations")).replace("%", "%%"))
+    views.set_aside(connection)
     (command.downgrade if down else command.upgrade)(config, revision)
     if revision == "head":
         from seedrank.store.privacy.redaction import redact
 
+        views.apply(connection)
         # An earlier release may have masked less, and a migration cannot use today's rules.
         redact(connection)
 

@@ -1,17 +1,7 @@
--- Each account as the racer that it is shown as, if it is.
-CREATE OR REPLACE VIEW store.shown_accounts AS
-SELECT account.id AS account_id, r.id, r.name
-FROM store.racers account JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id);
-
--- A racer who is not shown has no id, and is Anonymous.
-CREATE OR REPLACE VIEW store.shown_entrants AS
-SELECT n.event_id, n.seed, r.id AS racer_id, coalesce(r.name, n.newcomer, 'Anonymous') AS name,
-  n.order_determined, n.p_title, n.p_reach
-FROM store.event_entrants n
-LEFT JOIN store.shown_accounts r ON r.account_id = n.racer_id;
+-- Brackets and pods.
 
 -- One row per event that was stored with `--name`.
-CREATE OR REPLACE VIEW dashboard.events AS
+CREATE VIEW dashboard.events AS
 SELECT e.league,
   e.name AS event, -- The event's name.
   e.format, -- `single` or `double` elimination, or `pods`.
@@ -30,7 +20,7 @@ SELECT e.league,
 FROM store.events e LEFT JOIN store.shown_entrants c ON (c.event_id, c.seed) = (e.id, e.champion_seed);
 
 -- One row per stored event and entrant.
-CREATE OR REPLACE VIEW dashboard.event_entrants AS
+CREATE VIEW dashboard.event_entrants AS
 SELECT e.league,
   e.name AS event, -- As in `events`.
   n.seed, -- The entrant's place in the seeding, from 1.
@@ -41,7 +31,7 @@ SELECT e.league,
 FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id;
 
 -- One row per stored event that has odds, entrant and round.
-CREATE OR REPLACE VIEW dashboard.event_rounds AS
+CREATE VIEW dashboard.event_rounds AS
 SELECT e.league,
   e.name AS event, -- As in `events`.
   n.seed, -- As in `event_entrants`.
@@ -53,7 +43,7 @@ FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id
 CROSS JOIN unnest(e.rounds, n.p_reach) WITH ORDINALITY AS c (round, p_reach, round_order);
 
 -- One row per stored event and match. A bye is no match, and pods show only the rounds that have been dealt.
-CREATE OR REPLACE VIEW dashboard.event_matches AS
+CREATE VIEW dashboard.event_matches AS
 SELECT e.league,
   e.name AS event, -- As in `events`.
   m.match, -- The match's number, in an order of play.
@@ -79,7 +69,7 @@ LEFT JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, m.seed)
 LEFT JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, m.opponent_seed);
 
 -- One row per league and racer, from the latest `seedrank event standings`.
-CREATE OR REPLACE VIEW dashboard.event_standings AS
+CREATE VIEW dashboard.event_standings AS
 SELECT s.league, s.racer_id, r.name,
   (row_number() OVER (PARTITION BY s.league ORDER BY s.rank))::integer AS rank, -- Place in the event, from 1.
   s.component, -- The group of racers who beat one another both ways. No racer beat one of a lower-numbered group.
@@ -98,7 +88,7 @@ SELECT s.league, s.racer_id, r.name,
 FROM store.event_standings s JOIN store.shown_racers r ON r.id = s.racer_id;
 
 -- One row per league and game, played or due, from the latest `seedrank event pods`.
-CREATE OR REPLACE VIEW dashboard.event_games AS
+CREATE VIEW dashboard.event_games AS
 SELECT g.league,
   g.stage, -- `round 1` and so on, `semifinals` or `final`.
   g.stage_order, -- Sorts stages, from 1.
@@ -116,7 +106,7 @@ LEFT JOIN store.shown_accounts r ON r.account_id = g.racer_id
 LEFT JOIN store.shown_accounts o ON o.account_id = g.opponent_id;
 
 -- One row per league and suggested game, from the latest `seedrank event pairings`.
-CREATE OR REPLACE VIEW dashboard.event_pairings AS
+CREATE VIEW dashboard.event_pairings AS
 SELECT p.league,
   r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
   coalesce(r.name, p.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
@@ -132,7 +122,7 @@ LEFT JOIN store.shown_accounts r ON r.account_id = p.racer_id
 LEFT JOIN store.shown_accounts o ON o.account_id = p.opponent_id;
 
 -- One row per league and entrant, from the latest `seedrank event odds`.
-CREATE OR REPLACE VIEW dashboard.event_odds AS
+CREATE VIEW dashboard.event_odds AS
 SELECT e.league, e.fit_id,
   r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
   coalesce(r.name, e.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.

@@ -1,15 +1,17 @@
+-- How well later races were forecast.
+
 -- One row per league, forecaster and metric, from the latest `seedrank backtest`.
-CREATE OR REPLACE VIEW dashboard.backtest_scores AS
+CREATE VIEW dashboard.backtest_scores AS
 SELECT league,
   forecaster, -- A model, or a baseline: `racetime.gg` or `openskill`.
-  metric, -- `pair_log_loss`, `pair_wrong_order`, `winner_log_loss`, `forfeit_log_loss`, `time_crps`, `time_interval_score` or `time_coverage`.
-  value, -- The mean: log losses in nats, CRPS and interval score in seconds, others 0 to 1. Lower is better, but coverage should be 0.9.
+  metric, -- `pair_log_loss`, `duel_log_loss` (that over races of two), `pair_wrong_order`, `winner_log_loss`, `forfeit_log_loss`, `time_crps`, `log_time_crps`, `time_interval_score` or `time_coverage`.
+  value, -- The mean: log losses in nats, `time_crps` and the interval score in seconds, `log_time_crps` in log time, others 0 to 1. Lower is better, but coverage should be 0.9.
   count, -- The pairs, races, entries or finishes scored.
   (SELECT max(tested_at) FROM store.backtest_fits f WHERE f.league = s.league) AS tested_at -- When the backtest ran.
 FROM store.backtest_scores s;
 
 -- One row per league, ordered pair of forecasters and metric, from the latest backtest.
-CREATE OR REPLACE VIEW dashboard.backtest_differences AS
+CREATE VIEW dashboard.backtest_differences AS
 SELECT league,
   forecaster, -- A model or a baseline.
   against, -- The one that it is compared with.
@@ -20,7 +22,7 @@ SELECT league,
 FROM store.backtest_differences;
 
 -- One row per league, forecaster and bin of the latest backtest: what was forecast beside what happened.
-CREATE OR REPLACE VIEW dashboard.backtest_calibration AS
+CREATE VIEW dashboard.backtest_calibration AS
 SELECT league,
   forecaster, -- A model or a baseline.
   kind, -- What is binned: the favourite's chance (`pair`), the `forfeit` chance, or `forfeit_by_earlier_races`.
@@ -32,7 +34,7 @@ SELECT league,
 FROM store.backtest_calibration;
 
 -- One row per league, model and cutoff of the latest backtest.
-CREATE OR REPLACE VIEW dashboard.backtest_fits AS
+CREATE VIEW dashboard.backtest_fits AS
 SELECT league, model,
   races_fitted, -- Races before the cutoff.
   races_forecast, -- Races that this fit forecast.
@@ -42,7 +44,7 @@ SELECT league, model,
 FROM store.backtest_fits;
 
 -- One row per league, race and metric: the race against the fit that was current when it started.
-CREATE OR REPLACE VIEW dashboard.scorecard_races AS
+CREATE VIEW dashboard.scorecard_races AS
 SELECT c.league, c.race, r.started_at, c.fit_id,
   c.metric, -- As in `backtest_scores`.
   c.count, -- The pairs, entries or finishes scored in this race.
@@ -61,7 +63,7 @@ WHERE c.count > 0
 WINDOW so_far AS (PARTITION BY c.league, c.metric ORDER BY r.started_at, c.race);
 
 -- One row per league and metric: how the published fits have done on races that came after them.
-CREATE OR REPLACE VIEW dashboard.scorecard AS
+CREATE VIEW dashboard.scorecard AS
 SELECT c.league,
   c.metric, -- As in `backtest_scores`.
   count(*)::integer AS race_count, -- Races scored.
@@ -75,14 +77,3 @@ FROM store.scorecard c
 JOIN store.race_selection s ON (s.league, s.race) = (c.league, c.race) AND s.included
 WHERE c.count > 0
 GROUP BY c.league, c.metric;
-
--- One row per league and counted entry of the current fit: what that race does to the racer's estimate.
-CREATE OR REPLACE VIEW dashboard.race_effects AS
-SELECT f.league, f.race, r.started_at, f.racer_id, racer.name,
-  f.expected_seconds::float8, -- The racer's median finish on this seed, in seconds.
-  f.percentile::float8, -- The share of their likely times that are faster than theirs, 0 to 1. Null for a forfeit.
-  f.skill_effect::float8 -- About their present skill minus what it would be without this entry, in log time.
-FROM store.entry_fits f
-JOIN store.shown_racers racer ON racer.id = f.racer_id
-JOIN store.race_selection s ON (s.league, s.race) = (f.league, f.race) AND s.included
-JOIN store.races r ON r.name = f.race;

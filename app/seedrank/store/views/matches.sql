@@ -1,65 +1,8 @@
--- One row per league, race and racer: their rating before and after the fit that first counted the race.
--- Races that enter in one fit show one joint change. Those of a league's first fit have no row. A row stays as it was
--- written, except that hiding, erasure and merges apply.
-CREATE OR REPLACE VIEW dashboard.rating_changes AS
-SELECT DISTINCT ON (e.league, e.race, r.id) e.league, e.race, r.id AS racer_id,
-  earlier.skill::float8 AS skill_before, -- Mean skill in the fit before, in log time. Null for a debut.
-  later.skill::float8 AS skill_after, -- Mean skill in the fit that first counted the race, in log time.
-  earlier.rank AS rank_before, -- Rank in the fit before. Null if they had none.
-  later.rank AS rank_after, -- Rank in the fit that first counted the race. Null if they had none.
-  r.name, e.fit_id,
-  f.ended_at AS published_at, -- When that fit became current.
-  e.joint_race_count -- The racer's races that share this change, this one included.
-FROM (SELECT *, (count(*) OVER (PARTITION BY league, fit_id, rated_as))::integer AS joint_race_count
-      FROM store.rated_entries) e
-JOIN dashboard.races revealed ON revealed.race = e.race
-JOIN store.fits f ON f.id = e.fit_id
-JOIN store.racers account ON account.id = e.racer_id
-JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id)
--- A rating that came through a merge goes when the merge is undone.
-JOIN store.racers rated ON rated.id = e.rated_as AND coalesce(rated.merged_into, rated.id) = r.id
-JOIN store.skills later ON (later.fit_id, later.racer_id) = (e.fit_id, e.rated_as)
-LEFT JOIN store.racers known ON known.id = e.earlier_as AND coalesce(known.merged_into, known.id) = r.id
-LEFT JOIN store.skills earlier ON (earlier.fit_id, earlier.racer_id) = (e.earlier_fit_id, known.id)
-ORDER BY e.league, e.race, r.id, account.id <> r.id, account.id;
-
--- One row per league and racer on its leaderboard: how they have moved in the last seven days.
--- A league whose first fit is younger than that is compared with that fit.
-CREATE OR REPLACE VIEW dashboard.weekly_movement AS
-WITH sides AS NOT MATERIALIZED (
-  SELECT f.league, k.racer_id, k.rank, k.skill, was.rank AS rank_before, was.skill AS skill_before,
-    greatest(since.ended_at, date_trunc('day', now() - interval '7 days', 'UTC')) AS since,
-    k.race_count > coalesce(was.race_count, 0) OR p.last_raced_at > since.as_of AS raced
-  FROM store.fits f
-  CROSS JOIN LATERAL (
-    SELECT e.id, e.ended_at, e.as_of FROM store.fits e WHERE e.league = f.league AND e.status = 'published'
-    ORDER BY CASE WHEN e.ended_at <= date_trunc('day', now() - interval '7 days', 'UTC') THEN -e.id ELSE e.id END LIMIT 1
-  ) since
-  JOIN store.skills k ON k.fit_id = f.id AND k.race_count > 0
-  JOIN store.profiles p ON (p.league, p.racer_id) = (f.league, k.racer_id)
-  LEFT JOIN store.skills was ON (was.fit_id, was.racer_id) = (since.id, k.racer_id)
-  WHERE f.is_current),
-passes AS NOT MATERIALIZED (
-  SELECT fell.league, fell.racer_id, array_agg(o.racer_id ORDER BY o.rank) AS passed_by
-  FROM sides fell JOIN sides o ON o.league = fell.league AND o.rank < fell.rank
-  JOIN store.shown_racers passer ON passer.id = o.racer_id
-  WHERE fell.rank > fell.rank_before AND (o.rank_before < fell.rank_before) IS NOT TRUE
-  GROUP BY fell.league, fell.racer_id)
-SELECT s.league, s.racer_id, r.name,
-  s.since, -- The start of the UTC day seven days ago, or when the league's first fit was published if that is later.
-  s.skill_before::float8, -- Mean skill then, in log time. Null if they had none.
-  s.skill::float8,
-  s.rank_before, -- Rank then. Null if they had none.
-  s.rank,
-  s.raced, -- Whether a race of theirs has been rated since.
-  coalesce(passes.passed_by, '{}') AS passed_by -- If their rank fell, the ids of those who have passed them, best first.
-FROM sides s
-JOIN store.shown_racers r ON r.id = s.racer_id
-LEFT JOIN passes ON (passes.league, passes.racer_id) = (s.league, s.racer_id);
+-- The stored forecasts of matches between two racers.
 
 -- One row per league and ordered pair of its paired racers: a match on a new seed of the forecast version.
 -- Every active racer is paired, up to 1,000 of them. Where they are under 300, idle regulars make up that number.
-CREATE OR REPLACE VIEW dashboard.head_to_head AS
+CREATE VIEW dashboard.head_to_head AS
 SELECT a.league, a.racer_id, ra.name,
   b.racer_id AS opponent_id, -- The opponent's `racer_id`.
   rb.name AS opponent_name, -- The opponent's present name.
@@ -84,7 +27,7 @@ JOIN store.shown_racers rb ON rb.id = b.racer_id;
 
 -- One row per league and ordered pair of racers in its current fit: a match on a new seed of the forecast version.
 -- Filter by league and both racers. Odds and records are null unless the pair is in `head_to_head`.
-CREATE OR REPLACE VIEW dashboard.match_cards AS
+CREATE VIEW dashboard.match_cards AS
 WITH sides AS NOT MATERIALIZED (
   SELECT b.*, f.recent_results, p.slot, p.p_beats, p.p_both_forfeit, p.wins, p.losses,
     m.typical_seconds AS match_seconds, m.line_seconds AS match_lines, m.p_forfeit AS match_forfeits,

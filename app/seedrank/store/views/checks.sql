@@ -1,5 +1,37 @@
+-- Fits, and how well they describe the races.
+
+-- One row per fit, current or not.
+CREATE VIEW dashboard.fits AS
+SELECT league, id AS fit_id, model,
+  CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `published`, `rejected` or `failed`.
+  is_current, -- Whether the other views show this fit.
+  started_at, -- When the fit started.
+  extract(epoch FROM ended_at - started_at)::float8 AS wall_seconds, -- From start to end, in seconds.
+  sampler_cpu_seconds, -- CPU seconds in Stan, retries included.
+  race_count, -- Counted races.
+  racer_count, -- Racers in them, without deleted accounts.
+  finish_count, -- Counted finishes.
+  forfeit_count, -- Counted forfeits and disqualifications.
+  max_rhat, -- The largest R-hat. `diagnostics` has each gate.
+  min_ess_bulk, -- The smallest bulk effective sample size, in draws.
+  divergences, -- Draws that diverged.
+  CASE WHEN dead THEN 'Its process was stopped before it finished.' ELSE reason END
+    AS reason, -- Why it was rejected or failed.
+  min_ess_tail, -- The smallest tail effective sample size, in draws.
+  min_efmi, -- The smallest E-FMI of a chain.
+  tree_depth_hits, -- Draws that stopped at the largest tree depth.
+  mean_leapfrogs, -- Gradients per draw.
+  draws, -- Draws over all chains.
+  warm_started, -- Whether it went on from the last fit's state, as only those of release 0.1.0 did.
+  as_of, -- When its latest race started.
+  ended_at, -- When the fit ended.
+  heavy_tails, -- Parameters with a tail shape over 0.25.
+  sampler_wall_seconds -- The part of `wall_seconds` spent in Stan, in seconds.
+FROM store.fits f
+CROSS JOIN LATERAL (SELECT status = 'running' AND backend_pid NOT IN (SELECT pid FROM store.lock_holders) AS dead) life;
+
 -- One row per fit that was sampled and diagnostic, with what it means.
-CREATE OR REPLACE VIEW dashboard.diagnostics AS
+CREATE VIEW dashboard.diagnostics AS
 SELECT f.league, f.id AS fit_id, f.model,
   f.is_current, -- Whether the other views show this fit.
   d.diagnostic, -- `rhat`, `ess_bulk`, `ess_tail`, `divergences`, `efmi`, `tree_depth` or `heavy_tails`.
@@ -9,15 +41,15 @@ SELECT f.league, f.id AS fit_id, f.model,
   d.explanation -- What it measures, in words.
 FROM store.fits f
 CROSS JOIN LATERAL (VALUES
-  ('rhat', max_rhat, 1.02::float8, (max_rhat < 1.02) IS TRUE,
+  ('rhat', max_rhat, rhat_gate, (max_rhat < rhat_gate) IS TRUE,
    'Do the four chains agree? 1 is perfect agreement; this is the worst parameter.'),
-  ('ess_bulk', min_ess_bulk, 400, (min_ess_bulk >= 400) IS TRUE,
+  ('ess_bulk', min_ess_bulk, ess_gate, (min_ess_bulk >= ess_gate) IS TRUE,
    'How many independent draws the worst parameter''s mean rests on. With 400 it is good to 5% of its sd.'),
-  ('ess_tail', min_ess_tail, 400, (min_ess_tail >= 400) IS TRUE,
+  ('ess_tail', min_ess_tail, ess_gate, (min_ess_tail >= ess_gate) IS TRUE,
    'The same for the ends of the 90% intervals.'),
-  ('divergences', divergences, 0.0025 * draws, divergences < 0.0025 * draws,
+  ('divergences', divergences, divergent_share_gate * draws, divergences < divergent_share_gate * draws,
    'Draws where the sampler lost its way on a sharp bend. Many would mean that part of the posterior was missed.'),
-  ('efmi', min_efmi, 0.2, (min_efmi > 0.2) IS TRUE,
+  ('efmi', min_efmi, efmi_gate, (min_efmi > efmi_gate) IS TRUE,
    'How freely the worst chain moves between the centre and the tails. Near 1 is ideal.'),
   ('tree_depth', tree_depth_hits, NULL, tree_depth_hits = 0,
    'Draws cut short at the longest path allowed. They cost time, not accuracy.'),
@@ -26,9 +58,43 @@ CROSS JOIN LATERAL (VALUES
 ) d (diagnostic, value, gate, passed, explanation)
 WHERE f.draws IS NOT NULL;
 
+-- One row per league and value that mixed worst in its latest fit, if that was rejected.
+CREATE VIEW dashboard.fit_suspects AS
+SELECT s.league, s.fit_id,
+  s.position, -- 1 for the worst.
+  s.name AS parameter, -- The parameter's name in its model. A name with `z_` is the raw value behind one.
+  s.axis AS kind, -- What the value belongs to: `racer`, `seed`, `era` and so on, or `scalar` for the whole league.
+  r.id AS racer_id,
+  coalesce(r.name, s.label) AS label, -- The racer's name, the race or the era. Null for a scalar or a hidden racer.
+  s.rhat, -- Rank-normalised R-hat. Null if the value never moved.
+  s.ess -- The smaller of its bulk and tail effective sample sizes, in draws.
+FROM store.suspects s
+LEFT JOIN store.shown_racers r ON r.id = s.racer_id;
+
+-- One row per league and parameter of the current fit, in the model's own names and units.
+CREATE VIEW dashboard.parameters AS
+SELECT p.league, f.model,
+  p.name, -- The parameter's name in its model.
+  CASE p.axis WHEN 'racer' THEN r.id WHEN 'period' THEN p.key || ':' || r.id ELSE p.key END
+    AS key, -- The racer's id, the seed or the version. Null for a scalar or a deleted account.
+  coalesce(r.name, p.label) AS label, -- The racer's name, the race or the version. Null for a scalar.
+  p.mean, -- Posterior mean.
+  p.sd, -- Posterior standard deviation.
+  p.q05, -- Posterior 5% quantile.
+  p.q50, -- Posterior median.
+  p.q95, -- Posterior 95% quantile.
+  p.rhat, -- Rank-normalised R-hat; near 1 when the chains agree. Null for a constant.
+  p.ess_bulk, -- Effective number of draws for the centre. Null for a constant.
+  p.ess_tail, -- Effective number of draws for the 5% and 95% quantiles. Null for a constant.
+  p.left_tail_shape, -- Generalised Pareto shape of the left tail. Over 0.25, prefer quantiles to the mean and sd.
+  p.right_tail_shape -- Generalised Pareto shape of the right tail. Over 0.25, prefer quantiles to the mean and sd.
+FROM store.parameters p
+JOIN store.fits f ON f.league = p.league AND f.is_current
+LEFT JOIN store.shown_racers r ON r.id = p.racer_id;
+
 -- One row per league, model, check and bin: a statistic of the real results, and its band over simulated ones.
 -- Each published fit stores its model's checks, and `seedrank check --model` adds another model's.
-CREATE OR REPLACE VIEW dashboard.checks AS
+CREATE VIEW dashboard.checks AS
 SELECT c.league, c.model,
   c.kind, -- `prior` (simulated before seeing results) or `retrodictive` (from the fit).
   c.statistic, -- Histograms: `finish_times`, `forfeits_per_race`, `skill_population`. Single values: `median_seconds`, `time_skewness`, `residual_skewness`, `skill_skewness`, `forfeit_share`, `forfeits`, and `dispersion` (variance over squared mean).
@@ -53,7 +119,7 @@ CROSS JOIN unnest(c.observed, c.q05, c.q25, c.q50, c.q75, c.q95, c.p_higher)
 WHERE c.racer_id IS NULL OR r.id IS NOT NULL;
 
 -- One row per league, model and race statistic that lies above its 90% band, worst first.
-CREATE OR REPLACE VIEW dashboard.worst_races AS
+CREATE VIEW dashboard.worst_races AS
 SELECT c.league, c.model, c.race,
   c.statistic, -- `dispersion` (times far apart) or `forfeits`.
   c.observed[1]::float8 AS observed, -- The real value.
@@ -66,7 +132,7 @@ JOIN store.race_selection s ON (s.league, s.race) = (c.league, c.race) AND s.inc
 WHERE c.statistic IN ('dispersion', 'forfeits') AND c.observed[1] > c.q95[1];
 
 -- One row per league and finish in the outer 5% at either end of what the current fit expects, worst first.
-CREATE OR REPLACE VIEW dashboard.worst_entries AS
+CREATE VIEW dashboard.worst_entries AS
 SELECT f.league, f.race, f.racer_id, r.name, e.seconds,
   f.expected_seconds::float8, -- The racer's median finish on this seed, in seconds.
   f.percentile::float8, -- The share of their likely times that are faster, 0 to 1.
@@ -78,64 +144,8 @@ JOIN store.race_selection s ON (s.league, s.race) = (f.league, f.race) AND s.inc
 JOIN store.shown_entries e ON (e.race, e.racer_id) = (f.race, f.racer_id)
 WHERE f.percentile NOT BETWEEN 0.05 AND 0.95 AND e.seconds IS NOT NULL;
 
--- One row per league and racer: the current fit's rankings side by side.
-CREATE OR REPLACE VIEW dashboard.rankings AS
-SELECT f.league, f.id AS fit_id, k.racer_id, r.name, k.rank,
-  s.rank_q05, -- The best rank in the 90% interval. Null unless ranked.
-  s.rank_q95, -- The worst rank in the 90% interval. Null unless ranked.
-  s.tied_with_next, -- Whether the gap to the next rank is within Monte Carlo error.
-  s.skill_rank, -- Place by mean skill among everyone, ranked or not.
-  s.best_first_rank, -- Place among everyone, by repeatedly taking the racer most probably best of those left.
-  s.best_first_tied, -- Whether that choice was within Monte Carlo error of another.
-  s.site_rank -- Place by racetime.gg's score among ranked racers, when the fit was published.
-FROM store.fits f
-JOIN store.skills k ON k.fit_id = f.id
-JOIN store.shown_racers r ON r.id = k.racer_id
-JOIN store.standings s ON (s.league, s.racer_id) = (f.league, k.racer_id)
-WHERE f.is_current;
-
--- One row per league and group of racers and races that finishes link. Between groups, skills rest on the prior.
-CREATE OR REPLACE VIEW dashboard.components AS
-SELECT league,
-  component, -- 1 is the largest.
-  count(*) FILTER (WHERE is_racer)::integer AS racer_count, -- Its racers, without deleted accounts.
-  count(*) FILTER (WHERE NOT is_racer)::integer AS race_count -- Its races. 0 for a racer who only ever forfeited.
-FROM (SELECT league, component, true AS is_racer FROM store.profiles p JOIN store.shown_racers r ON r.id = p.racer_id
-      UNION ALL SELECT league, component, false FROM store.race_difficulties) members
-GROUP BY league, component;
-
--- One row per league and racer with a counted entry: how much they race, beside their skill.
-CREATE OR REPLACE VIEW dashboard.participation AS
-SELECT e.league, e.racer_id, e.name,
-  e.race_count, -- Counted races.
-  e.finish_count, -- Finishes among them.
-  e.race_count - e.finish_count AS forfeit_count, -- Forfeits and disqualifications among them.
-  e.first_raced_at, -- When the first started.
-  e.last_raced_at, -- When the latest started.
-  e.best_seconds, -- The fastest finish, in seconds.
-  b.skill, b.skill_q05, b.skill_q95,
-  b.component -- The group of racers linked by shared finishes; 1 is the largest.
-FROM (SELECT league, racer_id, name, count(*)::integer AS race_count, count(seconds)::integer AS finish_count,
-             min(started_at) AS first_raced_at, max(started_at) AS last_raced_at, min(seconds) AS best_seconds
-      FROM dashboard.league_results WHERE counted AND racer_id IS NOT NULL GROUP BY league, racer_id, name) e
-LEFT JOIN dashboard.leaderboard b ON (b.league, b.racer_id) = (e.league, e.racer_id);
-
--- One row per league and included race: its field and forfeits, beside its difficulty.
-CREATE OR REPLACE VIEW dashboard.race_summaries AS
-SELECT e.league, e.race, e.started_at, v.version, v.position AS version_order,
-  e.entry_count, -- Counted entries.
-  e.entry_count - e.finish_count AS forfeit_count, -- Forfeits and disqualifications among them.
-  1 - e.finish_count / e.entry_count::float8 AS forfeit_share, -- Their share, 0 to 1.
-  e.best_seconds, -- The winning time, in seconds.
-  d.difficulty, d.difficulty_q05, d.difficulty_q95
-FROM (SELECT league, race, started_at, count(*)::integer AS entry_count, count(seconds)::integer AS finish_count,
-             min(seconds) AS best_seconds
-      FROM dashboard.league_results WHERE counted GROUP BY league, race, started_at) e
-LEFT JOIN store.race_difficulties d ON (d.league, d.race) = (e.league, e.race)
-LEFT JOIN store.versions v ON v.version = d.version;
-
 -- One row per league, outcome and model, from the latest `seedrank compare`. Only like outcomes are compared.
-CREATE OR REPLACE VIEW dashboard.model_comparisons AS
+CREATE VIEW dashboard.model_comparisons AS
 SELECT league,
   outcome, -- `finish_time` or `forfeit`.
   model,
@@ -150,7 +160,7 @@ SELECT league,
 FROM store.model_comparisons;
 
 -- One row per league and model of the latest comparison: an average racer's median finish on an average seed.
-CREATE OR REPLACE VIEW dashboard.compared_baselines AS
+CREATE VIEW dashboard.compared_baselines AS
 SELECT league, model,
   mean AS seconds, -- Posterior mean, in seconds.
   q05 AS seconds_q05, -- Lower end of the 90% interval, in seconds.
@@ -158,7 +168,7 @@ SELECT league, model,
 FROM store.compared_estimates WHERE racer_id IS NULL;
 
 -- One row per league, model and racer of the latest comparison.
-CREATE OR REPLACE VIEW dashboard.compared_skills AS
+CREATE VIEW dashboard.compared_skills AS
 SELECT e.league, e.model, e.racer_id, r.name, e.mean AS skill, e.q05 AS skill_q05, e.q95 AS skill_q95
 FROM store.compared_estimates e
 JOIN store.shown_racers r ON r.id = e.racer_id;

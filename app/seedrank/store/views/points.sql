@@ -1,5 +1,7 @@
+-- Points tables.
+
 -- OFFSET 0 keeps the JSON from being read again for every entry.
-CREATE OR REPLACE VIEW store.points_rules AS
+CREATE VIEW store.points_rules AS
 SELECT l.name AS league, p.*
 FROM store.leagues l, jsonb_to_record(l.definition -> 'points') p(
   kind text, par_finishers integer, par_points float8, zero_at float8, floor float8, cap float8, places float8[],
@@ -8,7 +10,7 @@ WHERE jsonb_typeof(l.definition -> 'points') = 'object' OFFSET 0;
 
 -- One row per counted entry of a league that has `points`: that race's part. Hidden and deleted racers have no name
 -- and no total, but keep their places and help to set par.
-CREATE OR REPLACE VIEW dashboard.race_points AS
+CREATE VIEW dashboard.race_points AS
 SELECT league, race, started_at, racer_id, name, status, seconds,
   place, -- Place among the counted finishes. Equal times share the better one. Null unless the status is `done`.
   par_seconds, -- The race's par, in seconds. Null for the kind `places`, with no finisher, or while `score` is.
@@ -39,7 +41,7 @@ FROM (
 ) scored;
 
 -- One row per league that has `points`, and racer with at least its `min_races` scores. `race_points` shows the working.
-CREATE OR REPLACE VIEW dashboard.points AS
+CREATE VIEW dashboard.points AS
 SELECT league,
   (rank() OVER (PARTITION BY league ORDER BY points DESC))::integer
     AS rank, -- Place by points. Racers with equal points share the better one.
