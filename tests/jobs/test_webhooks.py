@@ -8,8 +8,12 @@ from hypothesis import strategies as st
 
 from seedrank.clock import now
 from seedrank.demo.server import serving
+from seedrank.jobs.service import announcing
 from seedrank.jobs.service.delivering import deliver
+from seedrank.jobs.service.health import Alarm
+from seedrank.leagues.league import League
 from seedrank.sources.discord import Webhook, escape
+from seedrank.sources.http import PausedError
 
 
 class Discord:
@@ -72,6 +76,8 @@ def test_a_deleted_webhook_is_never_asked_again_and_status_says_so(empty, discor
         ([(429, {}, {"Retry-After": "3600"})], 3600),
         ([(429, {}, {"Retry-After": "1800.5"})], 1800),
         ([(429, {"retry_after": 900.2}, {})], 900),
+        ([(429, {"retry_after": 42_000}, {"Retry-After": "42000"})], 42),
+        ([(503, {}, {"Retry-After": "600"})], 600),
         ([(404, {}, {})], 86_400),
         ([(500, {}, {})] * 2, 60),
     ],
@@ -83,6 +89,55 @@ def test_a_pause_outlasts_the_process(empty, discord, replies, seconds):
     assert abs(wait - timedelta(seconds=seconds)) < timedelta(seconds=30)
     empty.rows("UPDATE store.webhook_failures SET retry_at = now()")
     assert tell(empty, discord.url) and empty.rows("TABLE store.webhook_failures") == []
+
+
+@pytest.mark.parametrize(
+    ("version", "fields", "headers"),
+    [
+        ("", {"retry_after": 42_000}, {"Retry-After": 42_000}),
+        ("", {"retry_after": 42_000}, {"Retry-After": 42}),
+        ("", {"retry_after": 42_000}, {}),
+        ("", {}, {"Retry-After": 42_000, "X-RateLimit-Remaining": 4}),
+        pytest.param("", {}, {"Retry-After": 42}, id="Cloudflare"),
+        ("/v6", {"retry_after": 42_000}, {"Retry-After": 42_000}),
+        ("/v8", {"retry_after": 42}, {"Retry-After": 42}),
+        ("/v10", {"retry_after": 42}, {}),
+    ],
+)
+def test_a_wait_is_read_in_the_unit_of_whoever_asks_for_it(discord, version, fields, headers):
+    discord.replies = [(429, fields, headers)]
+    with pytest.raises(PausedError) as paused:
+        Webhook(discord.url.replace("/api", f"/api{version}")).post("Hello")
+    assert (paused.value.until - now()).total_seconds() == pytest.approx(42, abs=2)
+
+
+def test_a_wait_of_some_milliseconds_is_waited_out(discord):
+    discord.replies = [(429, {"retry_after": 20}, {"Retry-After": 20})]
+    assert Webhook(discord.url).post("Hello") == "42" and len(discord.requests) == 2
+
+
+def test_the_reset_header_is_in_seconds_even_at_the_usual_address(discord, monkeypatch):
+    monkeypatch.setattr(Webhook, "_allowances", {})
+    discord.replies = [(200, {"id": "42"}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset-After": 90})]
+    Webhook(discord.url).post("Hello")
+    with pytest.raises(PausedError) as paused:
+        Webhook(discord.url).post("Hello")
+    assert (paused.value.until - now()).total_seconds() == pytest.approx(90, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "times"), [(502, {}, 1), (504, {}, 1), (503, {"Retry-After": 60}, 1), (409, {}, 2)]
+)
+def test_an_alarm_and_its_end_are_sent_again_only_if_refused(empty, discord, monkeypatch, status, headers, times):
+    monkeypatch.setenv("SEEDRANK_WEBHOOK_URL", discord.url)
+    for raised in ([Alarm("fit_rejected", "cup", "It went badly.")], []):
+        monkeypatch.setattr(announcing, "alarms", lambda *arguments, raised=raised: raised)
+        discord.replies, discord.requests = [(status, {}, headers)], []
+        for _ in range(3):
+            announcing.announce_alarms(empty.context, [League(name="cup")])
+            empty.rows("UPDATE store.webhook_failures SET retry_at = now()")
+        assert len(discord.requests) == times
+    assert empty.rows("TABLE store.alarms") == []
 
 
 @given(st.text("ab1 .#-:/\\*_~`|<>[]@\n"))

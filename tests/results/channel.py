@@ -12,7 +12,10 @@ TOKEN = "s3cret-token"
 
 
 class Channel:
-    """`faults` are answered first: a status with fields, or None for a message that is kept with no answer given."""
+    """`faults` are answered first. A status with fields turns the request away.
+
+    With a bare status the request is carried out before that is answered, and with None it gets no answer.
+    """
 
     def __init__(self):
         self.messages, self.methods, self.breaches, self.faults = {}, [], [], []
@@ -40,7 +43,9 @@ class Channel:
             status, fields = 429, {"retry_after": wait, "global": False}
         else:
             fault = self.faults.pop(0) if self.faults else ()
-            status, fields = fault or self._answer(request, body)
+            status, fields = fault if fault and isinstance(fault, tuple) else self._answer(request, body)
+            if isinstance(fault, int):
+                status, fields = fault, {}
             if fault is None:
                 return
         content = b"" if status == 204 else json.dumps(fields).encode()

@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from seedrank.demo.server import serving
+from seedrank.jobs.results.posting import post_results
 from seedrank.sources.discord import Webhook
 from tests.results.channel import TOKEN, Channel
+from tests.results.cup import SCHEDULED, load
 
 
 @pytest.fixture
@@ -14,3 +18,13 @@ def channel(monkeypatch):
         monkeypatch.setenv("SEEDRANK_RESULTS_WEBHOOK_URL", channel.url)
         yield channel
     assert channel.breaches == []
+
+
+@pytest.fixture
+def cup(empty, channel):
+    """A followed league. `post()` gives the methods of the requests that one turn makes."""
+    Path("seedrank.toml").write_text(f"[leagues.cup]\n{SCHEDULED}")
+    empty.post = lambda: post_results(empty.context) or channel.take()
+    load(empty, "earlier")
+    assert empty.post() == []
+    return empty

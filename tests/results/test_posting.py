@@ -6,41 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from seedrank.clock import now
 from seedrank.jobs.results import deciding
 from seedrank.jobs.results.posting import post_results
 from seedrank.sources import discord
 from seedrank.store import result_messages
 from tests.conftest import NOWHERE
 from tests.results.channel import TOKEN
-
-SCHEDULED = 'schedule = "0 4 * * mon"\n'
-FIELD = {"Ann": 3500, "Bob": 3600, "Cyd": 3600, "Dot": None}
-
-
-def load(install, name, results=FIELD, hours_ago=2, reveal_at=""):
-    at = f"{now() - timedelta(hours=hours_ago):%Y-%m-%d %H:00}"
-    rows = [
-        f"{race},{at},{racer},{'done' if seconds else 'dnf'},{seconds or ''},{reveal_at}"
-        for race in name.split(",")
-        for racer, seconds in results.items()
-    ]
-    Path("results.csv").write_text("\n".join(["race,started_at,racer,status,seconds,reveal_at", *rows]))
-    install.run("import", "results.csv", "--league", "cup", "--force", "--replace")
-
-
-def correct(install, *arguments):
-    install.run("correct", *arguments, "--reason", "Ruled so")
-
-
-@pytest.fixture
-def cup(empty, channel):
-    """A followed league. `post()` gives the methods of the requests that one turn makes."""
-    Path("seedrank.toml").write_text(f"[leagues.cup]\n{SCHEDULED}")
-    empty.post = lambda: post_results(empty.context) or channel.take()
-    load(empty, "earlier")
-    assert empty.post() == []
-    return empty
+from tests.results.cup import FIELD, SCHEDULED, correct, load
 
 
 def test_a_new_race_is_posted_once_and_an_old_one_never(cup, channel):
@@ -161,14 +133,19 @@ def test_a_restored_backup_repeats_nothing(cup):
 def test_a_crash_after_posting_repeats_nothing(cup, channel, monkeypatch):
     load(cup, "tonight")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(result_messages, "record", lambda *arguments: 1 / 0)
+        patch.setattr(result_messages, "record_shown", lambda *arguments: 1 / 0)
         cup.post()
     assert (cup.post(), len(channel.texts)) == (["POST"], 1)
 
 
 @pytest.mark.parametrize(
     ("fault", "then", "posted"),
-    [((503, {}), ["POST"] * 2, 2), (None, ["POST"], 2), ((400, {"code": 200000}), ["POST"], 1)],
+    [
+        ((429, {"retry_after": 5001}), [], 0),
+        ((409, {}), ["POST"] * 2, 2),
+        ((400, {"code": 200000}), ["POST"], 1),
+        *((kept, ["POST"], 2) for kept in (None, 408, 500, 502, 503, 504, 520)),
+    ],
 )
 def test_only_a_post_that_surely_failed_and_may_yet_pass_is_made_again(cup, channel, capsys, fault, then, posted):
     load(cup, "one,two")

@@ -28,6 +28,7 @@ def serve(
     http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
 ) -> None:
     """Keep syncing and refitting until stopped."""
+    from seedrank.jobs.runs import stop_runs_under_way
     from seedrank.jobs.service.broadcasting import go_live
     from seedrank.jobs.service.serving import Service
     from seedrank.progress import use_structured_lines
@@ -54,6 +55,7 @@ def serve(
             signal.signal(each, signal.SIG_IGN)
         if service:
             service.stop()
+            stop_runs_under_way(context)
     sys.stderr.flush()
     # A thread may still be waiting on a site or the database, and Python would wait for it.
     os._exit(0)
@@ -91,6 +93,9 @@ def _print_status(report: Row) -> None:
         say(f"Alarms are not reaching SEEDRANK_WEBHOOK_URL: {report['webhook_problem']}")
     if report["results_webhook_problem"]:
         say(f"Results are not reaching SEEDRANK_RESULTS_WEBHOOK_URL: {report['results_webhook_problem']}")
+    if stuck := report["uneditable_messages"]:
+        say("These messages on Discord may name a hidden racer, and cannot be edited. Delete them by hand:")
+        say(*(f"  {each['race'] or 'A race that was dropped'}: {each['detail']}" for each in stuck))
     say(*([f"ALARM for {alarm['subject']}: {alarm['message']}" for alarm in report["alarms"]] or ["Healthy."]))
 
 

@@ -9,6 +9,8 @@ import time
 from typing import Any
 
 requested = threading.Event()
+# A service takes up to a fifth of a second to act on a signal that its children got at the same moment.
+_SECONDS_TO_NOTICE_A_SIGNAL = 1.0
 
 
 class Stopped(BaseException):
@@ -20,6 +22,19 @@ def check() -> None:
         raise Stopped
 
 
+def check_child(exit_code: int) -> None:
+    """Raises Stopped if a child ended by the signal that is stopping this process too, as systemd sends it to all."""
+    if -exit_code in (signal.SIGTERM, signal.SIGINT) and requested.wait(_SECONDS_TO_NOTICE_A_SIGNAL):
+        raise Stopped
+
+
+def is_stop(error: BaseException | None) -> bool:
+    """Returns whether the error is a stop on purpose, or was raised while one was unwinding."""
+    if isinstance(error, BaseExceptionGroup) and any(map(is_stop, error.exceptions)):
+        return True
+    return error is not None and (isinstance(error, Stopped | KeyboardInterrupt) or is_stop(error.__context__))
+
+
 def wait_then_kill_group(child: "subprocess.Popen[Any]", timeout_seconds: float) -> None:
     """Waits for the leader of a process group. However that ends, none of the group is left. Raises TimeoutError."""
     deadline = time.monotonic() + timeout_seconds
@@ -29,6 +44,7 @@ def wait_then_kill_group(child: "subprocess.Popen[Any]", timeout_seconds: float)
                 raise Stopped
             if time.monotonic() > deadline:
                 raise TimeoutError
+        check_child(child.returncode)
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)

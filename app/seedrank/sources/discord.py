@@ -21,6 +21,9 @@ _ATTEMPTS = 3
 _DAY_SECONDS = 86_400
 # A channel's limit, which no header announces.
 _REQUESTS_A_MINUTE = 30
+_FIRST_VERSION_IN_SECONDS = 8
+# What Discord takes an address to mean if it names no version, as those from a channel's settings do not.
+_DEFAULT_VERSION = 6
 # Discord's own error codes.
 _UNKNOWN_MESSAGE = 10008
 _UNKNOWN_WEBHOOK = 10015
@@ -36,7 +39,11 @@ class RefusedError(SiteError):
 
 
 class UnconfirmedError(SiteError):
-    """The request went out and no answer came, so it may have been carried out."""
+    """The request went out and no answer says what became of it, so it may have been carried out."""
+
+
+class _UnconfirmedPauseError(PausedError, UnconfirmedError):
+    """An answer left the request in doubt, and also asked for a pause."""
 
 
 @dataclass
@@ -56,6 +63,7 @@ class _Allowance:
     def note(self, reply: Reply) -> None:
         self.used_at.append(time.monotonic())
         if reply.headers.get("X-RateLimit-Remaining") == "0":
+            # This header is in seconds in every version of the API.
             with suppress(ValueError):
                 self.refilled_at = time.monotonic() + min(
                     _DAY_SECONDS, float(reply.headers.get("X-RateLimit-Reset-After", ""))
@@ -88,6 +96,10 @@ class Webhook:
         """Its id, token and thread, which are the same under each of Discord's hosts and API versions."""
         return (*self._url.path.rstrip("/").split("/")[-2:], self._url.params.get("thread_id", ""))
 
+    def wait_for_turn(self) -> None:
+        """Waits out the rate limit, as each request does, for a caller that has something to store just beforehand."""
+        self._allowance.wait_for_turn(self._url.netloc.decode())
+
     def post(self, content: str) -> str | None:
         """The message's id. A service that only imitates Discord may give none."""
         # Without `wait`, Discord reports success for a message that it then fails to save.
@@ -99,8 +111,9 @@ class Webhook:
         """False if someone has deleted the message."""
         return self._send("PATCH", self._url_of(message_id), _message(content)).status != httpx.codes.NOT_FOUND
 
-    def delete(self, message_id: str) -> None:
-        self._send("DELETE", self._url_of(message_id), None)
+    def delete(self, message_id: str) -> bool:
+        """Returns False if the message had been deleted already."""
+        return self._send("DELETE", self._url_of(message_id), None).status != httpx.codes.NOT_FOUND
 
     def _url_of(self, message_id: str) -> httpx.URL:
         """Keeps `thread_id`, without which a message in a thread is not found."""
@@ -111,7 +124,7 @@ class Webhook:
         with SiteClient(f"{url.scheme}://{url.netloc.decode()}", 0, agent) as site:
             for attempt in range(1, _ATTEMPTS + 1):
                 reply = self._exchange(site, method, url, body)
-                wait = _wait_seconds(reply)
+                wait = _wait_seconds(reply, url)
                 if (
                     reply.status != httpx.codes.TOO_MANY_REQUESTS
                     or wait > _LONGEST_WAIT_SECONDS
@@ -122,14 +135,17 @@ class Webhook:
         code = _fields(reply).get("code")
         if httpx.codes.is_success(reply.status) or (method != "POST" and code == _UNKNOWN_MESSAGE):
             return reply
+        answer = f"{site.host} answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}".rstrip()
+        if not httpx.codes.is_client_error(reply.status) or reply.status == httpx.codes.REQUEST_TIMEOUT:
+            # A gateway can fail after Discord has done the work, and Discord itself after it has saved a message.
+            if wait:
+                raise _UnconfirmedPauseError(site.host, wait, f"{answer}, and asked for")
+            raise UnconfirmedError(f"{answer}.")
         if code in (_UNKNOWN_WEBHOOK, _INVALID_TOKEN):
             raise GoneError(f"{site.host} says that the webhook no longer exists. Make a new one.")
-        answer = f"{site.host} answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}".rstrip()
         if reply.status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND):
             # Not in Discord's own words, so a proxy may be at fault.
             raise PausedError(site.host, max(wait, _DAY_SECONDS), f"{answer}, and gets")
-        if reply.status == httpx.codes.GATEWAY_TIMEOUT:
-            raise UnconfirmedError(f"{answer}.")
         if reply.status == httpx.codes.BAD_REQUEST and not wait:
             raise RefusedError(
                 f"{answer}, with Discord's error code {code}." if isinstance(code, int) else f"{answer}."
@@ -137,7 +153,7 @@ class Webhook:
         raise PausedError(site.host, wait) if wait else SiteError(f"{answer}.")
 
     def _exchange(self, site: SiteClient, method: str, url: httpx.URL, body: dict[str, Any] | None) -> Reply:
-        self._allowance.wait_for_turn(site.host)
+        self.wait_for_turn()
         try:
             reply = site.exchange(method, str(url), body)
         except NotConnectedError:
@@ -152,9 +168,26 @@ def _message(content: str) -> dict[str, Any]:
     return {"content": content[:MAX_CHARACTERS], "allowed_mentions": {"parse": []}}
 
 
-def _wait_seconds(reply: Reply) -> float:
-    in_body = _fields(reply).get("retry_after")
-    return reply.retry_after_seconds or (in_body if isinstance(in_body, int | float) and in_body > 0 else 0)
+def _wait_seconds(reply: Reply, url: httpx.URL) -> float:
+    """Returns the wait that a reply asks for, or 0.
+
+    Discord's older versions give whole milliseconds, in the body and in `Retry-After`. Cloudflare, which stands in
+    front of Discord, gives seconds at any address, and sends neither that body nor Discord's rate-limit headers.
+    """
+    field = _fields(reply).get("retry_after")
+    in_body = field if isinstance(field, int | float) and field > 0 else 0
+    in_header = reply.retry_after_seconds or 0
+    from_discord = in_body or (
+        reply.status == httpx.codes.TOO_MANY_REQUESTS and "X-RateLimit-Remaining" in reply.headers
+    )
+    if from_discord and _counts_milliseconds(url) and (wait := in_body or in_header) % 1 == 0:
+        return min(wait, 1000 * _DAY_SECONDS) / 1000
+    return in_header or in_body
+
+
+def _counts_milliseconds(url: httpx.URL) -> bool:
+    found = re.search(r"/api(?:/v(\d+))?/webhooks/", url.path)
+    return found is not None and int(found[1] or _DEFAULT_VERSION) < _FIRST_VERSION_IN_SECONDS
 
 
 def _fields(reply: Reply) -> dict[str, Any]:

@@ -29,7 +29,8 @@ def start_run(connection: Connection, job: str, subject: str, backend_pid: int) 
 
 
 def end_run(connection: Connection, run_id: int, status: str, detail: str) -> None:
-    ended = job_runs.update().where(job_runs.c.id == run_id)
+    """A run that was recorded as stopped stays so, whatever its thread meets before the process ends."""
+    ended = job_runs.update().where(job_runs.c.id == run_id, job_runs.c.status != "stopped")
     connection.execute(ended.values(status=status, detail=detail, ended_at=func.now()))
 
 

@@ -3,11 +3,30 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum, auto
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, func, literal, select, text
 
-from seedrank.store.bulk import copy_rows
-from seedrank.store.tables.operations import followed_leagues, result_messages
+from seedrank.store.bulk import copy_rows, is_any
+from seedrank.store.privacy.digests import erased_id
+from seedrank.store.tables.archive import racers
+from seedrank.store.tables.operations import followed_leagues, message_racers, result_messages
+
+
+class State(StrEnum):
+    """What a channel has of a race.
+
+    `POSTING`, `EDITING` and `DELETING` are stored before the request, and stay if nothing tells what became of it.
+    """
+
+    PASSED_OVER = auto()
+    POSTING = auto()
+    SHOWN = auto()
+    EDITING = auto()
+    PLACEHOLDER = auto()
+    DELETING = auto()
+    DELETED = auto()
+    DELETED_BY_MODERATOR = auto()
 
 
 @dataclass(frozen=True)
@@ -23,9 +42,10 @@ class Verdict:
 @dataclass(frozen=True)
 class Message:
     row_id: int
+    state: State
     message_id: str
     league: str | None
-    results: str
+    results: str | None
     left_out: str
     rated: bool
 
@@ -36,9 +56,20 @@ class Subject:
 
     race: str | None
     recent: bool
+    gone_from_sheet: bool
     results: str | None
     verdicts: Mapping[str, Verdict]
     message: Message | None
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """A message that names a racer who has since been hidden or erased. `refused` is whether its last change was."""
+
+    race: str | None
+    webhook: str
+    state: State
+    refused: bool
 
 
 @dataclass(frozen=True)
@@ -58,12 +89,16 @@ _SUBJECTS = """
         greatest(coalesce(ended_at, started_at),
                  least(coalesce(reveal_at, league_reveal_at, started_at), started_at + :longest_hold)) at
       WHERE at > now() - :within AND held_until IS NULL),
+    restored AS (SELECT coalesce(max(restored_at), '-infinity') AS restored_at FROM store.restores),
     wanted AS (
-      SELECT m.id, race, m.message_id, m.league, m.results, m.left_out, m.rated, recent.at
-      FROM (SELECT * FROM store.result_messages WHERE webhook = :webhook) m FULL JOIN recent USING (race)
-      WHERE m.message_id IS NOT NULL AND coalesce(m.retry_at <= now(), true)
-        OR m.id IS NULL AND at > (SELECT coalesce(max(restored_at), '-infinity') FROM store.restores))
-    SELECT w.*, shown.digest FROM wanted w
+      SELECT m.id, race, m.state, m.message_id, m.league, m.results, m.left_out, m.rated, recent.at
+      FROM (SELECT * FROM store.result_messages WHERE webhook = :webhook) m FULL JOIN recent USING (race), restored
+      WHERE m.state IN ('shown', 'editing', 'placeholder', 'deleting') AND coalesce(m.retry_at <= now(), true)
+        OR m.state = 'deleted' AND race IS NOT NULL AND m.deleted_at > restored_at
+        OR m.id IS NULL AND at > restored_at)
+    SELECT w.*, shown.digest, (NOT r.listed AND r.sheet IS NOT NULL AND r.held_until IS NULL) IS TRUE AS gone_from_sheet
+    FROM wanted w
+    LEFT JOIN store.races r ON r.name = w.race
     LEFT JOIN (SELECT race, encode(sha256(convert_to(race || string_agg(concat(' ', racer_id, status, seconds), ''
                  ORDER BY seconds, status, racer_id COLLATE "C"), 'UTF8')), 'hex') AS digest
                FROM store.shown_entries WHERE race IN (SELECT race FROM wanted) GROUP BY race) shown USING (race)
@@ -79,6 +114,18 @@ _PLACINGS = """
     SELECT racer_id, status, seconds, CASE WHEN seconds IS NOT NULL THEN rank() OVER (ORDER BY seconds) END
     FROM dashboard.league_results WHERE league = :league AND race = :race AND counted
     ORDER BY seconds, status DESC, name, racer_id"""
+_NAMED = """
+    SELECT DISTINCT person.id FROM store.entries e
+    JOIN store.racers account ON account.id = e.racer_id
+    JOIN store.racers person ON person.id = coalesce(account.merged_into, account.id)
+    WHERE e.race = :race AND NOT person.hidden"""
+_EXPOSURES = """
+    SELECT race, webhook, state, retry_at IS NOT NULL FROM store.result_messages
+    WHERE id IN (SELECT n.message FROM store.message_racers n
+                 JOIN store.racers account ON account.id = n.racer_id
+                 JOIN store.racers person ON person.id = coalesce(account.merged_into, account.id)
+                 WHERE account.hidden OR person.hidden)
+    ORDER BY id"""
 
 
 def load_subjects(connection: Connection, webhook: str, within: timedelta, longest_hold: timedelta) -> list[Subject]:
@@ -93,9 +140,12 @@ def load_subjects(connection: Connection, webhook: str, within: timedelta, longe
         Subject(
             row.race,
             bool(row.at),
+            row.gone_from_sheet,
             row.digest,
             verdicts.get(row.race, {}),
-            Message(row.id, row.message_id, row.league, row.results, row.left_out, row.rated) if row.id else None,
+            Message(row.id, State(row.state), row.message_id, row.league, row.results, row.left_out, row.rated)
+            if row.id
+            else None,
         )
         for row in rows
     ]
@@ -104,6 +154,17 @@ def load_subjects(connection: Connection, webhook: str, within: timedelta, longe
 def load_placings(connection: Connection, league: str, race: str) -> list[Placing]:
     """Among the entries that count."""
     return [Placing(*row) for row in connection.execute(text(_PLACINGS), {"league": league, "race": race})]
+
+
+def load_named(connection: Connection, race: str | None) -> list[str]:
+    """Returns the racers whom a message of the race may name, in its lines or its title, if it is written now."""
+    return list(connection.scalars(text(_NAMED), {"race": race}))
+
+
+def load_exposures(connection: Connection) -> list[Exposure]:
+    """Returns those of every webhook, in the order of posting."""
+    rows = connection.execute(text(_EXPOSURES))
+    return [Exposure(race, webhook, State(state), refused) for race, webhook, state, refused in rows]
 
 
 def followed(connection: Connection, webhook: str) -> set[str]:
@@ -118,19 +179,47 @@ def pass_over(connection: Connection, webhook: str, races: Sequence[str | None])
     copy_rows(connection, result_messages, [{"race": race} for race in races], webhook=webhook)
 
 
-def reserve(connection: Connection, webhook: str, race: str | None) -> int:
-    """Until `record` gives it a message, the race stands as passed over."""
-    inserted = result_messages.insert().values(webhook=webhook, race=race).returning(result_messages.c.id)
-    return int(connection.execute(inserted).scalar_one())
+def reserve(connection: Connection, webhook: str, subject: Subject, named: Collection[str]) -> int:
+    """Notes that the race's message is being posted, and returns its row."""
+    if subject.message:
+        row_id = subject.message.row_id
+    else:
+        inserted = result_messages.insert().values(webhook=webhook, race=subject.race)
+        row_id = int(connection.execute(inserted.returning(result_messages.c.id)).scalar_one())
+    set_state(connection, row_id, State.POSTING)
+    _save_named(connection, row_id, named)
+    return row_id
 
 
-def record(connection: Connection, row_id: int, message_id: str | None, subject: Subject, league: str) -> None:
+def set_state(connection: Connection, row_id: int, state: State) -> None:
+    connection.execute(result_messages.update().where(result_messages.c.id == row_id).values(state=state))
+
+
+def record_shown(
+    connection: Connection, row_id: int, message_id: str, subject: Subject, league: str, named: Collection[str]
+) -> None:
     verdict = subject.verdicts[league]
-    shown = {"results": message_id and subject.results, "left_out": verdict.left_out, "rated": verdict.rated}
+    shown = {"results": subject.results, "left_out": verdict.left_out, "rated": verdict.rated}
     # The league may have been dropped while Discord answered.
     stored = text("(SELECT name FROM store.leagues WHERE name = :name)").bindparams(name=league)
     row = result_messages.update().where(result_messages.c.id == row_id)
-    connection.execute(row.values(message_id=message_id, league=stored, retry_at=None, **shown))
+    connection.execute(row.values(state=State.SHOWN, message_id=message_id, league=stored, retry_at=None, **shown))
+    _save_named(connection, row_id, named)
+
+
+def record_not_shown(connection: Connection, row_id: int, state: State) -> None:
+    """Notes that the channel has none of the race's results, and so none of its names."""
+    deleted_at = func.now() if state is State.DELETED else None
+    row = result_messages.update().where(result_messages.c.id == row_id)
+    connection.execute(row.values(state=state, results=None, retry_at=None, deleted_at=deleted_at))
+    _save_named(connection, row_id, ())
+
+
+def _save_named(connection: Connection, row_id: int, named: Collection[str]) -> None:
+    connection.execute(message_racers.delete().where(message_racers.c.message == row_id))
+    # A racer may have been erased, which changes their id, while Discord answered.
+    stored = select(literal(row_id), racers.c.id).where(is_any(racers.c.id, [*named, *map(erased_id, named)]))
+    connection.execute(message_racers.insert().from_select(["message", "racer_id"], stored))
 
 
 def postpone(connection: Connection, row_id: int, wait: timedelta) -> None:

@@ -24,6 +24,7 @@ from seedrank.model.models import model_named, python_source
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.progress import task
 from seedrank.records import CountedRace, Row
+from seedrank.runtime import stopping
 from seedrank.runtime.isolation import run_isolated
 from seedrank.runtime.programs import executable, program_source
 from seedrank.store import evaluations, fits, leagues
@@ -95,14 +96,16 @@ def refit_holding_lock(
             fit_id = fits.start_fit(
                 connection, name, **identity, **_counts(counted), backend_pid=backend_pid, started_at=now()
             )
+            run.on_stop = partial(fits.end_fit, fit_id=fit_id, status="stopped")
         try:
             options = fit_options(context, league, model, rng_seed=fit_id)
             work = partial(fit_and_summarise, model, counted, options)
             findings = in_child(context, f"Fitting {model} to {text.counted(len(counted), 'race')} of {name}", work)
             publish(context, name, fit_id, model, findings)
         except BaseException as error:
-            with suppress(SeedrankError), context.database.transaction() as connection:
-                fits.end_fit(connection, fit_id, "failed", reason=describe(error))
+            if not stopping.is_stop(error):
+                with suppress(SeedrankError), context.database.transaction() as connection:
+                    fits.end_fit(connection, fit_id, "failed", reason=describe(error))
             raise
         run.detail = f"Published fit {fit_id} of {name}: {model}, {text.counted(len(counted), 'race')}."
         return Refit(name, "published", fit_id, model, run.detail)
@@ -152,9 +155,9 @@ def fingerprint_of(league: League, counted_digest: str | None, model: str) -> st
 
 
 def earlier_tries(connection: Connection, league: str, current: Row | None, fingerprint: str) -> list[Row]:
-    """Unpublished fits of the same inputs, newest first."""
+    """Returns the unpublished fits of the same inputs, newest first. A fit that was stopped on purpose is no try."""
     later = fits.unpublished_fits(connection, league, current["id"] if current else 0)
-    return [each for each in later if each["fingerprint"] == fingerprint]
+    return [each for each in later if each["fingerprint"] == fingerprint and each["status"] != "stopped"]
 
 
 def may_try_again(tries: Sequence[Row]) -> bool:

@@ -15,6 +15,7 @@ from seedrank.jobs.runs import describe, recorded
 from seedrank.jobs.selecting import apply_config, refresh_selections
 from seedrank.progress import log, task
 from seedrank.records import MAP_RANDO_CATEGORY
+from seedrank.runtime import stopping
 from seedrank.sources.http import NotFoundError, PassingError, PausedError, SiteClient, UnreachableError
 from seedrank.sources.maprando import fetch_seed
 from seedrank.store import crawls, leagues, seeds
@@ -70,6 +71,8 @@ def sync_holding_lock(
         if first := not state.newest_ended_at:
             modes.note_all_matched(connection)
     with recorded(context, "sync", category, backend_pid) as run, sites(context) as (racetime, maprando):
+        # A recent attempt makes a service skip its poll, which it must not do after a restart.
+        run.on_stop = lambda connection: crawls.save_crawl(connection, category, last_attempt_at=state.last_attempt_at)
         try:
             pace = _Pace(racetime, on_backfill)
             has_seeds = category == MAP_RANDO_CATEGORY
@@ -85,6 +88,8 @@ def sync_holding_lock(
                     context, maprando, crawler.tally, None if full else now(), since, _Pace(maprando, on_backfill)
                 )
         except Exception as error:
+            if stopping.is_stop(error):
+                raise
             with suppress(SeedrankError), context.database.changing() as connection:
                 paused_until = error.until if isinstance(error, PausedError) else None
                 failure = {"failures": state.failures + 1, "last_error": describe(error), "paused_until": paused_until}

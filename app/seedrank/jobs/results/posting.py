@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
@@ -23,7 +24,7 @@ from seedrank.runtime import stopping
 from seedrank.sources.discord import RefusedError, UnconfirmedError, Webhook
 from seedrank.store import movement, reads, result_messages
 from seedrank.store.bulk import digest
-from seedrank.store.result_messages import Message, Subject
+from seedrank.store.result_messages import Message, State, Subject
 
 # After this many it looks again, so that a new race need not wait for a long run of edits.
 _STEPS_AT_ONCE = 10
@@ -66,6 +67,16 @@ def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
         raise failure
 
 
+@dataclass(frozen=True)
+class _Draft:
+    """A race's message as it should now read, and the racers whom it names."""
+
+    subject: Subject
+    league: str
+    content: str
+    named: list[str]
+
+
 class _Channel:
     def __init__(
         self, context: Context, webhook: Webhook, preferred: str | None = None, config: Config | None = None
@@ -80,12 +91,13 @@ class _Channel:
             plan = deciding.plan(self._subjects(connection), audience, now())
             result_messages.pass_over(connection, self._key, [subject.race for subject in plan.passed_over])
             steps: list[Callable[[], None]] = [
-                partial(self._post, subject, league, self._content(connection, subject, league))
+                partial(self._post, self._draft(connection, subject, league))
                 for subject, league in plan.posts[:_STEPS_AT_ONCE]
             ]
             steps += [partial(self._delete, subject.message) for subject in plan.deletions if subject.message]
+            steps += [partial(self._show_placeholder, each.message) for each in plan.placeholders if each.message]
             steps += [
-                partial(self._edit, subject, league, self._content(connection, subject, league))
+                partial(self._edit, self._draft(connection, subject, league))
                 for subject, league in plan.edits[:_STEPS_AT_ONCE]
             ]
         return steps[:_STEPS_AT_ONCE]
@@ -117,6 +129,10 @@ class _Channel:
         unhurried = (name for name in ready if served[name].schedule or freshness[name]["last_error"])
         return deciding.Audience(leagues, frozenset(unhurried))
 
+    def _draft(self, connection: Connection, subject: Subject, league: str) -> _Draft:
+        named = result_messages.load_named(connection, subject.race)
+        return _Draft(subject, league, self._content(connection, subject, league), named)
+
     def _content(self, connection: Connection, subject: Subject, league: str) -> str:
         assert subject.race
         race = reads.race(connection, league, subject.race)
@@ -131,46 +147,80 @@ class _Channel:
             wording.Result(subject.race, league, race["started_at"], placings, names, changes, rated, link)
         )
 
-    def _post(self, subject: Subject, league: str, content: str) -> None:
+    def _post(self, draft: _Draft) -> None:
         """Reserved first. Discord cannot be asked what it has, so a crash loses the message rather than repeats it."""
-        with self._context.database.transaction() as connection:
-            row_id = result_messages.reserve(connection, self._key, subject.race)
+        self._webhook.wait_for_turn()
+        with self._context.database.changing() as connection:
+            row_id = result_messages.reserve(connection, self._key, draft.subject, draft.named)
         try:
-            message_id = self._webhook.post(content)
-        except (UnconfirmedError, RefusedError):
+            message_id = self._webhook.post(draft.content)
+        except UnconfirmedError:
+            raise
+        except RefusedError:
+            self._record_not_shown(row_id, State.PASSED_OVER)
             raise
         except (SiteError, stopping.Stopped):
-            with self._context.database.transaction() as connection:
-                result_messages.forget(connection, row_id)
+            if draft.subject.message:
+                self._record_not_shown(row_id, State.DELETED)
+            else:
+                with self._context.database.transaction() as connection:
+                    result_messages.forget(connection, row_id)
             raise
-        with self._context.database.transaction() as connection:
-            result_messages.record(connection, row_id, message_id, subject, league)
+        if message_id:
+            self._record_shown(row_id, message_id, draft)
 
-    def _edit(self, subject: Subject, league: str, content: str) -> None:
-        """One that a moderator has deleted stays deleted."""
-        message = subject.message
+    def _edit(self, draft: _Draft) -> None:
+        message = draft.subject.message
         assert message
-        try:
-            still_there = self._webhook.edit(message.message_id, content)
-        except RefusedError as error:
-            return self._postpone(message, error)
-        with self._context.database.transaction() as connection:
-            result_messages.record(
-                connection, message.row_id, message.message_id if still_there else None, subject, league
-            )
-        return None
+        if self._change(message, State.EDITING, partial(self._webhook.edit, message.message_id, draft.content)):
+            self._record_shown(message.row_id, message.message_id, draft)
+
+    def _show_placeholder(self, message: Message) -> None:
+        if self._change(message, State.EDITING, partial(self._webhook.edit, message.message_id, wording.PLACEHOLDER)):
+            self._record_not_shown(message.row_id, State.PLACEHOLDER)
 
     def _delete(self, message: Message) -> None:
+        if self._change(message, State.DELETING, partial(self._webhook.delete, message.message_id)):
+            self._record_not_shown(message.row_id, State.DELETED)
+
+    def _change(self, message: Message, during: State, request: Callable[[], bool]) -> bool:
+        """Makes a request about a message, and returns whether it was carried out.
+
+        The message is first marked as in doubt. If the answer is lost and the race then goes back to how it was, the
+        message is still put right.
+        """
+        maybe_deleted = message.state is State.DELETING
+        self._set_state(message, State.DELETING if maybe_deleted else during)
         try:
-            self._webhook.delete(message.message_id)
+            found = request()
+        except UnconfirmedError:
+            raise
         except RefusedError as error:
-            return self._postpone(message, error)
-        with self._context.database.transaction() as connection:
-            result_messages.forget(connection, message.row_id)
-        return None
+            self._postpone(message, error)
+            return False
+        except (SiteError, stopping.Stopped):
+            self._set_state(message, message.state)
+            raise
+        if not found:
+            self._record_not_shown(message.row_id, State.DELETED if maybe_deleted else State.DELETED_BY_MODERATOR)
+        return found
 
     def _postpone(self, message: Message, error: RefusedError) -> None:
         """So that one message, as in an archived thread, holds up no other."""
         log("webhook", status="failed", detail=f"Message {message.message_id} could not be changed: {error}")
         with self._context.database.transaction() as connection:
+            result_messages.set_state(connection, message.row_id, message.state)
             result_messages.postpone(connection, message.row_id, _WAIT_AFTER_A_REFUSAL)
+
+    def _set_state(self, message: Message, state: State) -> None:
+        with self._context.database.transaction() as connection:
+            result_messages.set_state(connection, message.row_id, state)
+
+    def _record_shown(self, row_id: int, message_id: str, draft: _Draft) -> None:
+        # It refers to racers, and so takes its turn with an erasure.
+        with self._context.database.changing() as connection:
+            result_messages.record_shown(connection, row_id, message_id, draft.subject, draft.league, draft.named)
+
+    def _record_not_shown(self, row_id: int, state: State) -> None:
+        with self._context.database.changing() as connection:
+            result_messages.record_not_shown(connection, row_id, state)

@@ -12,6 +12,8 @@ from seedrank.store.result_messages import Placing
 
 # An upset is a win over someone who was rated to take this much less time.
 UPSET_MARGIN = 0.1
+# It leaves out the race's name, which may hold a racer's, and so needs no edit when a racer is hidden.
+PLACEHOLDER = "-# The results of this race have been withdrawn."
 _LONGEST_NAME, _LONGEST_TITLE, _LONGEST_LINK = 48, 100, 500
 
 

@@ -8,12 +8,12 @@ from seedrank.jobs.service.delivering import deliver
 from seedrank.jobs.service.health import alarms
 from seedrank.leagues.league import League
 from seedrank.progress import log
-from seedrank.sources.discord import escape
+from seedrank.sources.discord import UnconfirmedError, Webhook, escape
 from seedrank.store import job_runs
 
 
 def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
-    """A message that could not be delivered is tried again the next time."""
+    """A message that surely was not delivered is tried again the next time."""
     with context.database.lock("alarms", wait=False) as held:
         if not held:
             return
@@ -41,7 +41,17 @@ def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
 
 
 def _tell(context: Context, message: str) -> bool:
-    """Whether it was delivered."""
+    """Returns whether the message may have arrived, in which case it must not be sent again."""
     if not (url := context.settings.webhook_url):
         return False
-    return deliver(context, str(url), lambda webhook: webhook.post(escape(f"seedrank: {message}")))
+    in_doubt = False
+
+    def post(webhook: Webhook) -> None:
+        nonlocal in_doubt
+        try:
+            webhook.post(escape(f"seedrank: {message}"))
+        except UnconfirmedError:
+            in_doubt = True
+            raise
+
+    return deliver(context, str(url), post) or in_doubt

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from seedrank.clock import now
 from seedrank.jobs.context import Context
+from seedrank.jobs.results.uneditable import uneditable_messages
 from seedrank.jobs.schedules import due_at
 from seedrank.jobs.selecting import served_leagues, stored_leagues
 from seedrank.leagues.collapse import RACES_TO_LOOK_AT, collapse
@@ -43,6 +44,7 @@ def status(context: Context, league: str | None = None) -> Row:
             "sync_problems": reads.view_rows(connection, "sync_problems", "kind, subject"),
             "webhook_problem": _webhook_problem(connection, context.settings.webhook_url),
             "results_webhook_problem": _webhook_problem(connection, context.settings.results_webhook_url),
+            "uneditable_messages": uneditable_messages(connection, context.settings.results_webhook_url, now()),
         }
 
 

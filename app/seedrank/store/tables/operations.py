@@ -2,7 +2,16 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Identity, Integer, Table, Text, UniqueConstraint, func
 
-from seedrank.store.tables.base import Moment, keys, league_key, metadata, optional, reference, required
+from seedrank.store.tables.base import (
+    Moment,
+    keys,
+    league_key,
+    metadata,
+    optional,
+    racer_reference,
+    reference,
+    required,
+)
 
 crawls = Table(
     "crawls",
@@ -66,12 +75,21 @@ result_messages = Table(
     *required(Text, "webhook"),
     reference("race", "races.name", on_delete="SET NULL"),
     reference("league", "leagues.name", on_delete="SET NULL"),
+    Column("state", Text, nullable=False, server_default="passed_over", comment="What the channel has of the race."),
     Column("message_id", Text, comment="Null for a race that was passed over, or whose message is out of reach."),
     Column("results", Text, comment="A digest of the results that it shows."),
     Column("left_out", Text, comment="The positions of the entries that it leaves out."),
     Column("rated", Boolean, nullable=False, server_default="false"),
-    *optional(Moment, "retry_at"),
+    *optional(Moment, "retry_at", "deleted_at"),
     UniqueConstraint("race", "webhook", name="result_messages_one_per_race"),
+)
+
+# The racers whom a message names, which its race stops telling once the message can no longer follow it.
+message_racers = Table(
+    "message_racers",
+    metadata,
+    reference("message", "result_messages.id", Integer, primary_key=True),
+    racer_reference(primary_key=True, index=True),
 )
 
 restores = Table("restores", metadata, Column("restored_at", Moment, primary_key=True))
