@@ -6,6 +6,9 @@ from seedrank.errors import SiteError
 from seedrank.sources.http import PausedError, SiteClient
 
 _ITS_HOST = "the sheet's host"
+_PUBLISH = "Publish the sheet as CSV (in Google Sheets: File, Share, Publish to web), and give that link."
+# Hosts answer with one of these for a sheet that is private, was never published, or is published no longer.
+_NOT_PUBLISHED = (400, 401, 403, 404, 410)
 
 
 class _SheetClient(SiteClient):
@@ -14,7 +17,20 @@ class _SheetClient(SiteClient):
         self.host = _ITS_HOST
 
     def _redirected(self, request: httpx.Request) -> httpx.Request:
-        return request if serves_google_sheet(self._client.base_url, request.url) else super()._redirected(request)
+        if serves_google_sheet(self._client.base_url, request.url):
+            return request
+        try:
+            return super()._redirected(request)
+        except SiteError as error:
+            raise SiteError(f"{error} A private sheet leads to a sign-in page. {_PUBLISH}") from None
+
+    def _check_status(self, response: httpx.Response) -> None:
+        try:
+            super()._check_status(response)
+        except SiteError as error:
+            if response.status_code in _NOT_PUBLISHED:
+                raise SiteError(f"{error} The sheet may not be published. {_PUBLISH}") from None
+            raise
 
 
 def serves_google_sheet(asked: httpx.URL, target: httpx.URL) -> bool:
@@ -38,5 +54,5 @@ def fetch_sheet(address: str) -> bytes:
         message = str(error).replace(url.host, _ITS_HOST)
         raise SiteError(message[0].upper() + message[1:]) from None
     if content.lstrip()[:20].lower().startswith((b"<!doctype", b"<html")):
-        raise SiteError("Its url gives a web page. Publish the sheet as CSV, and give that link.")
+        raise SiteError(f"Its url gives a web page. {_PUBLISH}")
     return content
