@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, time
 
-from seedrank.clock import format_duration, now
+from seedrank.clock import format_duration, format_result, now
 from seedrank.records import Row, fold
 from seedrank.results import ModeSummary
 
@@ -29,7 +29,17 @@ def printable(text: str) -> str:
 
 
 def duration(seconds: float | None) -> str:
+    """Round an estimate to the second. A time that somebody ran takes `result_time`."""
     return NONE if seconds is None else format_duration(seconds)
+
+
+def result_time(seconds: float | None) -> str:
+    return NONE if seconds is None else format_result(seconds)
+
+
+def forecast_time(status: str | None, seconds: float | None) -> str:
+    """Show a racer's median in a forecast, which is their result once they have a status."""
+    return result_time(seconds) if status else duration(seconds)
 
 
 def chance(probability: float | None) -> str:
@@ -57,7 +67,7 @@ def finish_rate(row: Row) -> str:
 
 
 def result(row: Row) -> str:
-    return {"dnf": "forfeit", "dq": "disqualified"}.get(row["status"]) or duration(row["seconds"])
+    return {"dnf": "forfeit", "dq": "disqualified"}.get(row["status"]) or result_time(row["seconds"])
 
 
 def day(moment: datetime) -> str:

@@ -13,7 +13,7 @@ import typer
 from seedrank import text
 from seedrank.cli.app import JsonOption, app, job_context
 from seedrank.cli.output import print_json, say
-from seedrank.clock import DateOrder, ShortTimes
+from seedrank.clock import BlankTimes, DateOrder, ShortTimes
 from seedrank.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ _NAMES_LISTED = 10
 @app.command("import")
 def import_(
     ctx: typer.Context,
-    files: Annotated[list[Path], typer.Argument(help="CSV, .xlsx or .ods: a row per entry, or a column per race.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="CSV, .xlsx or .ods: a row per entry or duel, a column per race.")
+    ],
     league: Annotated[str, typer.Option(metavar="NAME", help="Created if need be.")],
     column: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=HEADER", help='Name a header, as in racer="Discord name".')
@@ -38,6 +40,7 @@ def import_(
     date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="With no date column: when.")] = None,
     short_times: Annotated[ShortTimes | None, typer.Option(help="What the 55 of 55:12 is.")] = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="How 01/02/2025 reads.")] = None,
+    blank_times: Annotated[BlankTimes | None, typer.Option(help="What a row with no time or status is.")] = None,
     new: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="In a scraped league: a racer who is new.")
     ] = None,
@@ -57,7 +60,7 @@ def import_(
     if unpaired := [each for each in column or [] if "=" not in each]:
         raise InputError(f'--column {unpaired[0]!r} needs a column and a header, as in racer="Discord name".')
     columns = named_columns(dict(each.split("=", 1) for each in column or []))
-    hints = Hints(columns, sheet, short_times, date_order, race, date)
+    hints = Hints(columns, sheet, short_times, date_order, race, date, blank_times)
     done = import_results(
         job_context(ctx),
         files,
@@ -114,5 +117,5 @@ def _changes(race: "Difference", *, with_new: bool) -> Iterator[str]:
 
 
 def _result(entry: "Result") -> str:
-    after = f" after {text.duration(entry.forfeit_seconds)}" if entry.forfeit_seconds else ""
+    after = f" after {text.result_time(entry.forfeit_seconds)}" if entry.forfeit_seconds else ""
     return text.result({"status": entry.status, "seconds": entry.seconds}) + after

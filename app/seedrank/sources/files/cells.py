@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from seedrank.errors import InputError
 from seedrank.sources.files.faults import FileError, Place, row_error
@@ -23,6 +24,14 @@ _ZIP = b"PK\x03\x04"
 Record = tuple[int, list[str]]
 
 
+class Merge(NamedTuple):
+    """Cells of one column that a workbook merges. Only the first of them holds the value."""
+
+    first_line: int
+    last_line: int
+    position: int
+
+
 @dataclass(frozen=True)
 class Grid:
     """One way to read a file as cells. `sheet` is set for a sheet of a workbook."""
@@ -31,6 +40,7 @@ class Grid:
     content: bytes
     separator: str = ","
     sheet: str | None = None
+    merges: Sequence[Merge] = ()
 
     def records(self, *, strict: bool = True) -> Iterator[Record]:
         """The rows that hold anything. Unless `strict`, they end where this separator proves to be the wrong one."""
@@ -84,9 +94,9 @@ def open_grids(path: Path, sheet: str | None = None) -> list[Grid]:
 def grids_of(file: str, content: bytes, sheet: str | None = None) -> list[Grid]:
     """A grid for each separator, or for each shown sheet of a workbook. A header decides among them."""
     if content.startswith(_ZIP):
-        from seedrank.sources.files.workbooks import sheets_as_csv
+        from seedrank.sources.files.workbooks import sheets_as_grids
 
-        return [Grid(file, text.encode(), sheet=name) for name, text in sheets_as_csv(file, content, sheet).items()]
+        return sheets_as_grids(file, content, sheet)
     _decoded(file, content)
     if sheet:
         raise FileError.plain(f"{file} is not a workbook, so it has no sheet to choose.")

@@ -10,8 +10,10 @@ from pathlib import Path
 from seedrank.errors import InputError
 from seedrank.sources.files.cells import open_grids
 from seedrank.sources.files.entrants import entrants_in
+from seedrank.sources.files.merged import filled_down
 from seedrank.sources.files.results.checked import read_checked_results
 from seedrank.sources.files.tables import TableRow, possible_headers, rows_among
+from seedrank.sources.files.totals import above_totals, is_total
 from seedrank.sources.files.values import Spellings, is_blank, number, outcome, whole_number
 
 # Each racer's place or time in one race; lower is better.
@@ -36,9 +38,12 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
     grids = open_grids(path)
     headers, names = possible_headers(grids), Spellings()
     if games := rows_among(headers, GAMES, ("score",) if series else ()):
-        return [game for row in games for game in _games(row, names)]
+        games = above_totals(games, GAMES)
+        # A count beside `Total` would otherwise be the name of the racer who lost to them.
+        counted = games and is_total(games[-1]["winner"]) and games[-1]["loser"].isdigit()
+        return [game for row in games[: -1 if counted else None] for game in _games(row, names)]
     if rows := rows_among(headers, PLACES, ("status",)):
-        race_names = Spellings()
+        race_names, rows = Spellings(), filled_down(above_totals(rows, ("race", "racer")), "race")
         results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
     elif [] in (games, rows):
         raise InputError(f"{path.name} has a header but no rows.")

@@ -7,6 +7,7 @@ from seedrank.records import CountedRace, Entry
 from seedrank.sources.files.cells import open_grids
 from seedrank.sources.files.results.checked import read_checked_results
 from seedrank.sources.files.tables import possible_headers, read_rows
+from seedrank.sources.files.totals import above_totals
 from seedrank.sources.files.values import Spellings, number, whole_number
 
 PACES = ("racer", "period", "pace")
@@ -19,7 +20,7 @@ def holds_paces(path: Path) -> bool:
 def read_paces(path: Path) -> dict[tuple[str, int, str], float]:
     """By racer, period and discipline. An empty pace is a period not raced."""
     names, disciplines = Spellings(), Spellings()
-    rows = [row for row in read_rows(path, PACES, ("discipline",)) if row["pace"]]
+    rows = [row for row in above_totals(read_rows(path, PACES, ("discipline",)), ("racer", "period")) if row["pace"]]
     several = any(row["discipline"] for row in rows)
     paces = {}
     for row in rows:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from seedrank.errors import InputError
-from seedrank.sources.files.cells import MAX_CELL_CHARACTERS, Grid, Record, open_grids
+from seedrank.sources.files.cells import MAX_CELL_CHARACTERS, Grid, Merge, Record, open_grids
 from seedrank.sources.files.faults import FileError, Place, row_error
 
 MAX_COLUMNS = 2**14
@@ -36,6 +37,9 @@ class TableRow:
     @property
     def place(self) -> Place:
         return Place(self.file, self.line)
+
+    def having(self, cells: Mapping[str, str]) -> "TableRow":
+        return TableRow(self.file, self.line, {**self.cells, **cells})
 
     def error(self, problem: object, public: str = "it cannot be read") -> FileError:
         return row_error([self.place], problem, public)
@@ -77,7 +81,12 @@ class Header:
                 yield line, cells
 
     def rows(self, columns: Mapping[str, int]) -> Iterator[TableRow]:
-        """With the cells at these positions. A repeat of the header is passed over."""
+        """Yield the cells at these positions. A cell that a workbook merges down several rows stands in each."""
+        rows = self._typed_rows(columns)
+        return _with_merged_cells(rows, self.grid.merges, columns) if self.grid.merges else rows
+
+    def _typed_rows(self, columns: Mapping[str, int]) -> Iterator[TableRow]:
+        """Yield each row as it is typed. A repeat of the header is passed over."""
         width, (first, *_) = len(self.cells), columns.values()
         leftmost_first = sorted((at, name) for name, at in columns.items())
         for line, cells in self.records():
@@ -94,6 +103,21 @@ class Header:
             starts_alike = first < len(cells) and column_key(cells[first]) == self.keys[first]
             if not (starts_alike and all(column_key(row[name]) == self.keys[at] for name, at in columns.items())):
                 yield row
+
+
+def _with_merged_cells(
+    rows: Iterator[TableRow], merges: Sequence[Merge], columns: Mapping[str, int]
+) -> Iterator[TableRow]:
+    names, starting = {at: name for name, at in columns.items()}, defaultdict(list)
+    for merge in merges:
+        if merge.position in names:
+            starting[merge.first_line].append((names[merge.position], merge.last_line))
+    reaching: dict[str, tuple[int, str]] = {}
+    for row in rows:
+        merged = {name: text for name, (last, text) in reaching.items() if row.line <= last and not row[name]}
+        reaching |= {name: (last, row[name]) for name, last in starting.get(row.line, ()) if row[name]}
+        # A row with no cell of its own only makes the row above it taller.
+        yield row.having(merged) if merged and row.cells else row
 
 
 def column_key(cell: str) -> str:

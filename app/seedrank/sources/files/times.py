@@ -6,15 +6,18 @@ from contextlib import suppress
 from functools import cache
 from statistics import median
 
-from seedrank.clock import ShortTimes, TwoWayTimeError, parse_duration
+from seedrank.clock import DOTTED_CLOCK, ShortTimes, TwoWayTimeError, parse_duration
 from seedrank.errors import InputError
 from seedrank.sources.files.faults import FileError
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s'\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(:\d\d:\d\d(?:\.\d+)?)\s?([ap])m", re.IGNORECASE)
+_DOTTED_SHORT = re.compile(r"(\d{1,2})\.([0-5]\d(?:,\d+)?)")
+_SMALL_NUMBER = re.compile(r"\d{1,3}([.,]\d{1,2})?")
 # The two readings of `55:12` are 60 times apart. One is taken within this factor of the usual time, which leaves the
 # other at least twice as far off.
 _NEAR = 5
+_SPRINT_SECONDS = 600
 
 
 def time_reader(
@@ -23,11 +26,17 @@ def time_reader(
     usual_seconds: float | None = None,
     *,
     decimal_point: bool = False,
+    dotted: bool = False,
     advice: str = "",
 ) -> Callable[[str], float]:
-    """Reads a column's times, in seconds. `55:12` follows `short_times`, the column's other times or the usual time."""
+    """Read a column's times, in seconds. `55:12` follows `short_times`, the column's other times or the usual time.
+
+    `dotted` says that the file writes 1:04:09 as `1.04.09`, so that `55.12` is not a number of seconds.
+    """
     cells = list(column)
     read_plain = _plain_reader(set(cells), decimal_point)
+    if dotted:
+        read_plain = _dotted_reader(read_plain, usual_seconds)
     plain, short = [], []
     for text in cells:
         with suppress(InputError):
@@ -51,6 +60,28 @@ def time_reader(
                     return two_way.as_minutes * factor
                 raise FileError(str(two_way), "its time reads two ways: write it as h:mm:ss") from None
             raise FileError(f"{two_way}{advice}", "its time reads two ways: set the key `short_times`") from None
+
+    return read
+
+
+def has_dotted_times(cells: Iterable[str]) -> bool:
+    return any(map(DOTTED_CLOCK.fullmatch, cells))
+
+
+def _dotted_reader(read_plain: Callable[[str], float], usual_seconds: float | None) -> Callable[[str], float]:
+    is_sprint = usual_seconds is not None and usual_seconds < _SPRINT_SECONDS
+
+    def read(text: str) -> float:
+        if short := _DOTTED_SHORT.fullmatch(text):
+            return read_plain(f"{short[1]}:{short[2]}")
+        # A spreadsheet takes 55.10 for a number, and saves it as 55.1.
+        lost_digits = _SMALL_NUMBER.fullmatch(text) and text.strip("0.,")
+        # Where races take a few minutes, 1.04.09 is likelier to end in hundredths.
+        in_hundredths = is_sprint and DOTTED_CLOCK.fullmatch(text) and int(text.partition(".")[0])
+        if lost_digits or in_hundredths:
+            mend = "reads two ways: write it with colons, as h:mm:ss"
+            raise FileError(f"the time {text!r} {mend}", f"its time {mend}")
+        return read_plain(text)
 
     return read
 

@@ -18,6 +18,14 @@ _OUTCOMES: dict[str, Outcome] = {
     **dict.fromkeys(["dns", "didnotstart", "notstarted", "noshow", "absent", "declined", "invited"], "dns"),
 }
 _NOTHING = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+# These stand in a cell whose formula has failed or not yet answered, in the commoner languages of spreadsheets.
+_FORMULA_ERROR = re.compile(
+    r"#(?:n/[adb]|nv|getting_data|\u043d/\u0434)!?|#{3,}|err: ?\d{3}"
+    r"|#[¡¿]?(?:ref|name|value|div/0|null|num|error|spill|calc|busy|field|blocked|connect|unknown"
+    r"|bezug|wert|zahl|nom|nome|nombre|naam|valeur|valor|valore|waarde|verw|rif)[!?]"
+    r"|(?:loading|loading data|wird geladen|chargement|chargement en cours|cargando|carregando) ?(?:\.\.\.|\u2026)",
+    re.IGNORECASE,
+)
 
 
 def outcome(text: str) -> Outcome | None:
@@ -29,8 +37,16 @@ def is_blank(text: str) -> bool:
     return text.casefold() in _NOTHING
 
 
+def computed(text: str) -> str:
+    """Return a cell's text, unless it is a failed formula, which would be taken for a name or for an empty cell."""
+    if _FORMULA_ERROR.fullmatch(text):
+        problem = "a formula that has failed or is still loading. Mend the formula, or type its value"
+        raise FileError(f"{text!r} comes from {problem}", f"it has {problem}")
+    return text
+
+
 def name(text: str) -> str:
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    text = computed(unicodedata.normalize("NFC", " ".join(text.split())))
     if len(text) > MAX_NAME_CHARACTERS:
         raise FileError.plain(f"a name is over the limit of {MAX_NAME_CHARACTERS} characters")
     return text

@@ -14,10 +14,18 @@ import zipfile
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from seedrank.records import fold
-from seedrank.sources.files.cells import MAX_FILE_MEBIBYTES
+from seedrank.sources.files.cells import MAX_FILE_MEBIBYTES, Grid, Merge
 from seedrank.sources.files.faults import FileError
 
 MAX_UNPACKED_MEBIBYTES = 256
@@ -26,8 +34,8 @@ _MEMORY_MEBIBYTES, _PATIENCE_SECONDS = 768, 120
 _DAY_ZERO = datetime(1899, 12, 31)  # noqa: DTZ001
 
 
-def sheets_as_csv(file: str, content: bytes, wanted: str | None) -> dict[str, str]:
-    """By name: the sheet that is wanted, or else all that are not hidden."""
+def sheets_as_grids(file: str, content: bytes, wanted: str | None) -> list[Grid]:
+    """Return the sheet that is wanted, or else all that are not hidden."""
     unreadable = FileError.plain(f"{file} cannot be read as an .xlsx or .ods workbook. Save it as 'CSV UTF-8'.")
     try:
         unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
@@ -49,10 +57,13 @@ def sheets_as_csv(file: str, content: bytes, wanted: str | None) -> dict[str, st
         raise FileError(
             f"{file} has no sheet {wanted!r}. It has {', '.join(map(repr, names))}.", f"{file} has no such tab."
         )
-    return dict(sheets)
+    return [
+        Grid(file, text.encode(), sheet=name, merges=[Merge(*each) for each in merges])
+        for name, (text, merges) in sheets.items()
+    ]
 
 
-def _convert(content: bytes, wanted: str | None) -> tuple[list[str], dict[str, str]]:
+def _convert(content: bytes, wanted: str | None) -> tuple[list[str], dict[str, tuple[str, list[Merge]]]]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets, room = {}, MAX_FILE_MEBIBYTES * 2**20
     for sheet in workbook.sheets_metadata:
@@ -60,12 +71,25 @@ def _convert(content: bytes, wanted: str | None) -> tuple[list[str], dict[str, s
         if not chosen or sheet.typ != SheetTypeEnum.WorkSheet:
             continue
         writer = csv.writer(text := io.StringIO())
-        for row in workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).iter_rows(preserve_errors=True):
+        cells, merges = _load(workbook, sheet.name)
+        for row in cells.iter_rows(preserve_errors=True):
             # A long text that many cells share takes no room in the file.
             if (room := room - writer.writerow(map(_as_text, row))) < 0:
                 raise MemoryError
-        sheets[sheet.name] = text.getvalue()
+        sheets[sheet.name] = text.getvalue(), merges
     return workbook.sheet_names, sheets
+
+
+def _load(workbook: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merge]]:
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        # calamine does not give the merges of an .ods, which is therefore read as its CSV would be.
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    # Rows come from the top of the sheet, but without the empty columns on their left.
+    _, margin = sheet.start or (0, 0)
+    ranges = sheet.merged_cell_ranges
+    return sheet, [Merge(top + 1, bottom + 1, left - margin) for (top, left), (bottom, _) in ranges if bottom > top]
 
 
 def _as_text(value: object) -> str:

@@ -1,7 +1,8 @@
 """Which column of a results file holds what."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from seedrank.clock import DOTTED_CLOCK
 from seedrank.errors import InputError
 from seedrank.sources.files.faults import row_error
 from seedrank.sources.files.tables import Header, MissingColumnError, column_key
@@ -37,9 +38,18 @@ _EITHER = ("result", "outcome")
 _HEADERS_LISTED = 20
 
 
+def column_of(key: str) -> str:
+    """Return the column that an everyday header stands for, or else the header's own key."""
+    return _COLUMN_OF.get(key, key)
+
+
+def is_clock(cell: str) -> bool:
+    return ":" in cell or bool(DOTTED_CLOCK.fullmatch(cell))
+
+
 def named_columns(named: Mapping[str, str]) -> dict[str, str]:
     """Headers by column, where a user may call the column by an everyday word too, such as `time`."""
-    columns = {_COLUMN_OF.get(key := column_key(word.strip()), key): header for word, header in named.items()}
+    columns = {column_of(column_key(word.strip())): header for word, header in named.items()}
     if unknown := [column for column in columns if column not in COLUMNS]:
         raise InputError(f"There is no column {unknown[0]!r} to name. The columns are {', '.join(COLUMNS)}.")
     return columns
@@ -56,7 +66,7 @@ def candidates(header: Header, column: str, named: Mapping[str, str]) -> list[st
     guessed = [key for key in free if _COLUMN_OF.get(key) == column]
     either = [key for key in free if key in _EITHER]
     if column == "seconds":
-        return guessed + [key for key in either if not guessed or any(":" in cell for cell in _cells(header, key))]
+        return guessed + [key for key in either if not guessed or any(map(is_clock, _cells(header, key)))]
     if column == "status":
         timed = candidates(header, "seconds", named)
         return [key for key in either if key not in timed and any(map(outcome, _cells(header, key)))]
@@ -68,10 +78,10 @@ def _cells(header: Header, key: str) -> list[str]:
     return [cells[at] for _, cells in header.records() if at < len(cells)]
 
 
-def positions(header: Header, named: Mapping[str, str]) -> dict[str, int]:
-    """Of the columns that the header has. It never picks between two headers that could both be one column."""
+def positions(header: Header, named: Mapping[str, str], wanted: Iterable[str] = COLUMNS) -> dict[str, int]:
+    """Find the `wanted` columns that the header has. Two headers that could both be one column are refused."""
     found = {}
-    for column in COLUMNS:
+    for column in wanted:
         keys = candidates(header, column, named)
         if len(keys) > 1:
             typed = [header.cells[header.keys.index(key)] for key in keys]

@@ -1,7 +1,7 @@
 """Brings each layout of results to one: a row for each entry, with cells by column name."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -10,16 +10,20 @@ from seedrank.errors import InputError
 from seedrank.sources.files.cells import MAX_ROWS, Grid
 from seedrank.sources.files.dates import TwoWayDateError, date_as_name, date_reader
 from seedrank.sources.files.faults import FileError, row_error
-from seedrank.sources.files.results.columns import PLAIN, candidates, missing, positions
+from seedrank.sources.files.merged import RACE_COLUMNS, filled_down
+from seedrank.sources.files.results.columns import PLAIN, candidates, is_clock, missing, positions
+from seedrank.sources.files.results.duels import Sides, duel_entries, side_positions, sides_of
+from seedrank.sources.files.results.sums import without_sums
 from seedrank.sources.files.tables import Header, TableRow, column_key, find_header, possible_headers
-from seedrank.sources.files.values import is_blank, outcome
+from seedrank.sources.files.times import has_dotted_times, time_reader
+from seedrank.sources.files.totals import is_summary
+from seedrank.sources.files.values import computed, is_blank, outcome
 from seedrank.sources.maprando import seed_links
 
 _DATE_WITHIN = re.compile(r"\d{1,4}([/.-])\d{1,2}\1\d{2,4}|(?<=\().{6,}(?=\)$)")
-# Columns and rows of a wide table that sum its races up.
+# Columns of a wide table that sum its races up.
 _SUMMARY = re.compile(r"(?:.*_)?(?:total|sum|average|avg\.?|mean|median|best|pb|points|pts|score|rank|place|#)(?:_.*)?")
 _LONGEST_DATE = 60
-_SUMMARY_ROWS = {"total", "average", "mean", "median"}
 _TICKED = {"true", "yes", "y", "x", "1", "✓", "✔"}
 
 
@@ -45,6 +49,10 @@ class Hints:
     def time_advice(self) -> str:
         return "; or for all such times add --short-times minutes or --short-times hours" * self.has_options
 
+    @property
+    def blank_advice(self) -> str:
+        return "; or for all such rows add --blank-times forfeit or --blank-times skip" * self.has_options
+
 
 @dataclass(frozen=True)
 class Table:
@@ -55,18 +63,46 @@ class Table:
 
 def entry_rows(file: str, grids: Sequence[Grid], hints: Hints) -> Table:
     header = _header(file, possible_headers(grids), hints.columns)
+    if sides := sides_of(header, hints.columns):
+        columns = positions(header, hints.columns, RACE_COLUMNS)
+        return Table(header, frozenset({*columns, *PLAIN}), list(_duels(header, columns, sides, hints)))
     columns = positions(header, hints.columns)
     if "seconds" in columns:
-        given = {name: text for name, text in [("race", hints.race), ("started_at", hints.date)] if text}
-        if twice := [name for name in given if name in columns]:
-            raise InputError(f"{file} has a column {twice[0]} of its own. To ignore it, add --column {twice[0]}=")
-        shared = {name: text for name, text in (_room(header, hints) | given).items() if name not in columns}
-        if "started_at" not in columns | shared:
-            raise missing(file, header, "started_at", hints.columns, ", or date the whole file with --date 2024-01-31")
-        return Table(header, frozenset(columns | shared), list(_long(header, columns, shared)))
+        shared = _shared(header, columns, hints)
+        rows = list(_long(header, columns, shared))
+        key = "race" if "race" in columns | shared else "started_at"
+        entries = without_sums(header, rows, key, lambda: _sums_reader(header, rows, hints))
+        return Table(header, frozenset(columns | shared), filled_down(entries, key))
     if "started_at" in columns or "race" in columns:
         raise missing(file, header, "seconds", hints.columns)
     return Table(header, frozenset({*columns, *PLAIN}), list(_wide(header, columns, hints)))
+
+
+def _shared(header: Header, columns: Mapping[str, int], hints: Hints) -> dict[str, str]:
+    """Return the cells that every row is given, by the options or by what stands above the header."""
+    file = header.grid.file
+    given = {name: text for name, text in [("race", hints.race), ("started_at", hints.date)] if text}
+    if twice := [name for name in given if name in columns]:
+        raise InputError(f"{file} has a column {twice[0]} of its own. To ignore it, add --column {twice[0]}=")
+    shared = {name: text for name, text in (_room(header, hints) | given).items() if name not in columns}
+    if "started_at" not in {*columns, *shared}:
+        raise missing(file, header, "started_at", hints.columns, ", or date the whole file with --date 2024-01-31")
+    return shared
+
+
+def _sums_reader(header: Header, rows: Iterable[TableRow], hints: Hints) -> Callable[[str], float]:
+    cells, is_workbook = [row["seconds"] for row in rows], header.grid.sheet is not None
+    # A total that is compared with the rows above it needs them read one way, and it matters little which.
+    return time_reader(cells, hints.short_times or "minutes", decimal_point=is_workbook, dotted=has_dotted_times(cells))
+
+
+def _duels(header: Header, columns: Mapping[str, int], sides: Sides, hints: Hints) -> Iterator[TableRow]:
+    shared = _shared(header, columns, hints)
+    typed = (row.having(shared) for row in header.rows({**side_positions(sides), **columns}))
+    rows = filled_down(typed, "race" if "race" in columns else "started_at", own_dates=True)
+    dates = (row[column] for row in rows for column in ("started_at", "reveal_at"))
+    read_date = date_reader(dates, hints.date_order, hints.date_advice)
+    return duel_entries(rows, sides, read_date, has_names="race" in columns, race=shared.get("race"))
 
 
 def _header(file: str, headers: Sequence[Header], named: Mapping[str, str]) -> Header:
@@ -77,6 +113,7 @@ def _header(file: str, headers: Sequence[Header], named: Mapping[str, str]) -> H
     found = (
         find_header(headers, lambda h: h.grid.sheet is None and not named and {*PLAIN} <= {*h.keys})
         or find_header(headers, lambda h: has(h, "racer") and (has(h, "seconds") or _has_dated_column(h)), advice)
+        or find_header(headers, lambda h: sides_of(h, named), advice)
         or find_header(headers, lambda h: has(h, "racer") and _filled(h) > 1, advice)
     )
     if found:
@@ -97,7 +134,7 @@ def _long(header: Header, columns: Mapping[str, int], shared: Mapping[str, str])
     for row in header.rows({**columns, **boxes}):
         ticked = [key.rstrip("?") for key in boxes if row[key].casefold() in _TICKED or outcome(row[key])]
         given = {**shared, "status": ticked[0]} if ticked else shared
-        yield TableRow(row.file, row.line, {**row.cells, **given}) if given else row
+        yield row.having(given) if given else row
 
 
 def _room(header: Header, hints: Hints) -> dict[str, str]:
@@ -128,7 +165,8 @@ def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[
     nameless = rows and column_key(rows[0]["racer"]) in ("", "date", "dates", "date:", "day", "started_at")
     has_dates = nameless and any(map(_is_date, rows[0].cells.values()))
     under = rows.pop(0) if has_dates else TableRow(header.grid.file, header.line, {})
-    rows = [row for row in rows if column_key(row["racer"]) not in _SUMMARY_ROWS]
+    sums = [row for row in rows if is_summary(row["racer"])]
+    rows = [row for row in rows if not is_summary(row["racer"])]
     races = _dated_races(header, others, under, hints)
     _refuse_undated(header, {key: at for key, at in others.items() if key not in races}, races, rows, hints)
     for row in rows:
@@ -136,6 +174,10 @@ def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[
         for key, text in row.cells.items():
             if key in races and not is_blank(text):
                 yield TableRow(row.file, row.line, {**who, **races[key], "seconds": text})
+    # A row that enters no race may still be the only one to say that the races are secret.
+    idle = (row for row in rows if row["reveal_at"] and all(is_blank(row[key]) for key in races))
+    for row in {row["reveal_at"]: row for row in (under, *sums, *idle) if row["reveal_at"]}.values():
+        yield from (TableRow(row.file, row.line, {**race, "reveal_at": row["reveal_at"]}) for race in races.values())
 
 
 def _dated_races(header: Header, others: Mapping[str, int], under: TableRow, hints: Hints) -> dict[str, dict[str, str]]:
@@ -147,6 +189,8 @@ def _dated_races(header: Header, others: Mapping[str, int], under: TableRow, hin
         if typed:
             label, line = header.cells[others[key]], under.line if typed == under[key] else header.line
             moment = TableRow(header.grid.file, line, {"date": typed}).read("date", read)
+            if label:
+                TableRow(header.grid.file, header.line, {"race": label}).read("race", computed)
             name = (label or typed).replace(typed, date_as_name(moment))
             races[key] = {"race": name, "started_at": moment.isoformat()}
     if len({column_key(race["race"]) for race in races.values()}) < len(races):
@@ -159,8 +203,10 @@ def _refuse_undated(
 ) -> None:
     """A column of times must not be passed over as one of notes is."""
     filled = [(key, text) for row in rows for key, text in row.cells.items()]
-    in_seconds = not any(":" in text for key, text in filled if key in races or not races)
-    pattern = re.compile(r"[\d.,]+" if in_seconds else r"\d+:\d\d.*|\d+ ?h ?\d+ ?m.*|P\w*T\d.*", re.IGNORECASE)
+    in_seconds = not any(is_clock(text) for key, text in filled if key in races or not races)
+    pattern = re.compile(
+        r"[\d.,]+" if in_seconds else r"\d+:\d\d.*|\d\.\d\d\.\d\d|\d+ ?h ?\d+ ?m.*|P\w*T\d.*", re.IGNORECASE
+    )
     timed = {key for key, text in filled if key in undated and (pattern.fullmatch(text) or outcome(text) == "dnf")}
     labels = [
         header.cells[at] for key, at in undated.items() if key in timed and not _SUMMARY.fullmatch(header.keys[at])

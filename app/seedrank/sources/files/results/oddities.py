@@ -54,7 +54,7 @@ def slow_times(
 
 
 def _could_be_minutes(entry: FileEntry) -> bool:
-    return bool(entry.seconds and entry.seconds % 60 == 0 and re.search(r":.*:|H", entry.row["seconds"]))
+    return bool(entry.seconds and entry.seconds % 60 == 0 and re.search(r":.*:|\..*\.|H", entry.row["seconds"]))
 
 
 def _is_minutes(entry: FileEntry, seconds: float, scale: float | None) -> bool:
