@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from seedrank.demo.pages import room_json
 from seedrank.errors import InputError, SiteError
+from seedrank.jobs.reads.rooms import refusal
 from seedrank.records import Racer
-from seedrank.sources.racetime import parse_page, room_name
+from seedrank.sources.racetime import parse_page, parse_room, room_name
 from tests.factories import room
 
 RACERS = {name: Racer(name, name.title()) for name in ("ann", "bob", "cy", "di")}
@@ -89,18 +90,49 @@ def test_a_disguise_is_never_taken_for_a_deleted_account():
     assert (page.races, page.racers, list(page.unreadable)) == ([], [], ["smr/race-0"])
 
 
+def hiding_room(state, **changes):
+    written = room_json(room(), RACERS) | {"status": {"value": state}, "hide_entrants": True} | changes
+    return parse_room(json.dumps(written).encode())
+
+
+@pytest.mark.parametrize("state", ["open", "invitational", "pending", "in_progress"])
+@pytest.mark.parametrize("changes", [{}, {"entrants": []}])
+def test_a_room_that_hides_its_entrants_names_nobody_even_if_they_have_ids(state, changes):
+    found = hiding_room(state, **changes)
+    assert (found.hides_entrants, found.starters, found.race) == (True, [], None)
+    assert "hidden until it ends" in refusal(found)
+
+
+@pytest.mark.parametrize("state", ["finished", "cancelled"])
+def test_entrants_are_revealed_when_their_room_ends(state):
+    found, plain = hiding_room(state), hiding_room(state, hide_entrants=False)
+    assert (found.hides_entrants, found.disguises, plain.disguises) == (False, True, False)
+    assert found.race and (found.race, found.starters) == (plain.race, plain.starters)
+
+
 def test_deep_nesting_is_refused():
     with pytest.raises(SiteError, match="nested"):
         parse_page(b'{"count": 1, "num_pages": 1, "races": ' + b"[" * 100_000, "smr")
 
 
 @pytest.mark.parametrize(
-    "address", ["https://racetime.gg/smr/a-b-1", "racetime.gg/smr/a-b-1/spectate?x=1", " smr/a-b-1/"]
+    "address",
+    [
+        "https://racetime.gg/smr/a-b-1",
+        "racetime.gg/smr/a-b-1/spectate?x=1",
+        " smr/a-b-1/",
+        "racetime.gg:443/smr/a-b-1",
+        "localhost:8000/smr/a-b-1",
+        "http://[::1]:8000/smr/a-b-1#chat",
+    ],
 )
 def test_room_addresses(address):
     assert room_name(address) == "smr/a-b-1"
 
 
-def test_a_bare_word_is_no_room():
+@pytest.mark.parametrize(
+    "address", ["a-b-1", "http://[", "//]", "http://[x]/smr/a-b-1", "http://a\u2100b/smr/a-b-1", "[:1/"]
+)
+def test_a_bare_word_or_a_broken_address_is_no_room(address):
     with pytest.raises(InputError, match="not a room"):
-        room_name("a-b-1")
+        room_name(address)

@@ -19,6 +19,7 @@ from seedrank.sources.maprando import seed_links
 FULL_PAGE, SMALL_PAGE = 100, 10
 _RACE_NAME = r"[A-Za-z0-9_-]{1,100}/[A-Za-z0-9_-]{1,200}"
 _RESULTS = ("done", "dnf", "dq")
+_ENDED = ("finished", "cancelled", "partitioned")
 _NOT_IN_THE_FIELD = ("requested", "invited", "declined")
 # Room for a wrong clock on either side.
 _FURTHEST_AHEAD = timedelta(days=1)
@@ -218,7 +219,12 @@ def _seeds(category: str, info: str | None) -> tuple[str, ...]:
 
 def room_name(address: str) -> str:
     """`category/slug` from that, or from a room's address. The address's own host is never requested."""
-    parts = [part for part in urlsplit(address.strip()).path.split("/") if part and "." not in part]
+    try:
+        # Without the slashes, a host that has a port would be read as a scheme.
+        path = urlsplit(re.sub(r"^(?=[^/]*:\d+/)", "//", address.strip())).path
+    except ValueError:
+        path = ""
+    parts = [part for part in path.split("/") if part and "." not in part]
     if not re.fullmatch(_RACE_NAME, name := "/".join(parts[:2])):
         raise InputError(
             f"{address!r} is not a room. Give its address, such as https://racetime.gg/smr/calm-ridley-1234."
@@ -273,7 +279,7 @@ def _fault(error: ValueError) -> str:
 
 def _room(room: _Room) -> Room:
     entrants = [entrant for entrant in room.entrants if entrant.status.value not in _NOT_IN_THE_FIELD]
-    hidden = any(entrant.user and not entrant.user.id for entrant in entrants)
+    hidden = _hides_entrants(room, entrants)
     starters = [] if hidden else [_starter(entrant, room.disqualify_unready) for entrant in entrants]
     accounts = [starter.racer.id for starter in starters if starter.racer]
     if len(set(accounts)) < len(accounts):
@@ -318,6 +324,12 @@ def _room(room: _Room) -> Room:
         room.unlisted,
         hidden or room.hide_entrants,
     )
+
+
+def _hides_entrants(room: _Room, field: Sequence[_Entrant]) -> bool:
+    """The site reveals entrants when a room ends. A user with no id is a disguise, whatever the room says."""
+    asked = room.hide_entrants and room.status.value not in _ENDED
+    return asked or any(entrant.user and not entrant.user.id for entrant in field)
 
 
 def _starter(entrant: _Entrant, disqualify_unready: bool) -> RoomEntrant:
