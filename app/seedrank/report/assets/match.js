@@ -6,10 +6,10 @@ const racers = JSON.parse(element("choices").textContent);
 const sides = new Map();
 const asked = new Set();
 
-// Each racer's script calls this.
+// Each racer's script calls this. It may arrive while a name is being typed, so it leaves the pickers alone.
 function addSide(key, side) {
   sides.set(key, side);
-  showMatch();
+  showCard();
 }
 
 function warn(message) {
@@ -17,14 +17,21 @@ function warn(message) {
   element("warning").hidden = !message;
 }
 
-function pair() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
+function pair(wanted = new URLSearchParams(location.hash.slice(1))) {
   const a = wanted.get("a") ?? racers.find(({ key }) => key !== wanted.get("b")).key;
   return { a, b: wanted.get("b") ?? racers.find(({ key }) => key !== a).key };
 }
 
-function setPair(keys) {
+function pairedRacers() {
+  return Object.values(pair()).map((key) => racers.find((racer) => racer.key === key));
+}
+
+function remember(keys) {
   history.replaceState(null, "", `#${new URLSearchParams(keys)}`);
+}
+
+function setPair(keys) {
+  remember(keys);
   showMatch();
 }
 
@@ -58,16 +65,22 @@ function fault(a, b) {
 }
 
 function showMatch() {
-  const keys = pair();
-  const [a, b] = [keys.a, keys.b].map((key) => racers.find((racer) => racer.key === key));
-  pickers.a(a);
-  pickers.b(b);
+  const [a, b] = pairedRacers();
+  pickers.a.show(a);
+  pickers.b.show(b);
+  showCard();
+}
+
+function showCard() {
+  const [a, b] = pairedRacers();
   warn(fault(a, b));
   if (fault(a, b)) return void (element("card").hidden = true);
   for (const { key } of [a, b].filter(({ key }) => !asked.has(key))) {
     asked.add(key);
     load(`matches/${key}.js?${element("choices").dataset.order}`).addEventListener("error", () => addSide(key, null));
   }
+  element("link").value = new URL(`#${new URLSearchParams(pair())}`, location.href);
+  element("copy").textContent = "Copy link";
   element("card").ariaBusy = String(!sides.has(a.key) || !sides.has(b.key));
   if (element("card").ariaBusy === "true") return;
   if (sides.get(a.key).component !== sides.get(b.key).component) {
@@ -75,9 +88,20 @@ function showMatch() {
   }
   showSide("a", a, b);
   showSide("b", b, a);
-  element("link").value = new URL(`#${new URLSearchParams(keys)}`, location.href);
-  element("copy").textContent = "Copy link";
   element("card").hidden = false;
+}
+
+function start() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const typed = Object.entries(pickers).filter(([, picker]) => picker.typedEarly);
+  for (const [letter, picker] of typed) wanted.set(letter, picker.typedEarly.key);
+  if (typed.length) remember(pair(wanted));
+  const [a, b] = pairedRacers();
+  pickers.a.start(a);
+  pickers.b.start(b);
+  // The page comes with this button disabled, since a click before now would be lost.
+  element("swap").disabled = false;
+  showCard();
 }
 
 async function copyLink() {
@@ -97,4 +121,4 @@ element("swap").addEventListener("click", () => setPair({ a: pair().b, b: pair()
 element("copy").addEventListener("click", copyLink);
 element("link").addEventListener("focus", (event) => event.target.select());
 addEventListener("hashchange", showMatch);
-showMatch();
+start();

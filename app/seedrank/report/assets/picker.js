@@ -1,6 +1,7 @@
 // A search box that offers racers, as an ARIA combobox. Inactive racers are offered only when searched for.
 "use strict";
 
+// `show` puts a racer in the box. `start` does so the first time, but keeps what the visitor is already typing there.
 function makePicker(input, racers, onPick) {
   const list = document.getElementById(input.getAttribute("aria-controls"));
   const names = racers.map((racer) => likeness(racer.name));
@@ -12,12 +13,16 @@ function makePicker(input, racers, onPick) {
     return choice;
   }
 
-  function offer(typed) {
+  function matching(typed) {
     const wanted = likeness(typed);
     const found = [...racers.keys()].filter((n) => (wanted ? names[n].includes(wanted) : racers[n].standing !== "inactive"));
     // The full name with its #1234 first, then the very name, then active racers.
     const distance = (n) => (racers[n].name === typed.trim() ? 0 : names[n] === wanted ? 1 : racers[n].standing === "inactive" ? 3 : 2);
-    offered = found.sort((one, other) => distance(one) - distance(other)).map((n) => racers[n]);
+    return found.sort((one, other) => distance(one) - distance(other)).map((n) => racers[n]);
+  }
+
+  function offer(typed) {
+    offered = matching(typed);
     const nobody = made("div", { role: "option", ariaDisabled: "true" }, "No active racer has that name.");
     list.replaceChildren(...(offered.length ? offered.map(option) : [nobody]));
     setOpen(true);
@@ -55,6 +60,19 @@ function makePicker(input, racers, onPick) {
     offer("");
   }
 
+  function start(racer) {
+    const focused = input === document.activeElement;
+    if (focused && input.value) {
+      picked = racer;
+      return offer(input.value);
+    }
+    show(racer);
+    if (focused) open();
+  }
+
+  // A visitor who typed a name and moved on before this script ran had no list to pick from, so the best match stands.
+  const typedEarly = input !== document.activeElement && likeness(input.value) ? matching(input.value)[0] : undefined;
+
   input.addEventListener("focus", open);
   input.addEventListener("click", open);
   input.addEventListener("input", () => offer(input.value));
@@ -69,5 +87,5 @@ function makePicker(input, racers, onPick) {
     else return;
     event.preventDefault();
   });
-  return show;
+  return { show, start, typedEarly };
 }

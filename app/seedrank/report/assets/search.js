@@ -61,10 +61,20 @@ function recall() {
   filter();
 }
 
+// What was typed, ticked or restored by the browser before this script ran is newer than the address.
+function start() {
+  const [typed, toggled] = [search.value, everything && everything.checked !== everything.defaultChecked];
+  const state = new URLSearchParams(location.hash.slice(1));
+  if (typed) state.set("q", typed);
+  if (toggled) state.set("all", Number(everything.checked));
+  if (typed || toggled) history.replaceState(null, "", `#${state}`);
+  recall();
+}
+
 for (const listener of [filter, remember]) {
   search.addEventListener("input", listener);
   everything?.addEventListener("change", listener);
 }
 addEventListener("hashchange", recall);
 addEventListener("pageshow", recall);
-recall();
+start();

@@ -1,0 +1,22 @@
+"""The website's forms, filled in before their script has arrived."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.report.test_slow_scripts import held_back
+from tests.web.test_overlay import page, pytestmark  # noqa: F401
+
+
+@pytest.mark.parametrize("path", ["/overlay", "/leagues/main/match.html?racer="])
+def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):  # noqa: F811
+    web.once(path)
+    with held_back(page, web.url + path, "**/forms.js"):
+        for number in (1, 2, 3):
+            page.get_by_label(f"Racer {number}").fill(f"demo000{number}")
+    expect(page.get_by_label("Racer 4")).to_have_value("")
+    expect(page.locator("[name=racer]")).to_have_count(4)
+
+
+def test_a_room_that_is_no_address_gets_advice(web):
+    reply = web.get("/overlay", room="http://[")
+    assert reply.status_code == 200 and "is not a room" in reply.text
