@@ -70,6 +70,46 @@ def test_with_no_league_a_list_is_seeded_as_given_with_even_games(empty):
     assert [(row["name"], row["p_title"]) for row in rows] == [("Cy", 0.5), ("Ann", 0.25), ("Bo", 0.25)]
 
 
+@pytest.mark.parametrize("leagues", [["club"], ["club", "other"]])
+def test_files_need_no_league_whichever_are_stored(empty, leagues):
+    for league in leagues:
+        race(empty, "qualifier", 1, *CLUB, league=league)
+    bracket = empty.json("event", "bracket", *seeded("Zed", "Ann", "Yan"))
+    assert [(row["name"], row["p_title"]) for row in bracket["entrants"]] == [
+        ("Zed", 0.5),
+        ("Ann", 0.25),
+        ("Yan", 0.25),
+    ]
+    assert empty.json("event", "bracket", "--entrants", write("list.txt", "Zed", "Yan"))["seeded_by"] == "list"
+    assert empty.json("event", "pods", *seeded("Zed", "Ann"))["stage"] == "round 1"
+    assert len(empty.json("event", "pairings", *seeded("Zed", "Ann"))) == 1
+
+
+def test_a_file_of_seeds_gives_a_bracket_with_no_database(no_database):  # noqa: F811
+    result = no_database.call("event", "bracket", *seeded(*CLUB))
+    assert result.code == 0 and "Ann (1)" in result.out and "drawn from the file alone" in result.err
+
+
+def test_a_file_of_the_default_leagues_racers_still_takes_that_league(club):
+    assert club.json("event", "bracket", *seeded(*CLUB))["league"] == "club"
+    assert (
+        "No racer is called 'Zed'" in club.call("event", "bracket", *seeded("Ann", "Zed"), "--league", "club").message
+    )
+    race(club, "qualifier", 1, *CLUB, league="other")
+    assert club.json("event", "bracket", *seeded(*CLUB))["league"] is None
+
+
+def test_a_stored_event_is_found_by_its_name_among_several_leagues(club):
+    race(club, "qualifier", 1, *CLUB, league="other")
+    for league in ("club", "other"):
+        club.run(*CUP, *seeded(*CLUB), "--league", league)
+    assert "Choose one with --league: club, other" in club.call(*CUP).message
+    club.run("event", "drop", "Cup", "--league", "club")
+    assert club.json(*CUP)["league"] == club.json(*CUP, *seeded(*CLUB))["league"] == "other"
+    club.run("event", "drop", "Cup")
+    assert club.rows("TABLE dashboard.events") == []
+
+
 @pytest.mark.parametrize(
     ("options", "results", "cause"),
     [

@@ -1,13 +1,20 @@
 """`event bracket`: its matches as they stand, and everyone's chances."""
 
+from contextlib import suppress
+
+from seedrank.analyses.event.pods import check_entrants
 from seedrank.analyses.event.series import elo_chances
-from seedrank.jobs.analyses.entrants import EventSources, People, check_results, enter, reading
+from seedrank.errors import InputError, SetupError
+from seedrank.jobs.analyses.entrants import EventSources, People, check_results, default_league, enter, reading
+from seedrank.jobs.analyses.entry_list import seed_in_league
 from seedrank.jobs.analyses.named_events import Asked, Standing, open_event
 from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import progress_of
 from seedrank.jobs.fits.event_odds import odds_from_fit, odds_of_bracket
+from seedrank.jobs.lookup import directory
+from seedrank.progress import log
 from seedrank.records import Row
-from seedrank.store import fits, leagues
+from seedrank.store import fits
 from seedrank.store.events import MatchRow
 
 
@@ -44,10 +51,7 @@ def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
 
 
 def _without_state(context: Context, sources: EventSources, asked: Asked) -> Standing:
-    needed = bool(sources.needs_league or asked.modes)
-    if not needed and sources.listed()[0].rating is None:
-        with context.database.snapshot() as opened:
-            needed = bool(leagues.load_leagues(opened))
+    needed = bool(sources.needs_league or asked.modes) or _is_of_default_league(context, sources)
     with reading(context, sources, needed=needed) as (connection, league):
         event, ratings = enter(connection, league, sources, asked.rules(connection, league))
         check_results(progress := progress_of(connection, event), people := People(connection, event.entrants), sources)
@@ -55,6 +59,32 @@ def _without_state(context: Context, sources: EventSources, asked: Asked) -> Sta
             return Standing(progress, people, odds_of_bracket(progress, [elo_chances(ratings)] * event.rules.best_of))
         fit = fits.current_fit(connection, league.name)
         return Standing(progress, people, odds_from_fit(connection, fit, progress) if fit else None)
+
+
+def _is_of_default_league(context: Context, sources: EventSources) -> bool:
+    """Whether a file of entrants, given with no --league, is of the default league's racers, and so gets its odds.
+
+    A file that seeds everyone needs nothing else, so it takes the league only if that can enter them all. Other lists
+    take it if it knows any of them, so that a misspelt name is pointed out.
+    """
+    check_entrants(len(listed := sources.listed()))
+    if listed[0].rating is not None:
+        return False
+    seeded = all(each.seed for each in listed)
+    try:
+        with context.database.snapshot() as connection:
+            if not (league := default_league(context, connection)):
+                return False
+            if not seeded:
+                racers = directory(connection, league)
+                return sources.allow_new or any(racers.find(each.name) for each in listed)
+            with suppress(InputError):
+                return bool(seed_in_league(connection, league, listed, allow_new=sources.allow_new, by_points=False))
+    except SetupError as error:
+        if not seeded:
+            raise
+        log(f"{error} The bracket is drawn from the file alone.")
+    return False
 
 
 def _match(match: MatchRow, people: People) -> Row:

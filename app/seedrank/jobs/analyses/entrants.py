@@ -94,6 +94,16 @@ def reading(
         yield None, None
 
 
+def default_league(context: Context, connection: Connection) -> League | None:
+    """Return the league that a command takes without --league, or None if no stored league is the default."""
+    # A fault in the configuration must be reported, and not be taken for a missing league.
+    context.config()
+    try:
+        return context.league(connection, None)
+    except InputError:
+        return None
+
+
 def enter(
     connection: Connection | None, league: League | None, sources: EventSources, rules: Rules
 ) -> tuple[Event, list[float]]:
@@ -145,4 +155,6 @@ def check_results(progress: Progress, people: People, sources: EventSources) -> 
     if len(names) != 2:
         raise InputError(f"{where} fits no match: it is among {', '.join(names[:4])}, and a game is between two.")
     cause = "their match is already decided" if met else "the results before it do not bring them together"
+    if progress.kept and progress.played_on and not met:
+        cause += ". The top four are kept while one of their games counts: to choose again, first give the pods alone"
     raise InputError(f"{where}, between {' and '.join(names)}, fits no match: {cause}.")

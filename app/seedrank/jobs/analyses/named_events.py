@@ -10,13 +10,13 @@ from seedrank.analyses.event.brackets import wins_needed
 from seedrank.analyses.event.pods import check_rounds
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.analyses.entrants import EventSources, People, check_results, enter, with_results
+from seedrank.jobs.analyses.entrants import EventSources, People, check_results, default_league, enter, with_results
 from seedrank.jobs.analyses.entry_list import SeedFinder
 from seedrank.jobs.context import Context
 from seedrank.jobs.event_progress import Progress, progress_of, save_progress
 from seedrank.jobs.fits.games import game_modes
 from seedrank.jobs.fits.open_events import forecast_events
-from seedrank.jobs.selecting import adopt_points_rule, refresh_selections
+from seedrank.jobs.selecting import adopt_points_rule, refresh_selections, stored_leagues
 from seedrank.leagues.league import League, Name
 from seedrank.records import fold
 from seedrank.store import events
@@ -57,8 +57,9 @@ def open_event(context: Context, sources: EventSources, asked: Asked) -> Standin
         adopt_points_rule(context, sources.league)
     with context.database.changing() as connection:
         refresh_selections(connection)
-        league = context.league(connection, sources.league)
-        if sources.names or sources.entrants_file:
+        starting = bool(sources.names or sources.entrants_file)
+        league = _league_of(context, connection, sources.name or "", sources.league, prefer_default=starting)
+        if starting:
             number = _number(connection, league, sources.name or "")
         else:
             number = _require(connection, league, sources.name or "", " To start it, give its entrants.")
@@ -83,7 +84,28 @@ def open_event(context: Context, sources: EventSources, asked: Asked) -> Standin
 
 def drop_event(context: Context, name: str, league: str | None) -> None:
     with context.database.changing() as connection:
-        events.drop_event(connection, _require(connection, context.league(connection, league), name))
+        # Deleting cannot be undone, so the default league is never passed over for another.
+        holder = _league_of(context, connection, name, league, prefer_default=True)
+        events.drop_event(connection, _require(connection, holder, name))
+
+
+def _league_of(
+    context: Context, connection: Connection, event: str, asked: str | None, *, prefer_default: bool
+) -> League:
+    """Without --league, a name means the default league's event, or else the only stored event of that name.
+
+    With `prefer_default`, other leagues are searched only if none is the default.
+    """
+    if asked:
+        return context.league(connection, asked)
+    default = default_league(context, connection)
+    if default and (prefer_default or _number(connection, default, event)):
+        return default
+    holders = [league for league in stored_leagues(connection).values() if _number(connection, league, event)]
+    if len(holders) > 1:
+        names = ", ".join(league.name for league in holders)
+        raise InputError(f"Several leagues have an event {event!r}. Choose one with --league: {names}.")
+    return holders[0] if holders else context.league(connection, None)
 
 
 def _valid(name: str) -> str:
