@@ -64,7 +64,8 @@ def test_an_unbeaten_player_leads_in_a_component_of_their_own():
 def test_groups_that_never_met_are_said_to_be_unordered():
     rows = standings(games("ab ab ba cd cd dc ea ec"))
     assert column(rows, "order_determined") == {"e": True, "a": False, "b": False, "c": False, "d": False}
-    assert [(row["best_rank"], row["worst_rank"]) for row in rows] == [(1, 1), (2, 4), (3, 5), (2, 4), (3, 5)]
+    spans = [(row["racer"], row["best_rank"], row["worst_rank"]) for row in rows]
+    assert spans == [("e", 1, 1), ("a", 2, 4), ("c", 2, 4), ("b", 3, 5), ("d", 3, 5)]
 
 
 def test_no_loser_of_a_knockout_stands_above_their_winner():

@@ -13,6 +13,8 @@ from seedrank.report.events import EventPage
 from seedrank.store.events import Entrant, Event, Rules, Source
 from tests.analyses.test_commands import leaders
 from tests.analyses.test_events import CUP, write
+from tests.analyses.test_top_four import CORRECTED, POD_GAMES, PODS, start
+from tests.analyses.test_top_four import results as played
 from tests.processes import eventually
 from tests.report.reading import CUT_OFF, NAMES, parsed
 
@@ -65,6 +67,23 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
         page.get_by_role("link", name=name).click()
         assert page.locator("h1").inner_text() == name
         assert (page.evaluate("document.documentElement.scrollWidth"), page.evaluate(CUT_OFF)) == (320, [])
+
+
+@pytest.mark.slow
+def test_the_page_of_pods_says_how_the_four_were_chosen(fitted):
+    def explanation():
+        fitted.run("report", "--out", "site")
+        return texts(parsed(page_of("Pods")), "#qualified")[0]
+
+    start(fitted, *played(*POD_GAMES, "ad"))
+    by_record = explanation()
+    assert "go by their own record" in by_record and by_record.endswith(
+        "a 2\u20131, b 2\u20131, c 2\u20131, d 2\u20131."
+    )
+    fitted.run(*PODS, *played(*CORRECTED, "ad"))
+    kept = explanation()
+    assert "are kept" in kept and "c 1\u20132" in kept
+    assert fitted.values("SELECT seed FROM dashboard.event_rounds WHERE p_reach = 1 ORDER BY seed") == [1, 2, 3, 4]
 
 
 @pytest.mark.slow

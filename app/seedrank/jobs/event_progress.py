@@ -11,7 +11,7 @@ from seedrank.analyses.event import brackets
 from seedrank.analyses.event.brackets import Slot
 from seedrank.store import events
 from seedrank.store.bulk import digest
-from seedrank.store.events import Event, MatchRow, Result
+from seedrank.store.events import Event, MatchRow, Result, TopFour
 from seedrank.store.privacy.newcomers import link_newcomers
 
 
@@ -34,8 +34,18 @@ class Progress:
     champion: int | None
     used: list[Result]
     unused: list[Game]
-    # Of pods: the top four, once they are known.
+    # Pods have a top four once every pod game is played. It is `kept` if the standings would now give another.
     qualified: Sequence[int] = ()
+    kept: bool = False
+
+    @property
+    def played_on(self) -> bool:
+        """Whether a game of the pods' top four has been played."""
+        return bool(self.qualified) and any(each.side != "pods" and each.state == "done" for each in self.matches)
+
+    @property
+    def pod_winners(self) -> list[int]:
+        return [each.winner_seed or 0 for each in self.matches if each.side == "pods"]
 
     @property
     def digest(self) -> str:
@@ -51,6 +61,10 @@ def refresh_events(connection: Connection, league: str) -> None:
 
 def save_progress(connection: Connection, progress: Progress) -> None:
     assert progress.event.id
+    stored = progress.event.top_four
+    if progress.qualified and not (stored and stored.seeds == progress.qualified):
+        top_four = TopFour(progress.qualified, progress.pod_winners) if progress.played_on else None
+        events.save_top_four(connection, progress.event.id, top_four)
     events.save_matches(connection, progress.event.id, progress.matches, progress.champion, progress.digest)
 
 
@@ -123,17 +137,27 @@ def _bracket(event: Event, games: Sequence[Game]) -> Progress:
 
 
 def _pods(event: Event, games: Sequence[Game]) -> Progress:
+    """A top four that has been played on from stays, unless none of its games counts and a pod's result has changed."""
+    if event.top_four:
+        progress = _pods_with(event, games, list(map(str, event.top_four.seeds)))
+        if progress.played_on or progress.pod_winners == event.top_four.pod_winners or not progress.kept:
+            return progress
+    return _pods_with(event, games, ())
+
+
+def _pods_with(event: Event, games: Sequence[Game], top_four: Sequence[str]) -> Progress:
     from seedrank.analyses.event import pods
 
     seeding, rounds = as_seeding(event), event.rules.pod_rounds or 0
     contests = [as_contest(game.result) for game in games]
     if event.source.kind == "file":
-        progress = pods.run(seeding, rounds, referee := pods.Recorded(contests))
+        progress = pods.run(seeding, rounds, referee := pods.Recorded(contests), top_four)
         unused = [Game({int(seed): place for seed, place in left.items()}) for left in referee.unused()]
     else:
-        progress, positions = pods.run_in_order(seeding, rounds, contests)
+        progress, positions = pods.run_in_order(seeding, rounds, contests, top_four)
         unused = [games[position] for position in positions]
     rows, used = list[MatchRow](), list[Result]()
+    slots = {seed: f"{'kept' if progress.kept else 'place'} {at}" for at, seed in enumerate(progress.qualified, 1)}
     for order, stage in enumerate(progress.stages, 1):
         for game in stage.games:
             winner = game.winner if order <= rounds or not game.result else game.winner or game.racer
@@ -150,8 +174,10 @@ def _pods(event: Event, games: Sequence[Game]) -> Progress:
                     int(game.winner == game.opponent),
                     int(winner) if winner else None,
                     pod=game.pod,
+                    slot=slots[game.racer] if order > rounds else None,
+                    opponent_slot=slots[game.opponent] if order > rounds else None,
                 )
             )
             used += [{int(seed): place for seed, place in game.result.items()}] if game.result else []
     champion = int(progress.champion) if progress.champion else None
-    return Progress(event, games, rows, champion, used, unused, list(map(int, progress.qualified)))
+    return Progress(event, games, rows, champion, used, unused, list(map(int, progress.qualified)), progress.kept)

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from seedrank import text
+from seedrank.analyses.event.wording import how_the_four_were_chosen
 from seedrank.records import Row
 from seedrank.report.league import LeagueReport, grouped
 
@@ -96,6 +97,17 @@ class EventPage:
         return [_draw(*each) for each in ((title, upper), ("Losers' bracket", lower)) if each[1]]
 
     @cached_property
+    def top_four(self) -> list[tuple[int, int, int]]:
+        """Each qualifier's seed, and their wins and losses over all pods, in the order in which they qualified."""
+        slots = {m[f"{side}slot"]: m[f"{side}seed"] for m in self.matches for side in ("", "opponent_")}
+        records = {each[0]: each for each in _records([match for match in self.matches if match["side"] == "pods"])}
+        return [records[slots[slot]] for slot in sorted(filter(None, slots))]
+
+    @property
+    def how_qualified(self) -> str:
+        return how_the_four_were_chosen(kept=any((match["slot"] or "").startswith("kept") for match in self.matches))
+
+    @cached_property
     def pod_rounds(self) -> dict[str, list[Pod]]:
         """Latest first."""
         rounds = grouped((match for match in self.matches if match["side"] == "pods"), "round")
@@ -132,9 +144,13 @@ def _draw(title: str, matches: Sequence[Row]) -> Drawing:
 
 
 def _pod(number: int, games: list[Row]) -> Pod:
+    return Pod(number, games, _records(games))
+
+
+def _records(games: Sequence[Row]) -> list[tuple[int, int, int]]:
     wins, losses = Counter[int](), Counter[int]()
     for game in games:
         wins.update({game["seed"]: game["wins"], game["opponent_seed"]: game["losses"]})
         losses.update({game["seed"]: game["losses"], game["opponent_seed"]: game["wins"]})
     order = sorted(wins, key=lambda seed: (-wins[seed], losses[seed], seed))
-    return Pod(number, games, [(seed, wins[seed], losses[seed]) for seed in order])
+    return [(seed, wins[seed], losses[seed]) for seed in order]

@@ -58,8 +58,16 @@ class Source:
 
 
 @dataclass(frozen=True)
+class TopFour:
+    """The seeds that pods have played on from, in order, and who had then won each pod game (0 for a level one)."""
+
+    seeds: Sequence[int]
+    pod_winners: Sequence[int]
+
+
+@dataclass(frozen=True)
 class Event:
-    """`entrants` are in the order of their seeds. Only a stored event has an `id`."""
+    """`entrants` are in the order of their seeds. Only a stored event has an `id`, or keeps a `top_four`."""
 
     league: str | None
     name: str | None
@@ -68,6 +76,7 @@ class Event:
     seeded_by: SeededBy
     source: Source
     id: int | None = None
+    top_four: TopFour | None = None
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,11 @@ def save_source(connection: Connection, event_id: int, source: Source) -> None:
     replace_rows(connection, event_races, [{"race": race} for race in set(source.races)], event_id=event_id)
 
 
+def save_top_four(connection: Connection, event_id: int, top_four: TopFour | None) -> None:
+    seeds, pod_winners = (top_four.seeds, top_four.pod_winners) if top_four else (None, None)
+    _update(connection, event_id, top_four=seeds, top_four_pod_winners=pod_winners)
+
+
 def drop_event(connection: Connection, event_id: int) -> None:
     connection.execute(events.delete().where(events.c.id == event_id))
 
@@ -143,7 +157,8 @@ def load_event(connection: Connection, event_id: int) -> Event:
     races = connection.scalars(select(event_races.c.race).where(event_races.c.event_id == row.id)).all()
     rules = Rules(row.format, row.best_of, row.pod_rounds, tuple(row.modes))
     source = Source(row.source, list(results.values()), races, row.since, row.until)
-    return Event(row.league, row.name, rules, entrants, row.seeded_by, source, row.id)
+    top_four = TopFour(row.top_four, row.top_four_pod_winners) if row.top_four else None
+    return Event(row.league, row.name, rules, entrants, row.seeded_by, source, row.id, top_four)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import combinations, zip_longest
 
 import numpy as np
 
+from seedrank.analyses.event.order import best_first
 from seedrank.analyses.event.pods import POD_SIZE, pod_sizes, snaked
 from seedrank.analyses.event.strengths import maximise_each
 from seedrank.model.arrays import Flags, Floats, Ints
@@ -73,21 +74,19 @@ class Events:
 
 
 def qualifiers(wins: Floats) -> Ints:
-    """The head of `standings.ranking` in each event. Only the components that reach it are fitted."""
+    """The head of `standings.ranking` in each event. A component with four racers above it needs no strengths."""
     count, size, _ = wins.shape
     each, reaches = np.arange(count)[:, None], _reaches(wins)
     # A component goes by its first racer.
     component = (reaches & reaches.mT).argmax(axis=2)
     label = each * size + component
-    won, lost = (np.bincount(label.ravel(), wins.sum(axis=axis).ravel())[label] for axis in (2, 1))
-    keys = (component, -(won + 1) / (won + lost + 2), reaches.sum(axis=1) - reaches.sum(axis=2))
-    leading = np.unique(label[each, np.lexsort(keys)[:, :POD_SIZE]])
+    leading = np.unique(label[(reaches & ~reaches.mT).sum(axis=1) < POD_SIZE])
     sizes, strength = np.bincount(label.ravel())[leading], np.zeros((count, size))
     for members in np.unique(sizes[sizes > 1]):
         event, first = np.divmod(leading[sizes == members, None], size)
         racers = np.nonzero(component[event[:, 0]] == first)[1].reshape(-1, members)
         strength[event, racers] = maximise_each(wins[event[:, None], racers[:, :, None], racers[:, None, :]])
-    return np.asarray(np.lexsort((-strength.round(6), *keys))[:, :POD_SIZE])
+    return best_first(wins, reaches, strength, min(size, POD_SIZE))
 
 
 def _reaches(wins: Floats) -> Flags:

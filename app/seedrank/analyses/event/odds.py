@@ -20,12 +20,17 @@ _BATCH_PAIRS = 500_000
 
 
 def title_odds(
-    seeding: Sequence[str], outcomes: Outcomes, rounds: int, played: Sequence[Contest], simulations: int
+    seeding: Sequence[str],
+    outcomes: Outcomes,
+    rounds: int,
+    played: Sequence[Contest],
+    simulations: int,
+    top_four: Sequence[str] = (),
 ) -> list[Row]:
     """`outcomes` runs over `seeding`. One event keeps one posterior draw, so doubt about a racer lasts through it."""
     if not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"--simulations must be from 1 to {MAX_SIMULATIONS}, not {simulations}.")
-    size, known = len(seeding), [*map(seeding.index, run(seeding, rounds, Recorded(played)).qualified)]
+    size, known = len(seeding), [*map(seeding.index, run(seeding, rounds, Recorded(played), top_four).qualified)]
     runs = _runs(outcomes, POD_SIZE * rounds + 2, np.random.default_rng(0))
     recorded, batch = recorded_places(seeding, played, rounds + 1), max(1, _BATCH_PAIRS // size**2)
     titles, places = np.zeros(size), np.zeros(size)

@@ -52,10 +52,11 @@ class Stage:
 
 @dataclass
 class Progress:
-    """An event up to its first unfinished stage."""
+    """An event up to its first unfinished stage. `kept` says that the standings would not give these `qualified`."""
 
     stages: list[Stage] = field(default_factory=list)
     qualified: list[str] = field(default_factory=list)
+    kept: bool = False
     champion: str | None = None
 
     def play(self, name: str, pods: list[list[str]], referee: Referee) -> Stage:
@@ -81,8 +82,8 @@ class Recorded:
         return [result for waiting in self._results.values() for result in waiting]
 
 
-def run(seeding: Sequence[str], rounds: int, referee: Referee) -> Progress:
-    """`seeding` is best first, and breaks every tie."""
+def run(seeding: Sequence[str], rounds: int, referee: Referee, top_four: Sequence[str] = ()) -> Progress:
+    """`seeding` is best first, and breaks every tie. A `top_four` goes through the pods whatever the standings say."""
     check_entrants(len(seeding))
     check_rounds(rounds)
     progress, games = Progress(), list[Game]()
@@ -91,24 +92,28 @@ def run(seeding: Sequence[str], rounds: int, referee: Referee) -> Progress:
         if not stage.finished:
             return progress
         games += stage.games
-    progress.qualified = ranking(seeding, [game.result for game in games if game.result])[:POD_SIZE]
+    leaders = ranking(seeding, [game.result for game in games if game.result])[:POD_SIZE]
+    progress.qualified = list(top_four) or leaders
+    progress.kept = progress.qualified != leaders
     _play_bracket(progress, referee)
     return progress
 
 
-def run_in_order(seeding: Sequence[str], rounds: int, contests: Sequence[Contest]) -> tuple[Progress, list[int]]:
+def run_in_order(
+    seeding: Sequence[str], rounds: int, contests: Sequence[Contest], top_four: Sequence[str] = ()
+) -> tuple[Progress, list[int]]:
     """A result counts only for a game that is due at its time. Also returns the positions of those that gave none."""
     used, unused = list[Contest](), list[int]()
     progress, due = Progress(), set[frozenset[str]]()
     for position, contest in enumerate(contests):
         if not (due or progress.champion):
-            progress = run(seeding, rounds, Recorded(used))
+            progress = run(seeding, rounds, Recorded(used), top_four)
             due = {frozenset((game.racer, game.opponent)) for game in progress.stages[-1].games if not game.result}
         pairs = due & set(map(frozenset, combinations(contest, 2)))
         used += [{racer: contest[racer] for racer in pair} for pair in pairs]
         unused += [] if pairs else [position]
         due -= pairs
-    return run(seeding, rounds, Recorded(used)), unused
+    return run(seeding, rounds, Recorded(used), top_four), unused
 
 
 def check_entrants(entrants: int) -> None:

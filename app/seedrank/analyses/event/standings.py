@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
+from operator import itemgetter
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
+from seedrank.analyses.event.order import best_first
 from seedrank.analyses.event.strengths import ELO_PER_LOGIT, by_size, count_wins, maximise, overlap
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.model.arrays import Floats, Ints
@@ -29,35 +31,29 @@ class Component:
     above: int
     below: int
 
-    @property
-    def best_first(self) -> Ints:
-        """Positions within the group. Equal strengths keep the order in which the racers were given."""
-        return np.argsort(-self.strength.round(6), kind="stable")
 
-
-def components(wins: Floats) -> list[Component]:
-    """In a topological order. Where wins leave it open: most racers below less those above, then share of wins."""
+def ordered(wins: Floats) -> tuple[list[int], list[Component]]:
+    """Return the racers, best first, and their components in the order of each one's best racer."""
     count, label = csgraph.connected_components(csr_array(wins), connection="strong")
     winner, loser = np.nonzero(wins)
     beats = csr_array((np.ones(len(winner)), (label[winner], label[loser])), shape=(count, count))
-    reaches = np.isfinite(csgraph.dijkstra(beats, unweighted=True)) & ~np.eye(count, dtype=bool)
+    reaches = np.isfinite(csgraph.dijkstra(beats, unweighted=True))
     sizes = np.bincount(label)
-    above, below = sizes @ reaches, reaches @ sizes
-    won, lost = (np.bincount(label, wins.sum(axis=axis)) for axis in (1, 0))
-    first = np.unique(label, return_index=True)[1]
-    ordered = []
-    for group in np.lexsort((first, -(won + 1) / (won + lost + 2), above - below)):
+    above, below = sizes @ reaches - sizes, reaches @ sizes - sizes
+    groups, strength = [], np.zeros(len(wins))
+    for group in range(count):
         racers = np.flatnonzero(label == group)
         alone = np.zeros(1), np.ones((1, 1))
-        strength, precision = maximise(wins[np.ix_(racers, racers)]) if len(racers) > 1 else alone
-        ordered.append(Component(racers, strength, precision, int(above[group]), int(below[group])))
-    return ordered
+        strength[racers], precision = maximise(wins[np.ix_(racers, racers)]) if len(racers) > 1 else alone
+        groups.append(Component(racers, strength[racers], precision, int(above[group]), int(below[group])))
+    [order] = best_first(wins[None], reaches[np.ix_(label, label)][None], strength[None], len(wins))
+    return order.tolist(), [groups[group] for group in dict.fromkeys(label[order])]
 
 
 def ranking(racers: Sequence[str], contests: Sequence[Contest]) -> list[str]:
     """The order of `standings` alone. Racers whom nothing separates stay as given."""
-    groups = components(count_wins(len(racers), by_size(racers, contests)))
-    return [racers[racer] for group in groups for racer in group.racers[group.best_first]]
+    order, _ = ordered(count_wins(len(racers), by_size(racers, contests)))
+    return [racers[racer] for racer in order]
 
 
 def standings(contests: Sequence[Contest], min_races: int = 1) -> list[Row]:
@@ -72,27 +68,27 @@ def standings(contests: Sequence[Contest], min_races: int = 1) -> list[Row]:
         raise TooLittleDataError(
             f"Standings need a result between two racers of {min_races} or more races, and there is none."
         )
-    groups = components(wins)
+    order, groups = ordered(wins)
     strength, component = np.zeros(len(racers)), np.zeros(len(racers), dtype=np.intp)
     for number, group in enumerate(groups, 1):
         strength[group.racers], component[group.racers] = group.strength, number
     extra, won, lost = overlap(strength, component, fields), wins.sum(axis=1), wins.sum(axis=0)
-    rows = [
-        {"racer": racers[racer], "component": int(component[racer]), "wins": won[racer], "losses": lost[racer]} | row
-        for group in groups
-        for racer, row in _estimates(group, extra[np.ix_(group.racers, group.racers)], len(racers))
-    ]
-    return [{"rank": rank} | row for rank, row in enumerate(rows, 1)]
+    rank, rows = np.argsort(order) + 1, []
+    for group in groups:
+        for racer, estimates in _estimates(group, extra[np.ix_(group.racers, group.racers)], rank):
+            place = {"rank": int(rank[racer]), "racer": racers[racer], "component": int(component[racer])}
+            rows.append(place | {"wins": won[racer], "losses": lost[racer]} | estimates)
+    return sorted(rows, key=itemgetter("rank"))
 
 
-def _estimates(group: Component, extra: Floats, everyone: int) -> list[tuple[int, Row]]:
+def _estimates(group: Component, extra: Floats, rank: Ints) -> list[tuple[int, Row]]:
     size = len(group.racers)
     inverse = np.linalg.inv(group.precision)
     # The sandwich covariance, plus a shift of 1 / size that all share, which comes from the penalty on their sum.
     covariance = inverse + inverse @ extra @ inverse
     errors = ELO_PER_LOGIT * np.sqrt(np.maximum(covariance.diagonal() - 1 / size, 0))
     best = _chances_of_best(group.strength, covariance)
-    unordered = everyone - size - group.above - group.below
+    unordered = len(rank) - size - group.above - group.below
     return [
         (
             int(group.racers[at]),
@@ -105,7 +101,7 @@ def _estimates(group: Component, extra: Floats, everyone: int) -> list[tuple[int
                 "worst_rank": group.above + place + unordered,
             },
         )
-        for place, at in enumerate(group.best_first, 1)
+        for place, at in enumerate(np.argsort(rank[group.racers]), 1)
     ]
 
 

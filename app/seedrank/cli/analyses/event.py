@@ -196,17 +196,21 @@ def _print_standings(rows: list[Row]) -> None:
     if covered := rows[0].get("race_count"):
         first, last = (text.day(rows[0][name]) for name in ("first_race_at", "last_race_at"))
         say("", f"From {text.counted(covered, 'race')}, {first} to {last}.")
-    if rows[-1]["component"] > 1:
+    if any(row["component"] > 1 for row in rows):
         say("", "Elo compares racers within a group only. No racer has beaten one of a higher group.")
     if not all(row["order_determined"] for row in rows):
-        say("Where the order is undetermined, no chain of wins links a group to some of the others.")
+        say("Where the order is undetermined, no chain of wins links some groups, so each racer's record decides.")
 
 
 def _print_pods(answer: Row) -> None:
     games = [game for game in answer["games"] if game["stage"] == answer["stage"]]
     waiting = sum(not game["result"] for game in games)
     if answer["qualified"]:
-        say(f"Qualified, in order: {', '.join(racer['name'] for racer in answer['qualified'])}.")
+        say(
+            f"Qualified, in order: {', '.join(racer['name'] for racer in answer['qualified'])}.",
+            answer["qualified_by"],
+            "",
+        )
     champion = answer["champion"]
     status = f"{champion['name']} is the champion" if champion else f"{text.counted(waiting, 'game')} to play"
     say(f"{answer['stage'].capitalize()}: {status}.", "")

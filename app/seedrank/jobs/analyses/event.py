@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from seedrank.analyses.event.pairings import StrengthPrior, pairings
 from seedrank.analyses.event.standings import standings
+from seedrank.analyses.event.wording import how_the_four_were_chosen
 from seedrank.clock import now
 from seedrank.errors import InputError, TooLittleDataError
 from seedrank.jobs.analyses.entrants import EventSources, People, enter, reading
@@ -79,7 +80,7 @@ def event_odds(context: Context, sources: EventSources, rounds: int | None, simu
     if sources.name:
         standing = open_event(context, sources, Asked(pods=True, pod_rounds=rounds))
         if not (odds := standing.odds) or simulations != POD_SIMULATIONS:
-            with context.reading(sources.league) as (opened, league):
+            with context.reading(standing.progress.event.league) as (opened, league):
                 odds = odds_from_fit(opened, require_fit(opened, league), standing.progress, simulations)
         return _chances(standing.progress.event, standing.people, odds)
     with _Unnamed.entered(context, sources, rounds, needs_fit=True) as (unnamed, connection):
@@ -161,6 +162,7 @@ def _pods(progress: Progress, people: People) -> Row:
         "entrants": _entrants(progress.event, people),
         "pods": [[people[seed] for seed in pod] for pod in pods.values()],
         "qualified": [people[seed] for seed in progress.qualified],
+        "qualified_by": how_the_four_were_chosen(kept=progress.kept) if progress.qualified else None,
         "games": games,
         "unused_results": [_pair(people, *list(game.result)[:2]) for game in progress.unused],
     }

@@ -27,7 +27,8 @@ def odds_from_fit(
     # A file's results for later rounds are used when those come.
     played = progress.event.source.results if progress.event.source.kind == "file" else progress.used
     seeding, contests = as_seeding(progress.event), list(map(as_contest, played))
-    rows = title_odds(seeding, games.outcomes(), rules.pod_rounds, contests, simulations)
+    top_four = list(map(str, progress.qualified))
+    rows = title_odds(seeding, games.outcomes(), rules.pod_rounds, contests, simulations, top_four)
     rows.sort(key=lambda row: row["seeding"])
     p_win = {
         game.match: float(chances[0][:, game.seed - 1, game.opponent_seed - 1].mean(dtype=float))

@@ -24,6 +24,7 @@ events = Table(
     Column("created_at", Moment, nullable=False, server_default=func.now()),
     Column("digest", Text, comment="Of its entrants and matches, so that odds of an earlier state are never stored."),
     *optional(ARRAY(Text), "rounds"),
+    *optional(ARRAY(Integer), "top_four", "top_four_pod_winners"),
     UniqueConstraint("league", "name", name="events_league_name_key"),
 )
 
