@@ -80,13 +80,14 @@ def qualifiers(wins: Floats) -> Ints:
     # A component goes by its first racer.
     component = (reaches & reaches.mT).argmax(axis=2)
     label = each * size + component
-    leading = np.unique(label[(reaches & ~reaches.mT).sum(axis=1) < POD_SIZE])
+    above = reaches.sum(axis=1, dtype=np.int16) - np.bincount(label.ravel())[label]
+    leading = np.unique(label[above < POD_SIZE])
     sizes, strength = np.bincount(label.ravel())[leading], np.zeros((count, size))
     for members in np.unique(sizes[sizes > 1]):
         event, first = np.divmod(leading[sizes == members, None], size)
         racers = np.nonzero(component[event[:, 0]] == first)[1].reshape(-1, members)
         strength[event, racers] = maximise_each(wins[event[:, None], racers[:, :, None], racers[:, None, :]])
-    return best_first(wins, reaches, strength, min(size, POD_SIZE))
+    return best_first(wins, reaches, component, strength, min(size, POD_SIZE))
 
 
 def _reaches(wins: Floats) -> Flags:

@@ -5,16 +5,16 @@ import numpy as np
 from seedrank.model.arrays import Flags, Floats, Ints
 
 
-def best_first(wins: Floats, reaches: Flags, strength: Floats, places: int) -> Ints:
+def best_first(wins: Floats, reaches: Flags, component: Ints, strength: Floats, places: int) -> Ints:
     """Return the racers in the first `places` of each event, as events x places.
 
     `wins` and `reaches` are events x racers x racers, and `reaches` says whether a chain of wins leads from i to j.
-    One racer stands above another if such a chain leads one way only, or leads both ways and their `strength` is
-    greater. Each place goes to the best record among those above whom nobody is left.
+    One racer stands above another if such a chain leads to another `component`, or if they share a component and
+    their `strength` is greater. Each place goes to the best record among those above whom nobody is left.
     """
     rounded, each = strength.round(6), np.arange(len(wins))
-    above = reaches & (~reaches.mT | (rounded[:, :, None] > rounded[:, None, :]))
-    left_above, by_record = above.sum(axis=1), _by_record(wins)
+    above = reaches & ((component[:, :, None] != component[:, None, :]) | (rounded[:, :, None] > rounded[:, None, :]))
+    left_above, by_record = above.sum(axis=1, dtype=np.int16), _by_record(wins)
     order = np.empty((len(wins), places), dtype=np.intp)
     for place in range(places):
         order[:, place] = racer = by_record[each, (left_above[each[:, None], by_record] == 0).argmax(axis=1)]

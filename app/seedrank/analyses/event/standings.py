@@ -46,7 +46,8 @@ def ordered(wins: Floats) -> tuple[list[int], list[Component]]:
         alone = np.zeros(1), np.ones((1, 1))
         strength[racers], precision = maximise(wins[np.ix_(racers, racers)]) if len(racers) > 1 else alone
         groups.append(Component(racers, strength[racers], precision, int(above[group]), int(below[group])))
-    [order] = best_first(wins[None], reaches[np.ix_(label, label)][None], strength[None], len(wins))
+    component = label.astype(np.intp)
+    [order] = best_first(wins[None], reaches[np.ix_(label, label)][None], component[None], strength[None], len(wins))
     return order.tolist(), [groups[group] for group in dict.fromkeys(label[order])]
 
 
