@@ -78,7 +78,7 @@ def test_a_mistaken_finish_goes_and_the_rest_of_its_race_stays_however_slow():
 
 
 def test_a_race_of_unknown_version_takes_that_of_the_race_before():
-    races = [room(), room(day=1, category=None, seeds=())]
+    races = [room(), room({"ann": 3700.0, "bob": 3900.0}, day=1, category=None, seeds=())]
     assert [race.version for race in select(BUILT_IN, Archive(races, {"s": seed()})).counted] == ["113", "113"]
 
 
@@ -124,3 +124,54 @@ def test_excluding_a_race_is_the_same_as_never_having_it(races):
     ruling = Correction("exclude", "void", race=races[0].name)
     without = select(BUILT_IN, Archive(races[1:], {"s": seed()}))
     assert select(BUILT_IN, Archive(races, {"s": seed()}, [ruling])).counted == without.counted
+
+
+ROOM = {"ann": 3600.7, "bob": 4000.2, "cy": 4100.0, "di": None}
+DUEL = {"ann": 3600.7, "bob": None}
+
+
+def typed(results, day=0):
+    return room(results, day, name="import/main/Weekly", category=None, seeds=())
+
+
+@pytest.mark.parametrize(
+    ("in_room", "race", "expected"),
+    [
+        (ROOM, typed({"ann": 3600, "bob": 4000, "cy": 4100, "di": None}), "scraped"),
+        (ROOM, typed({"ann": 3601, "bob": 4000}, day=1), "scraped"),
+        (ROOM, typed({"ann": 3600, "bob": 4000, "cy": 4700}), "scraped"),
+        (
+            ROOM,
+            typed({"ann": 3600, "import/main/Bob": 4000, "import/main/Cy": 4700, "import/main/Di": None}),
+            "scraped",
+        ),
+        (DUEL, typed({"ann": 3600, "bob": None}), "scraped"),
+        (ROOM, typed({"ann": 3600, "bob": 4000}, day=2), None),
+        (ROOM, typed({"ann": 3600, "bob": 4002, "cy": 4200, "di": None}), None),
+        (ROOM, typed({"ed": 3600, "flo": 4000}), None),
+        (DUEL, typed({"import/main/Ed": 3600, "import/main/Flo": None}), None),
+        ({"ann": None, "bob": None}, typed({"ann": None, "bob": None}), None),
+        ({"ann": 7200, "bob": 7200, "cy": 4000}, typed({"ann": 7200, "bob": 7200, "cy": 5000}), None),
+    ],
+)
+def test_typed_results_give_way_to_their_own_room_alone(in_room, race, expected):
+    selection = select(BUILT_IN, Archive([room(in_room), race], {"s": seed()}))
+    reason = selection.races[race.name]
+    assert (reason and reason.code, selection.races["smr/race-0"]) == (expected, None)
+    assert not selection.left_out_entries and (not reason or "smr/race-0" in reason.sentence)
+
+
+def test_runs_from_outside_a_room_still_count_beside_it():
+    race = typed({"ann": 3600, "bob": 4000, "ed": 4500, "import/main/Flo": 4600})
+    selection = select(BUILT_IN, Archive([room(ROOM), race], {"s": seed()}))
+    assert {key: reason.code for key, reason in selection.left_out_entries.items()} == {
+        (race.name, 0): "scraped",
+        (race.name, 1): "scraped",
+    }
+    assert sorted(len(each.entries) for each in selection.counted) == [2, 4]
+
+
+@pytest.mark.parametrize(("kind", "name"), [("exclude", "smr/race-0"), ("include", "import/main/Weekly")])
+def test_typed_results_count_if_they_are_included_or_their_room_does_not_count(kind, name):
+    archive = Archive([room(ROOM), typed(ROOM)], {"s": seed()}, [Correction(kind, "ruled", race=name)])
+    assert select(BUILT_IN, archive).races["import/main/Weekly"] is None

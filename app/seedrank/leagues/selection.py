@@ -1,12 +1,13 @@
 """Which races and entries a league counts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from seedrank.leagues.league import League
 from seedrank.leagues.mistakes import EntryKey, too_fast
 from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
+from seedrank.leagues.typed_rooms import typed_rooms
 from seedrank.records import (
     HEADLINE,
     NEWCOMER_SITE_SCORE,
@@ -20,7 +21,6 @@ from seedrank.records import (
 )
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
-_SCRAPED = Reason("scraped", "It is the export of a room that counts already.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")
 _NEVER_STARTED = Reason("never_started", "They were disqualified before the start, and so never raced.")
 # Headline rows that identify one seed rather than describe it.
@@ -57,10 +57,11 @@ def select(league: League, archive: Archive, history: League | None = None) -> S
     scope = {None, league.name, league.history_from}
     rulings: _Rulings = {(c.kind, c.race, c.racer_id): c.reason for c in archive.corrections if c.league in scope}
     verdicts = {race.name: _verdict(league, history, race, archive.seeds, rulings) for race in races}
-    verdicts |= dict.fromkeys(_exports_of_rooms(verdicts), _SCRAPED)
+    copies, copied_entries = _scraped([race for race in races if verdicts[race.name] in (None, HISTORY)], rulings)
+    verdicts |= copies
     admitted = [race for race in races if verdicts[race.name] in (None, HISTORY)]
 
-    left_out = _left_out_entries(league, admitted, rulings, archive.unready)
+    left_out = _left_out_entries(league, admitted, rulings, archive.unready, copied_entries)
     versions = _versions(admitted, archive.seeds)
     counted = []
     for race in admitted:
@@ -78,7 +79,7 @@ def _verdict(
     league: League, history: League | None, race: Race, seeds: Mapping[str, Seed], rulings: _Rulings
 ) -> Reason | None:
     if not race.listed:
-        return Reason("unlisted", "The site no longer lists it.")
+        return Reason("unlisted", "The site no longer lists it." if race.category else "Its rows have gone.")
     if ("exclude", race.name, None) in rulings:
         return _excluded(rulings["exclude", race.name, None])
     included = ("include", race.name, None) in rulings
@@ -87,10 +88,21 @@ def _verdict(
     return None if included else objection(league, race, seeds)
 
 
-def _exports_of_rooms(verdicts: Mapping[str, Reason | None]) -> list[str]:
-    """An import cannot refuse a room's export if the room is scraped only afterwards."""
-    counting = {name for name, reason in verdicts.items() if reason in (None, HISTORY)}
-    return [name for name in counting if name.startswith("import/") and name.split("/", 2)[2] in counting]
+def _scraped(counting: Sequence[Race], rulings: _Rulings) -> tuple[dict[str, Reason], dict[EntryKey, Reason]]:
+    """Return the imported races that only repeat rooms, and the repeated entries of those that have other runs too."""
+    rooms = defaultdict[str, dict[int, str]](dict)
+    for typed in typed_rooms(counting):
+        if ("include", typed.race, None) not in rulings:
+            rooms[typed.race] |= dict.fromkeys(typed.positions, typed.room)
+    races, entries = {}, {}
+    for race in (each for each in counting if each.name in rooms):
+        if len(own := rooms[race.name]) == len(race.entries):
+            named = " and ".join(sorted(set(own.values())))
+            races[race.name] = Reason("scraped", f"Its results count already, as those of {named}.")
+        else:
+            for position, room in own.items():
+                entries[race.name, position] = Reason("scraped", f"This result counts already, in {room}.")
+    return races, entries
 
 
 def _excluded(reason: str) -> Reason:
@@ -98,7 +110,7 @@ def _excluded(reason: str) -> Reason:
 
 
 def _left_out_entries(
-    league: League, races: Sequence[Race], rulings: _Rulings, unready: Set[EntryKey]
+    league: League, races: Sequence[Race], rulings: _Rulings, unready: Set[EntryKey], scraped: Mapping[EntryKey, Reason]
 ) -> dict[EntryKey, Reason]:
     left_out, finishes = {}, {}
     for race in races:
@@ -107,6 +119,8 @@ def _left_out_entries(
             about = [("exclude", race.name, entry.racer_id), ("exclude", None, entry.racer_id)]
             if ruled := [rulings[key] for key in about if entry.racer_id and key in rulings]:
                 left_out[race.name, position] = _excluded(ruled[0])
+            elif (race.name, position) in scraped:
+                left_out[race.name, position] = scraped[race.name, position]
             elif accounts[entry.racer_id or ""] > 1:
                 left_out[race.name, position] = _MERGED_TWICE
             elif (race.name, position) in unready:
