@@ -8,7 +8,7 @@ import typer
 from seedrank.cli.app import app, job_context
 from seedrank.cli.output import say
 from seedrank.errors import InputError
-from seedrank.text import counted
+from seedrank.text import counted, short_race
 
 if TYPE_CHECKING:
     from seedrank.jobs.ingest.dropping import Plan
@@ -36,6 +36,8 @@ def drop(
     say(f"Dropped {plan.race or plan.league.name}. Write any report again.")
     if plan.race:
         say("Skills follow at the next fit: `seedrank refit`, or by itself under `serve`.")
+    if plan.missing:
+        say(f"The sheet also lacks all or part of {', '.join(map(short_race, plan.missing))}.")
 
 
 def _in_words(plan: "Plan") -> list[str]:

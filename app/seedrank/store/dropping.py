@@ -30,7 +30,7 @@ def losses(connection: Connection, league: str, race: str | None) -> Losses:
     rulings = corrections.c.race.in_(doomed) | is_any(corrections.c.racer_id, people)
     rulings |= is_any(corrections.c.into_racer_id, people)
     return Losses(
-        _count(connection, races, races.c.name.in_(doomed)),
+        _count(connection, races, races.c.name.in_(doomed) & races.c.listed),
         _count(connection, entries, entries.c.race.in_(doomed)),
         people,
         _count(connection, corrections, rulings if race else rulings | (corrections.c.league == league)),

@@ -1,15 +1,19 @@
 """What an import asks of the races that are stored already."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from seedrank.store import fitted_races
 from seedrank.store.bulk import is_any
 from seedrank.store.dropping import drop_racers
+from seedrank.store.leagues import selecting_from
+from seedrank.store.races import rename
 from seedrank.store.tables.archive import entries, racers, races
 from seedrank.store.tables.fits import skills
-from seedrank.store.tables.leagues import corrections, race_selection
+from seedrank.store.tables.leagues import corrections, left_out_entries, race_selection
 
 
 def median_finish(connection: Connection, source: ColumnElement[bool]) -> float | None:
@@ -19,7 +23,7 @@ def median_finish(connection: Connection, source: ColumnElement[bool]) -> float 
 
 
 def starts_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, datetime]:
-    return dict(connection.execute(select(races.c.name, races.c.started_at).where(which)).all())
+    return dict(connection.execute(select(races.c.name, races.c.started_at).where(which, races.c.listed)).all())
 
 
 def started_between(first: datetime, last: datetime) -> ColumnElement[bool]:
@@ -27,14 +31,43 @@ def started_between(first: datetime, last: datetime) -> ColumnElement[bool]:
 
 
 def left_out(connection: Connection, league: str) -> set[str]:
-    """The races that a league's fits do not see, and will not once their seeds are read."""
+    """Return the races that cannot make a result count twice: the unseen, and those cleared of a room's results.
+
+    A race that only waits for its seed to be read is not among them.
+    """
     unseen = race_selection.c.digest.is_(None) & (race_selection.c.reason_code != "seed_unread")
-    return set(connection.scalars(select(race_selection.c.race).where(race_selection.c.league == league, unseen)))
+    whole = select(race_selection.c.race).where(race_selection.c.league == league, unseen)
+    in_part = select(left_out_entries.c.race).filter_by(league=league, reason_code="scraped")
+    return set(connection.scalars(whole.union(in_part)))
 
 
-def forget_unused(connection: Connection, racer_ids: Iterable[str]) -> None:
-    """Deletes imported racers of whom nothing is left, such as a misspelling that no fit has seen."""
+def repeats_a_room(connection: Connection, league: str, race: str) -> bool:
+    """Say whether some entries of a counted race are left out for being a room's."""
+    scraped = select(left_out_entries).filter_by(league=league, race=race, reason_code="scraped")
+    return bool(connection.scalar(select(scraped.exists())))
+
+
+def count_entries(connection: Connection, racer_id: str) -> int:
+    return connection.scalar(select(func.count()).where(entries.c.racer_id == racer_id)) or 0
+
+
+def rename_races(connection: Connection, league: str, new_names: Mapping[str, str]) -> None:
+    """Give races new keys, with all that is stored about them. One may take the key that another gives up."""
+    passing = {old: uuid4().hex for old in new_names}
+    for step in (passing, {passing[old]: new for old, new in new_names.items()}):
+        rename(connection, {old: {"name": new, "title": None, "title_digest": None} for old, new in step.items()})
+        fitted_races.rename(connection, selecting_from(connection, league), step)
+
+
+def move_corrections(connection: Connection, race: str, heir: str) -> None:
+    connection.execute(corrections.update().where(corrections.c.race == race).values(race=heir))
+
+
+def forget_unused(connection: Connection, racer_ids: Iterable[str]) -> list[str]:
+    """Delete imported racers of whom nothing is left, such as a misspelling that no fit saw. Return their names."""
     unused = is_any(racers.c.id, racer_ids) & racers.c.id.startswith("import/") & ~racers.c.hidden
     for column in (entries.c.racer_id, skills.c.racer_id, corrections.c.racer_id, corrections.c.into_racer_id):
         unused &= ~select(column).where(column == racers.c.id).exists()
-    drop_racers(connection, connection.scalars(select(racers.c.id).where(unused)).all())
+    names: dict[str, str] = dict(connection.execute(select(racers.c.id, racers.c.name).where(unused)).all())
+    drop_racers(connection, names)
+    return list(names.values())

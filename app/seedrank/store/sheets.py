@@ -7,10 +7,8 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, select
 
 from seedrank.store.bulk import is_any, upsert
-from seedrank.store.dropping import drop_race
-from seedrank.store.tables.archive import entries, races
-from seedrank.store.tables.leagues import corrections
-from seedrank.store.tables.sheets import sheets
+from seedrank.store.tables.archive import races
+from seedrank.store.tables.sheets import missing_races, sheets
 
 
 @dataclass(frozen=True)
@@ -46,19 +44,13 @@ def set_sheet(connection: Connection, names: Iterable[str], sheet: str | None) -
     connection.execute(races.update().where(others).values(sheet=sheet))
 
 
-def has_corrections(connection: Connection, race: str) -> bool:
-    in_force = select(corrections.c.id).where(corrections.c.race == race, corrections.c.undone_at.is_(None))
-    return connection.scalar(in_force.limit(1)) is not None
+def load_missing(connection: Connection, league: str) -> list[str]:
+    """Return the races that the league's sheet is broken for lacking, oldest first."""
+    missing = select(races.c.name).join(missing_races).where(races.c.imported_into == league)
+    return list(connection.scalars(missing.order_by(races.c.started_at, races.c.name)))
 
 
-def remove_race(connection: Connection, race: str) -> None:
-    """One with a correction stays as an empty, unlisted race, so that the correction holds if its rows come back."""
-    if has_corrections(connection, race):
-        connection.execute(entries.delete().where(entries.c.race == race))
-        connection.execute(races.update().where(races.c.name == race).values(listed=False, digest=""))
-    else:
-        drop_race(connection, race)
-
-
-def move_corrections(connection: Connection, race: str, renamed: str) -> None:
-    connection.execute(corrections.update().where(corrections.c.race == race).values(race=renamed))
+def save_missing(connection: Connection, league: str, names: Iterable[str]) -> None:
+    of_league = select(races.c.name).where(races.c.imported_into == league)
+    connection.execute(missing_races.delete().where(missing_races.c.race.in_(of_league)))
+    connection.execute(missing_races.insert().from_select(["race"], of_league.where(is_any(races.c.name, names))))

@@ -11,13 +11,15 @@ from seedrank.errors import InputError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.ingest.enforcing import enforce
+from seedrank.jobs.ingest.former_names import bearer_of, former_account
 from seedrank.jobs.lookup import directory, find_race
 from seedrank.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League
-from seedrank.leagues.names import Directory, full_name
-from seedrank.records import MAP_RANDO_CATEGORY, Correction, Racer, Row
+from seedrank.leagues.names import Directory
+from seedrank.records import MAP_RANDO_CATEGORY, Correction, Row
 from seedrank.sources.maprando import seed_links
-from seedrank.store import corrections, races, reads
+from seedrank.store import corrections, imports, lost, races, reads
+from seedrank.store.accounts import load_accounts
 
 MAX_REASON_CHARACTERS = 1000
 
@@ -38,13 +40,16 @@ def exclude(
         name = find_race(connection, scope, race, unrevealed=True) if race else None
         racer_id = None
         if racer:
-            racer_id = (
-                _entrant(connection, name, racer)
-                if name
-                else directory(connection, scope, unrevealed=True).account(racer).id
-            )
+            racer_id = _entrant(connection, name, racer) if name else _account(connection, scope, racer)
         ruling = Correction("exclude", reason, scope.name if scope else None, name, racer_id, public=public)
         return _add(connection, ruling)
+
+
+def _account(connection: Connection, scope: League | None, name: str, *, hidden_too: bool = False) -> str:
+    """Return the very account that is named. A racer with results comes before an old spelling."""
+    racers = directory(connection, scope, unrevealed=True)
+    former = None if racers.matches(name) else former_account(connection, scope, name)
+    return former.racer.id if former and (hidden_too or not former.withheld) else racers.account(name).id
 
 
 def _entrant(connection: Connection, race: str, racer: str) -> str:
@@ -54,6 +59,9 @@ def _entrant(connection: Connection, race: str, racer: str) -> str:
     entered = {merged.get(account, account): account for account in field}
     among = Directory([each for each in accounts if merged.get(each.id, each.id) in entered], survivors)
     if not among.matches(racer):
+        shown = (each for each in load_accounts(connection).values() if each.person in entered and not each.withheld)
+        if former := bearer_of(racer, shown):
+            return entered[former.person]
         raise InputError(f"{racer!r} did not race in {race}. {among.suggestion(racer)}".strip())
     named = among.account(racer).id
     return named if named in field else entered[merged.get(named, named)]
@@ -63,8 +71,10 @@ def include(context: Context, race: str, reason: str, league: str | None = None,
     with _correcting(context, None) as (connection, _):
         chosen = context.league(connection, league)
         name = find_race(connection, chosen, race)
+        if name in races.names_of(connection, lost.vanished()):
+            raise InputError(f"{name} cannot be included: its rows have gone.")
         verdict = reads.race(connection, chosen.name, name)
-        if verdict["included"]:
+        if verdict["included"] and not imports.repeats_a_room(connection, chosen.name, name):
             raise InputError(f"{name} already counts in {chosen.name}.")
         if verdict["reason_code"] in ("unlisted", "excluded", "no_entries", "history"):
             raise InputError(f"{name} cannot be included: {verdict['reason']} See `seedrank correct list`.")
@@ -76,19 +86,20 @@ def merge(
 ) -> int:
     """`league` only narrows the search for names: accounts are merged everywhere."""
     with _correcting(context, league) as (connection, scope):
-        racers = directory(connection, scope, unrevealed=True)
-        _check_mergeable(connection, racers.require(account), racers.require(into))
-        old, kept = racers.account(account), racers.account(into)
-        return _add(connection, Correction("merge", reason, racer_id=old.id, into_racer_id=kept.id, public=public))
+        old, kept = (_account(connection, scope, name, hidden_too=True) for name in (account, into))
+        _check_mergeable(connection, old, kept, f"{account} and {into}")
+        return _add(connection, Correction("merge", reason, racer_id=old, into_racer_id=kept, public=public))
 
 
-def _check_mergeable(connection: Connection, old: Racer, kept: Racer) -> None:
-    both = f"{full_name(old)} and {full_name(kept)}"
+def _check_mergeable(connection: Connection, account: str, into: str, both: str) -> None:
+    """`both` names them as they were typed, since either may be hidden under another name."""
+    merged = corrections.merged_accounts(connection)
+    old, kept = merged.get(account, account), merged.get(into, into)
     if old == kept:
-        raise InputError(f"Both names mean {full_name(kept)} already.")
-    if all(racer.id.startswith("import/") for racer in (old, kept)) and old.id.split("/")[1] != kept.id.split("/")[1]:
+        raise InputError(f"Both names mean one racer already, so {both} need no merge.")
+    if all(key.startswith("import/") for key in (old, kept)) and old.split("/")[1] != kept.split("/")[1]:
         raise InputError(f"{both} were imported into different leagues, which share no racers.")
-    if met := races.races_with_both(connection, old.id, kept.id):
+    if met := races.races_with_both(connection, old, kept):
         raise InputError(f"{both} met in {met[0]}, so they cannot be one person. Nothing was merged.")
 
 
@@ -107,10 +118,7 @@ def set_seed(
 
 def hide(context: Context, racer: str, reason: str, league: str | None = None) -> int:
     with _correcting(context, league) as (connection, scope):
-        return _add(
-            connection,
-            Correction("hide", reason, racer_id=directory(connection, scope, unrevealed=True).account(racer).id),
-        )
+        return _add(connection, Correction("hide", reason, racer_id=_account(connection, scope, racer)))
 
 
 def undo(context: Context, number: int) -> str:

@@ -16,12 +16,16 @@ from seedrank.store import dropping, fits, races, sheets
 
 @dataclass(frozen=True)
 class Plan:
-    """`comes_back` says that the configuration still names the league."""
+    """`comes_back` says that the configuration still names the league.
+
+    `missing` are the races that the league's sheet is broken for lacking, less the one to be dropped.
+    """
 
     league: League
     race: str | None
     losses: dropping.Losses
     comes_back: bool
+    missing: list[str]
 
 
 def plan_drop(context: Context, league: str, race: str | None = None) -> Plan:
@@ -54,13 +58,15 @@ def _plan(context: Context, connection: Connection, name: str, race: str | None)
     elif seasons := [each.name for each in stored.values() if each.history_from == league.name]:
         raise InputError(f"{league.name} is the history of {' and '.join(seasons)}. Drop or change that first.")
     comes_back = not race and any(each.name == league.name for each in context.config(stored).leagues)
-    return Plan(league, race, dropping.losses(connection, league.name, race), comes_back)
+    missing = [each for each in sheets.load_missing(connection, league.name) if race and each != race]
+    return Plan(league, race, dropping.losses(connection, league.name, race), comes_back, missing)
 
 
 def _imported_race(connection: Connection, league: League, text: str) -> str:
     race = find_race(connection, league, text, unrevealed=True)
-    if league.sheet and race in races.names_of(connection, sheets.from_sheet(league.name, league.sheet.key)):
-        raise InputError(f"{race} is the sheet's, so a sync would bring it back. Delete its rows there.")
+    of_sheet = races.names_of(connection, sheets.from_sheet(league.name, league.sheet.key)) if league.sheet else []
+    if race in of_sheet and race not in sheets.load_missing(connection, league.name):
+        raise InputError(f"{race} is the sheet's, so a sync would bring it back. Delete its rows there, and sync.")
     if race in races.names_of(connection, races.of_source(None, [league.name])):
         return race
     if race.startswith("import/"):

@@ -1,7 +1,7 @@
 """Gives each row of a results file its racer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -49,11 +49,29 @@ class Roster:
         self._likenesses: dict[str, str] = {}
         self.new_names: list[str] = []
         self._attach_ids(found)
-        self._refuse_strangers(found)
+
+    @property
+    def accounts(self) -> Mapping[str, Account]:
+        return self._accounts
+
+    def bearers(self, entry: FileEntry) -> list[Account]:
+        """Return the accounts that a row could mean, likeliest first. A shown racer's old name means none."""
+        if given := self.given_id(entry):
+            return [account] if (account := self._with_id(given)) else []
+        formerly = (self._accounts[key] for key in self._by_other_name.get(name_digest(entry.racer), ()))
+        found = self._called(entry.racer) or [each for each in formerly if each.withheld]
+        return sorted(found, key=lambda each: (not each.raced, not each.is_of(self._league.name)))
+
+    def is_declared(self, entry: FileEntry) -> bool:
+        return fold(entry.racer) in self._declared
+
+    def may_add(self, entry: FileEntry) -> bool:
+        """Beside scraped races a new racer must be declared, since a misspelt name would split a racer in two."""
+        return not self._league.category or self.is_declared(entry)
 
     def racer_id(self, entry: FileEntry, race: FileRace) -> str:
         """Races are to be given oldest first, so that a racer ends up under their newest name."""
-        account = self._known(entry, race) or self._add(entry)
+        account = self._known(entry, race) or self.add(entry)
         key = account.racer.id
         if is_erased(key) and account.league and self._lives(account.person):
             key = self._returning.setdefault(key, Racer(self._free_id(entry, account), entry.racer)).id
@@ -110,9 +128,9 @@ class Roster:
             self._by_file_id[account.file_id] = key
 
     def _known(self, entry: FileEntry, race: FileRace) -> Account | None:
-        if given := self._given_id(entry):
+        if given := self.given_id(entry):
             return self._with_id(given)
-        named, declared = self._called(entry.racer), fold(entry.racer) in self._declared
+        named, declared = self._called(entry.racer), self.is_declared(entry)
         own = next((each for each in named if each.is_of(self._league.name) and not each.file_id), None)
         if own and (declared or (not self._league.category and (own.raced or own.withheld))):
             return own
@@ -139,7 +157,7 @@ class Roster:
         keys = (given, erased_id(given), self._by_file_id.get(id_digest(given)))
         return next((self._accounts[key] for key in keys if key in self._accounts), None)
 
-    def _given_id(self, entry: FileEntry) -> str:
+    def given_id(self, entry: FileEntry) -> str:
         ids = {entry.racer_id} if entry.racer_id else self._ids_in_file.get(fold(entry.racer), {""})
         if len(ids) > 1:
             raise entry.row.error(
@@ -168,8 +186,8 @@ class Roster:
                     "several new ids share its name",
                 )
 
-    def _add(self, entry: FileEntry) -> Account:
-        racer, given = Racer(self._free_id(entry), entry.racer), self._given_id(entry)
+    def add(self, entry: FileEntry) -> Account:
+        racer, given = Racer(self._free_id(entry), entry.racer), self.given_id(entry)
         names, file_id = frozenset([name_digest(racer.name)]), id_digest(given) if given else None
         self._index(account := Account(racer, racer.id, False, True, names, frozenset(), file_id))
         self._named[racer.id] = racer
@@ -182,7 +200,7 @@ class Roster:
         """For an erased racer who returns, the id is reserved as theirs."""
         if erased and erased.racer.id in self._returning:
             return self._returning[erased.racer.id].id
-        wanted = f"import/{erased.league if erased else self._league.name}/{self._given_id(entry) or entry.racer}"
+        wanted = f"import/{erased.league if erased else self._league.name}/{self.given_id(entry) or entry.racer}"
         ids = (f"{wanted}~{number}" if number > 1 else wanted for number in count(1))
         own_row = erased.racer.id if erased else None
         free = next(
@@ -204,14 +222,9 @@ class Roster:
         mend = "give the full name, or a racer_id column"
         return entry.row.error(f"{entry.racer!r} could be {listed}; {mend}", f"several racers have its name; {mend}")
 
-    def _refuse_strangers(self, found: Sequence[FileRace]) -> None:
-        """Beside scraped races, a misspelt name would silently split a racer in two."""
+    def refuse_strangers(self, found: Sequence[FileRace]) -> None:
         rows = [(entry, race) for race in found for entry in race.entries] if self._league.category else []
-        unknown = {
-            fold(e.racer): e
-            for e, race in reversed(rows)
-            if not (self._known(e, race) or fold(e.racer) in self._declared)
-        }
+        unknown = {fold(e.racer): e for e, race in reversed(rows) if not (self._known(e, race) or self.may_add(e))}
         if unknown:
             listed, shown = (
                 sorted(unknown.values(), key=lambda e: e.row.line),

@@ -11,8 +11,8 @@ from seedrank.errors import InputError, SeedrankError, SiteError
 from seedrank.jobs.context import Context
 from seedrank.jobs.fits.scoring import score_arrivals
 from seedrank.jobs.ingest.crawling import Tally
-from seedrank.jobs.ingest.enforcing import enforce
 from seedrank.jobs.ingest.loading import Loader, Permissions
+from seedrank.jobs.ingest.losses import ShrunkError
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.runs import describe, recorded
 from seedrank.jobs.selecting import refresh_selections, stored_leagues
@@ -26,7 +26,7 @@ from seedrank.sources.files.results.layouts import Hints
 from seedrank.sources.files.results.races import FileRace, NoResultsError, races_in
 from seedrank.sources.http import PausedError
 from seedrank.sources.sheet import fetch_sheet
-from seedrank.store import imports, sheets
+from seedrank.store import imports, lost, sheets
 from seedrank.store.bulk import digest
 from seedrank.store.sheets import SheetState
 
@@ -37,6 +37,8 @@ def poll_sheets(context: Context, name: str | None) -> dict[str, Tally]:
     """Of one league, or of all that are configured. A broken sheet does not keep the others from being read."""
     with context.database.snapshot() as connection:
         leagues = [context.league(connection, name)] if name else context.config(stored_leagues(connection)).named
+    with context.database.changing() as connection:
+        lost.expire(connection)
     tallies, failures = {}, []
     for league in (each for each in leagues if each.sheet):
         try:
@@ -84,6 +86,8 @@ def _failed(context: Context, state: SheetState, error: Exception) -> SiteError:
     failure = replace(state, failures=state.failures + 1, last_error=message, paused_until=paused_until)
     with suppress(SeedrankError), context.database.transaction() as connection:
         sheets.save_state(connection, failure)
+        if isinstance(error, ShrunkError):
+            sheets.save_missing(connection, state.league, error.races)
     return SiteError(message)
 
 
@@ -94,24 +98,25 @@ def _follow(context: Context, league: League, sheet: Sheet, state: SheetState) -
         stored = sheets.digests(connection, its_races)
         unchanged = digest((read, stored)) == state.digest
         usual_seconds = None if unchanged else imports.median_finish(connection, source_of(league))
-    found = [] if unchanged else _read(content, sheet, usual_seconds, len(stored))
+    found = [] if unchanged else _read(content, sheet, usual_seconds)
     with context.database.changing() as connection:
-        if not unchanged:
+        if unchanged:
+            lost.expire(connection)
+        else:
             tally = _store(connection, league, sheet, found, usual_seconds)
             stored = sheets.digests(connection, its_races)
+        sheets.save_missing(connection, league.name, [])
         sheets.save_state(connection, SheetState(league.name, digest((read, stored)), state.last_attempt_at, now()))
     return tally
 
 
-def _read(content: bytes, sheet: Sheet, usual_seconds: float | None, races_stored: int) -> list[FileRace]:
+def _read(content: bytes, sheet: Sheet, usual_seconds: float | None) -> list[FileRace]:
     columns = named_columns(sheet.columns)
     hints = Hints(columns, sheet.tab, sheet.short_times, sheet.date_order, sheet.race, blank_times=sheet.blank_times)
     try:
         return races_in([(_FILE, grids_of(_FILE, content, sheet.tab))], now(), hints, usual_seconds)
     except NoResultsError:
-        # A new sheet is empty, and so is one whose trial row was deleted. Losing many races at once is an accident.
-        if races_stored > 1:
-            raise
+        # A new sheet is empty, and so is one whose trial row was deleted.
         return []
 
 
@@ -121,6 +126,6 @@ def _store(
     forced = {fold(race) for race in sheet.force}
     may = Permissions(sheet.new, forced=lambda race: fold(race) in forced, is_sheet=True)
     done = Loader(connection, league, found, may).load(usual_seconds)
-    # A renamed race's corrections have moved.
-    enforce(connection) if done.removed else refresh_selections(connection)
-    return Tally(added=len(done.added), changed=len(done.replaced), withdrawn=len(done.removed))
+    refresh_selections(connection)
+    changed = {*done.replaced, *done.renamed_races.values()} - {*done.added}
+    return Tally(added=len(done.added), changed=len(changed), withdrawn=len(done.removed))

@@ -1,8 +1,17 @@
-"""How each league's published sheet last read."""
+"""How each league's published sheet last read, and what sheets and corrected files have lost lately."""
 
-from sqlalchemy import Column, Integer, Table, Text
+from sqlalchemy import Column, Double, Integer, Table, Text
 
-from seedrank.store.tables.base import Moment, league_key, metadata, optional
+from seedrank.store.tables.base import (
+    Moment,
+    keys,
+    league_key,
+    metadata,
+    optional,
+    racer_reference,
+    reference,
+    required,
+)
 
 sheets = Table(
     "sheets",
@@ -13,3 +22,21 @@ sheets = Table(
     Column("failures", Integer, nullable=False, server_default="0"),
     *optional(Text, "last_error"),
 )
+
+# These entries have left an imported race. They are in no view, and serve only to know the race or the racer again.
+lost_entries = Table(
+    "lost_entries",
+    metadata,
+    reference("race", "races.name", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    racer_reference("SET NULL"),
+    *required(Text, "status"),
+    *optional(Double, "seconds"),
+    *required(Moment, "lost_at"),
+)
+
+# These are digests of the names of racers who were deleted with their last result, so that a correction can name them.
+lost_names = Table("lost_names", metadata, league_key(), *keys("digest"), *required(Moment, "lost_at"))
+
+# A sheet is broken for lacking these races or their rows, so `drop` may delete them.
+missing_races = Table("missing_races", metadata, reference("race", "races.name", primary_key=True))

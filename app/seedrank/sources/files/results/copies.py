@@ -35,14 +35,6 @@ def relation(stored: Race, found: Race, person: Person) -> Literal["copy", "part
     return "part" if lost and (staying < max(lost, new) or staying == lost > 1) else "copy"
 
 
-def is_renamed(stored: Race, found: Race, person: Person) -> bool:
-    """Whether most of its finishes are in the other race."""
-    before, after = (
-        {(who, e.seconds) for who, e in by_person(race, person).items() if e.seconds} for race in (stored, found)
-    )
-    return 2 * len(before & after) > len(before)
-
-
 def joined(stored: Race, found: Race, person: Person) -> Race:
     """With the stored entries too. Of a racer who is in both, the file's entry stands."""
     again = by_person(found, person)
