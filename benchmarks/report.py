@@ -13,6 +13,7 @@ from seedrank.jobs.fits import refit
 from seedrank.jobs.ingest import importing
 from seedrank.jobs.reads import reporting
 from seedrank.jobs.service import administering
+from seedrank.leagues.league import BUILT_IN
 from seedrank.settings import load_settings
 
 LEAGUE = "big"
@@ -50,7 +51,7 @@ def compare(context, repeats):
             written = reporting.report(context, out)
         report("report", **vars(writing), pages=written.page_count)
     with measured() as checking:
-        reporting.keep_current(context)
+        reporting.keep_current(context, [BUILT_IN])
     report("finding that it is current", **vars(checking))
     pages = {"first page": written.index, "heaviest page": max(out.rglob("*.html"), key=weight)}
     for name, page in pages.items():

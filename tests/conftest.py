@@ -22,12 +22,15 @@ from seedrank.jobs.context import Context
 
 # Commands import these late, and would keep whatever a test had patched into `refit` at that moment.
 from seedrank.jobs.fits import backtesting, judging  # noqa: F401
+from seedrank.jobs.reads.reporting import keep_current
+from seedrank.jobs.selecting import served_leagues
 from seedrank.jobs.service import pipeline
 from seedrank.runtime import programs, stopping
 from seedrank.runtime.postgres import EmbeddedPostgres
 from seedrank.settings import load_settings
 from seedrank.sources import http
 from tests.factories import START
+from tests.privacy.scene import SmallSite
 from tests.processes import QUICK_MODEL
 from tests.sites import Sites
 
@@ -172,13 +175,20 @@ class Install:
         assert result.code == 0, result.err
         return result.out
 
+    def keep_report_current(self):
+        """Does what a service does to SEEDRANK_REPORT_DIR on each turn."""
+        context = self.context
+        with context.database.snapshot() as connection:
+            served = list(served_leagues(context, connection).values())
+        keep_current(context, served)
+
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json"))
 
     def rows(self, statement, *parameters):
         with psycopg.connect(self.url, row_factory=psycopg.rows.dict_row) as connection:
             cursor = connection.execute(statement, parameters or None)
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
 
     def values(self, statement, *parameters):
         return [next(iter(row.values())) for row in self.rows(statement, *parameters)]
@@ -239,3 +249,11 @@ def sites(monkeypatch):
     with serving(simulated.reply) as url:
         point_at(monkeypatch, url)
         yield simulated
+
+
+@pytest.fixture
+def small_site(monkeypatch):
+    site = SmallSite()
+    with serving(site.reply) as url:
+        point_at(monkeypatch, url)
+        yield site

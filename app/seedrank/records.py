@@ -1,5 +1,6 @@
 """The frozen types that every package shares."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -122,6 +123,21 @@ class Eligibility:
 
     min_finishes: int = 5
     active_days: int = 180
+
+
+def short_digest(identity: str) -> str:
+    """Return twelve characters that stand for an id or a name in an address, and tell nothing of it."""
+    return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
+
+
+def id_digest_of(racer_id: str) -> str | None:
+    """Return the public id of an imported racer, whose own id may be an e-mail address. Other racers need none."""
+    return short_digest(racer_id) if racer_id.startswith("import/") else None
+
+
+def public_id(racer_id: str) -> str:
+    """Return the id that the public layer gives a racer. A public id is returned as it is."""
+    return id_digest_of(racer_id) or racer_id
 
 
 def is_erased(racer_id: str | None) -> bool:

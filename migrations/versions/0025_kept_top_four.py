@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0025"
-down_revision = "0022"
+down_revision = "0024"
 
 # The first games of the top four are 1 against 4 and 2 against 3. Of three entrants the first has a bye, so their
 # seed is the one of 1, 2 and 3 that is missing.

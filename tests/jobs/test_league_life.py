@@ -8,7 +8,6 @@ import pytest
 from seedrank.errors import InputError
 from seedrank.jobs.fits.refit import refit_holding_lock
 from seedrank.jobs.ingest import dropping
-from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.service.serving import Service
 from seedrank.store.tables import metadata
 
@@ -43,7 +42,7 @@ def test_a_renamed_league_stops_alarming_leaves_the_report_and_can_be_dropped(fi
     fitted.run("sync")
     fitted.rows("UPDATE store.race_selection SET changed_at = now() - interval '1 day'")
     monkeypatch.setenv("SEEDRANK_REPORT_DIR", "site")
-    keep_current(fitted.context)
+    fitted.keep_report_current()
     Service(fitted.context).watch()
     assert fitted.call("status").code == 1 and list(Path("site").rglob("*.html"))
 
@@ -51,7 +50,7 @@ def test_a_renamed_league_stops_alarming_leaves_the_report_and_can_be_dropped(fi
     service = Service(fitted.context)
     assert "seedrank drop --league main" in fitted.run("status")
     assert fitted.call("status", "--league", "main").code == 1
-    keep_current(fitted.context)
+    fitted.keep_report_current()
     assert not list(Path("site").rglob("*.html"))
     for age, alarms in (("1 minute", 1), ("2 hours", 0)):
         fitted.rows("UPDATE store.alarms SET seen_at = now() - %s::interval", age)

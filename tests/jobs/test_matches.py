@@ -2,8 +2,8 @@
 
 import pytest
 
+from seedrank.jobs.context import stored_leagues
 from seedrank.jobs.fits.refit import fingerprint_of
-from seedrank.jobs.selecting import stored_leagues
 from seedrank.model.dataset import Dataset
 from seedrank.model.summaries.racers import paired
 from seedrank.records import Eligibility

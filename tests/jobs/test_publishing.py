@@ -10,9 +10,9 @@ import pytest
 
 from seedrank.clock import now
 from seedrank.errors import FitError
+from seedrank.jobs.context import stored_leagues
 from seedrank.jobs.fits import refit
 from seedrank.jobs.fits.sampling import summarise
-from seedrank.jobs.selecting import stored_leagues
 from seedrank.leagues.league import BUILT_IN
 from seedrank.model.dataset import Dataset
 from seedrank.model.models import MODELS, python_source

@@ -9,9 +9,10 @@ import pytest
 from seedrank.demo.community import simulate
 from seedrank.demo.pages import chat_message
 from seedrank.demo.server import serving
+from seedrank.jobs.context import stored_leagues
 from seedrank.jobs.fits.refit import Refit
 from seedrank.jobs.ingest import room_pages
-from seedrank.jobs.selecting import compute_selection, stored_leagues
+from seedrank.jobs.selecting import compute_selection
 from seedrank.jobs.service import pipeline
 from seedrank.jobs.service.serving import Service
 from tests.conftest import point_at

@@ -39,7 +39,7 @@ def test_it_works_at_once_follows_the_site_and_the_configuration_and_stops_clean
         assert service.process.wait(30) == 0
     eventually(lambda: not service.descendants(), 5)
     assert list(service.scratch.iterdir()) == []
-    assert empty.values("SELECT status FROM dashboard.fits ORDER BY fit_id DESC LIMIT 2") == ["failed", "published"]
+    assert empty.values("SELECT status FROM dashboard.fits ORDER BY fit_id DESC LIMIT 2") == ["stopped", "published"]
     for job in ("sync", "refit"):
         assert len(service.events(job)) == empty.value("SELECT count(*) FROM dashboard.job_runs WHERE job = %s", job)
 

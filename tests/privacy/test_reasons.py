@@ -77,3 +77,35 @@ def test_any_name_between_spaces_is_masked_and_other_text_is_kept(before, name, 
     once = masked(f"{before} {name} {after}", withheld, Names())
     assert once == f"{before} {MASK} {after}"
     assert masked(once, withheld, Names()) == once
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Edwina2", "*2"),
+        ("R1Edwina", "R1*"),
+        ("EdwinaVsFlo", "*VsFlo"),
+        ("finalEdwina", "final*"),
+        ("Edwinas", "Edwinas"),
+        ("Edwina7 wins", "Edwina7 wins"),
+    ],
+)
+def test_a_name_ends_at_a_digit_or_a_capital_unless_that_makes_a_shown_name(text, expected):
+    everyone = Names({name_digest("Edwina")}, {name_digest("Edwina7")})
+    assert masked(text, everyone, Names()) == expected.replace("*", MASK)
+
+
+def test_a_custom_goal_masks_a_hidden_name_and_loses_an_erased_one(empty, small_site):
+    goal = "SELECT goal FROM dashboard.races WHERE race = %s"
+    for slug in ("early", "late"):
+        small_site.add_race(slug, {"edwina": 4000, "leaver": 4100}, goal="Edwina2 vs Leaver")["goal"]["custom"] = True
+        empty.run("sync")
+        if slug == "early":
+            assert empty.value(goal, "smr/early") == "Edwina2 vs Leaver"
+            correct(empty, "hide", "--racer", "Edwina")
+        assert empty.value(goal, f"smr/{slug}") == f"{MASK}2 vs Leaver"
+    small_site.delete("leaver")
+    empty.run("sync")
+    assert traces(dump(empty), "Leaver") == []
+    empty.run("correct", "undo", 1)
+    assert empty.value(goal, "smr/early") == f"Edwina2 vs {MASK}"

@@ -10,7 +10,7 @@ SITE = Path("site")
 
 
 def write(state, *names):
-    folder.replace(SITE, [(name, state.encode()) for name in names], state)
+    folder.replace(SITE, [(name, state.encode()) for name in names], folder.Edition(state, "mark"))
 
 
 def contents():
@@ -23,7 +23,7 @@ def test_old_pages_go_and_files_that_others_added_stay():
     (SITE / "racers/photo.txt").write_text("mine")
     (SITE / "link").symlink_to(Path("elsewhere").absolute())
     write("new", "index.html")
-    assert contents() == {"index.html": "new", "racers/photo.txt": "mine", folder.MANIFEST: "new\nindex.html"}
+    assert contents() == {"index.html": "new", "racers/photo.txt": "mine", folder.MANIFEST: "new mark\nindex.html"}
     assert (SITE / ".git/refs").is_dir() and (SITE / "link").is_symlink() and not (SITE / "gone").exists()
     assert list(Path().iterdir()) == [SITE]
 
@@ -41,12 +41,12 @@ def test_a_file_of_someone_else_is_not_overwritten():
     (SITE / "guide.html").write_text("mine")
     with pytest.raises(InputError, match="needs its name"):
         write("new", "index.html", "guide.html")
-    assert (contents()["guide.html"], folder.written_state(SITE)) == ("mine", "old")
+    assert (contents()["guide.html"], folder.written_edition(SITE).state) == ("mine", "old")
 
 
 def test_the_working_folder_is_not_swapped_away():
     with pytest.raises(InputError, match="folder inside it"):
-        folder.replace(Path(), [], "new")
+        folder.replace(Path(), [], folder.Edition("new", "mark"))
 
 
 def test_a_failure_half_way_leaves_the_old_report():
@@ -57,7 +57,7 @@ def test_a_failure_half_way_leaves_the_old_report():
     write("old", "index.html")
     before = contents()
     with pytest.raises(KeyboardInterrupt):
-        folder.replace(SITE, failing(), "new")
+        folder.replace(SITE, failing(), folder.Edition("new", "mark"))
     assert contents() == before
     assert list(Path().iterdir()) == [SITE]
 

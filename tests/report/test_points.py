@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from seedrank import text
-from seedrank.jobs.reads import points, reporting
+from seedrank.jobs.reads import points
 from seedrank.report import addresses
 from tests.report.reading import CUT_OFF, NAMES, ODD_LEAGUE, parsed
 
@@ -42,5 +42,17 @@ def test_the_report_shows_the_commands_table_and_each_racers_working(shown, page
     monkeypatch.setenv("SEEDRANK_REPORT_DIR", "site")
     rule("best = 3\nmin_races = 5")
     points.adopt_points_rule(shown.context, ODD_LEAGUE)
-    reporting.keep_current(shown.context)
+    shown.keep_report_current()
     assert "Nobody has enough scored races yet" in parsed(HOME / "points.html").text()
+
+
+def test_a_races_page_shows_the_par_behind_its_scores(shown):
+    rule("par_finishers = 1")
+    shown.run("report", "--out", "site")
+    pars = shown.rows("SELECT DISTINCT race, par_seconds FROM dashboard.race_points")
+    assert len(pars) == 4
+    for row in pars:
+        page = parsed(HOME / addresses.race_page(row["race"]))
+        tiles = {tile.css_first("dt").text(): tile.css_first("dd").text() for tile in page.css(".tiles > div")}
+        assert tiles["Par"].startswith(text.duration(row["par_seconds"])) and "Typical" in tiles
+    assert "Par" not in [heading.text() for heading in parsed(HOME / "seeds.html").css("th")]

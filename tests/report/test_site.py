@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from seedrank import text
-from seedrank.jobs.reads import reporting
 from seedrank.jobs.service.serving import Service
 from seedrank.report import addresses
 from tests.processes import QUICK_MODEL, eventually
@@ -95,18 +94,18 @@ def test_a_hidden_racer_and_an_unlisted_race_leave_the_report(fitted, sites, mon
         "SELECT race FROM dashboard.worst_entries WHERE name <> %s ORDER BY position LIMIT 1", leader["name"]
     )
     for _ in range(2):
-        reporting.keep_current(fitted.context)
+        fitted.keep_report_current()
         fitted.run("sync")
     assert fitted.values(RUNS) == ["ok"]
     traces = [html.escape(leader["name"]), addresses.key(leader["racer_id"]), race]
     assert all(trace in everything_in(OUT) for trace in traces)
 
     fitted.run("correct", "hide", "--racer", leader["racer_id"], "--reason", "asked")
-    reporting.keep_current(fitted.context)
+    fitted.keep_report_current()
     assert [trace for trace in traces if trace in everything_in(OUT)] == [race]
     sites.rooms[race]["unlisted"] = True
     fitted.run("sync", "--full")
-    reporting.keep_current(fitted.context)
+    fitted.keep_report_current()
     assert race not in everything_in(OUT)
     assert "1 new or changed race not rated yet" in (OUT / "index.html").read_text()
 

@@ -66,6 +66,12 @@ def test_a_picker_that_was_only_entered_opens_and_takes_a_whole_name(page, home,
     expect(page.get_by_label("First racer")).to_have_value(names[4])
 
 
+def test_swap_cannot_be_clicked_before_it_works(page, home):
+    with held_back(page, f"{home}/match.html", "**/match.js"):
+        expect(page.get_by_role("button", name="Swap")).to_be_disabled()
+    expect(page.get_by_role("button", name="Swap")).to_be_enabled()
+
+
 def test_the_link_is_of_the_new_pair_while_their_odds_load(page, home, names):
     page.goto(f"{home}/match.html")
     expect(page.locator("#card")).to_be_visible()

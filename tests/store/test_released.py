@@ -18,7 +18,7 @@ from seedrank.jobs.fits.scoring import score_arrivals
 from seedrank.jobs.service.serving import Service
 from seedrank.store import schema
 from seedrank.store.bulk import driver
-from seedrank.store.roles import ensure_dashboard_role
+from seedrank.store.roles import ensure_role
 
 RELEASED = Path(__file__).with_name("released")
 BACKUP = RELEASED / "0008.zip"
@@ -74,7 +74,7 @@ def assert_whole(install, dashboard_url):
 def test_its_database_is_upgraded(clone, released_template):
     install = clone(released_template)
     with install.context.unmigrated.transaction() as connection:
-        login = ensure_dashboard_role(connection)
+        login = ensure_role(connection, "dashboard")
     assert install.run("db", "upgrade").startswith("Upgraded")
     assert_whole(install, psycopg.conninfo.make_conninfo(install.url, user=login.role, password=login.password))
 

@@ -18,6 +18,7 @@ COLUMNS = """
 
 def test_migrations_make_exactly_the_declared_tables(empty):
     with empty.context.database.transaction() as connection:
+        connection.exec_driver_sql("SET LOCAL search_path = public")
         options = {"include_schemas": True, "version_table_schema": "store"}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 

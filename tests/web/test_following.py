@@ -171,3 +171,14 @@ def test_a_stored_race_is_let_go_and_rebuilt_for_a_delayed_viewer(following, sit
     odds = following()[room.name]
     assert [each.status for each in odds.frames[-1].chances] == ["done", "dnf"]
     assert [each.status for each in odds.frame_at(room.started_at + SECOND).chances] == [None, None]
+
+
+@pytest.mark.slow
+def test_a_room_first_seen_late_numbers_its_racers_the_same_whoever_has_finished(following, sites):
+    def numbers(slug, field):
+        room = LiveRoom(sites, slug, field, minutes=0.1)
+        room.finish(field[0])
+        before = following()[room.name].frame_at(room.started_at - SECOND)
+        return [(each.number, each.label, each.p_win) for each in before.chances]
+
+    assert numbers("one-way", FIELD) == numbers("another", FIELD[::-1])

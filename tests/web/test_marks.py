@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from seedrank.jobs.context import PublicReader
 from seedrank.jobs.reads.website import marks
 
 pytestmark = pytest.mark.slow
@@ -20,7 +21,7 @@ def test_every_change_moves_a_mark_and_whatever_takes_something_away_moves_withh
         fitted.run(*command)
         return {name for name, mark in vars(marks(context)).items() if mark != getattr(before, name)}
 
-    context = fitted.context
+    context = PublicReader(fitted.context.database)
     assert after("leaderboard") == set()
     sites.add_race("new", {"demo0001": 4000, "demo0002": 4100})
     assert after("sync") == {"archive"}

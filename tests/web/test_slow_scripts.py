@@ -17,6 +17,12 @@ def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):  # noqa:
     expect(page.locator("[name=racer]")).to_have_count(4)
 
 
+def test_copy_cannot_be_clicked_before_it_works(web, page):  # noqa: F811
+    with held_back(page, f"{web.url}/overlay?room=smr/a-b-1", "**/forms.js"):
+        expect(page.get_by_role("button", name="Copy link")).to_be_disabled()
+    expect(page.get_by_role("button", name="Copy link")).to_be_enabled()
+
+
 def test_a_room_that_is_no_address_gets_advice(web):
     reply = web.get("/overlay", room="http://[")
     assert reply.status_code == 200 and "is not a room" in reply.text

@@ -104,7 +104,7 @@ def _print_forecast(forecast: Row) -> None:
     if forecast["under_seconds"]:
         columns[f"Under {text.duration(forecast['under_seconds'])}"] = lambda racer: text.chance(racer["p_under"])
     columns |= {
-        "Median": lambda racer: text.duration(racer["seconds_q50"]),
+        "Median": lambda racer: text.forecast_time(racer["status"], racer["seconds_q50"]),
         "90% interval": lambda r: (
             "" if r["status"] else f"{text.duration(r['seconds_q05'])} to {text.duration(r['seconds_q95'])}"
         ),

@@ -82,6 +82,10 @@ def import_(
         merge = shlex.join(["--racer", name, "--into", others[0], "--league", done.league])
         say(f"{name} is a new racer. Did you mean {' or '.join(others)}?")
         say(f"  If so, correct the file, or run: seedrank correct merge {merge} --reason spelling")
+    for old, name in (done.renamed_races | done.renamed_racers).items():
+        say(f"{text.short_race(old)} is now {text.short_race(name)}.")
+    for number in done.hidden:
+        say(f"A new name may be a hidden racer's, and is hidden too. If it is not: seedrank correct undo {number}")
     for doubt in done.forced:
         say(f"Accepted: {doubt}.")
     for until, count in sorted(Counter(done.held_until.values()).items()):

@@ -86,7 +86,7 @@ def _print_worst(found: Row) -> None:
     if entries := found["worst_entries"]:
         say()
         rows = [
-            [row["race"], row["name"], *map(text.duration, (row["seconds"], row["expected_seconds"]))]
+            [row["race"], row["name"], text.result_time(row["seconds"]), text.duration(row["expected_seconds"])]
             for row in entries
         ]
         print_table(

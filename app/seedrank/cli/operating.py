@@ -28,6 +28,7 @@ def serve(
     http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
 ) -> None:
     """Keep syncing and refitting until stopped."""
+    from seedrank.jobs.reads.website import SiteSettings
     from seedrank.jobs.runs import stop_runs_under_way
     from seedrank.jobs.service.broadcasting import go_live
     from seedrank.jobs.service.serving import Service
@@ -46,7 +47,7 @@ def serve(
         service = Service(context)
         service.start()
         if website:
-            website.start(context.settings, context.demo, service.broadcast.exchange)
+            website.start(SiteSettings.of(context), service.broadcast.exchange)
         while True:
             # A signal may reach another thread, and its handler then runs only once this one wakes.
             time.sleep(0.2)

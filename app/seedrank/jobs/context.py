@@ -1,21 +1,22 @@
 """What every job needs: settings, configuration and the database."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Connection
 
-from seedrank.errors import InputError
+from seedrank.errors import InputError, UnknownError
 from seedrank.leagues.config import Config, parse_config
-from seedrank.leagues.league import MAIN, League
+from seedrank.leagues.league import BUILT_IN, MAIN, League
+from seedrank.records import fold
 from seedrank.runtime.postgres import EmbeddedPostgres
 from seedrank.settings import Settings
 from seedrank.sources.files.cells import read_text
-from seedrank.store import schema
+from seedrank.store import leagues, reads, schema
 from seedrank.store.database import Database
-from seedrank.store.leagues import load_leagues
 
 CONFIG_FILE = Path("seedrank.toml")
 DEMO_CONFIG = """
@@ -61,21 +62,34 @@ class Context:
     def config_file(self) -> Path:
         return self.settings.config or CONFIG_FILE
 
-    def config(self, stored: Collection[str] = ()) -> Config:
-        """Read afresh each time, so that a running service sees edits. Names are spelt as the `stored` leagues' are."""
+    @property
+    def has_config_file(self) -> bool:
+        return self.demo or bool(self.settings.config) or CONFIG_FILE.exists()
+
+    def config(self, connection: Connection) -> Config:
+        """Read the configuration file afresh, or with no file return what is stored. A mistake raises InputError."""
+        stored = stored_leagues(connection)
+        if not self.has_config_file:
+            return _stored_config(connection, stored)
         if self.demo:
             return parse_config(DEMO_CONFIG, "The demo's configuration", stored)
-        if not (self.settings.config or CONFIG_FILE.exists()):
-            return Config()
-        return parse_config(read_text(self.config_file), str(self.config_file), stored)
+        config = parse_config(read_text(self.config_file), str(self.config_file), stored)
+        return replace(config, built_in=_built_in(stored))
+
+    def last_good_config(self, connection: Connection) -> Config:
+        """Return the configuration, or while its file cannot be used, the one that was last stored."""
+        try:
+            return self.config(connection)
+        except (InputError, OSError):
+            return _stored_config(connection, stored_leagues(connection))
 
     def league(self, connection: Connection, name: str | None) -> League:
-        """A stored league. With no name: the configuration's default, else `main`, else the only one."""
-        stored = load_leagues(connection)
-        name = name or self.config(stored).default_league or (next(iter(stored)) if len(stored) == 1 else MAIN)
-        matches = [name] if name in stored else [each for each in stored if each.casefold() == name.casefold()]
-        if matches:
-            return League.model_validate(stored[matches[0]].definition)
+        """Return a stored league. With no name it is the configuration's default, else `main`, else the only one."""
+        stored = stored_leagues(connection)
+        name = name or self.last_good_config(connection).default_league
+        name = name or (next(iter(stored)) if len(stored) == 1 else MAIN)
+        if league := _named(stored, name):
+            return league
         if not stored:
             raise InputError("No races are stored yet. Run `seedrank run`, or `seedrank import FILE --league NAME`.")
         raise InputError(f"There is no league {name!r}. Choose one with --league: {', '.join(stored)}.")
@@ -84,3 +98,41 @@ class Context:
     def reading(self, league: str | None) -> Iterator[tuple[Connection, League]]:
         with self.database.snapshot() as connection:
             yield connection, self.league(connection, league)
+
+
+class PublicReader:
+    """Reads through the public layer alone, as the website does."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @contextmanager
+    def reading(self, league: str | None) -> Iterator[tuple[Connection, League]]:
+        with self.database.public_snapshot() as connection:
+            stored = stored_leagues(connection)
+            if not (found := _named(stored, league or "")):
+                raise UnknownError(f"There is no league {league!r}.", tuple(stored))
+            yield connection, found
+
+
+# A job that takes either gives a trusted answer to a command, and a public one to the website.
+Reader = Context | PublicReader
+
+
+def stored_leagues(connection: Connection) -> dict[str, League]:
+    return {name: League.model_validate(definition) for name, definition in reads.definitions(connection).items()}
+
+
+def _named(stored: Mapping[str, League], name: str) -> League | None:
+    return stored.get(name) or next((each for each in stored.values() if fold(each.name) == fold(name)), None)
+
+
+def _stored_config(connection: Connection, stored: Mapping[str, League]) -> Config:
+    names, default = leagues.load_configuration(connection)
+    named = tuple(stored[name] for name in names if name in stored)
+    return Config(named, default if default in stored else None, _built_in(stored))
+
+
+def _built_in(stored: Mapping[str, League]) -> League:
+    """Return the built-in league. It keeps a stored `reveal_at`, so that a file that is emptied reveals no race."""
+    return BUILT_IN.model_copy(update={"reveal_at": stored[MAIN].reveal_at}) if MAIN in stored else BUILT_IN

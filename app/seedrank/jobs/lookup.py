@@ -10,7 +10,7 @@ from seedrank.errors import InputError, UnknownError
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
 from seedrank.records import Row, fold
-from seedrank.store import fits, races, reveals
+from seedrank.store import fits, races, reads, reveals
 
 
 def source_of(league: League) -> ColumnElement[bool]:
@@ -26,6 +26,8 @@ def directory(
     connection: Connection, league: League | None, race: str | None = None, *, unrevealed: bool = False
 ) -> Directory:
     """The racers of one race, of a league's source, or of every source."""
+    if league and not (race or unrevealed):
+        return Directory(*reads.accounts(connection, league.name))
     source = races.named([race]) if race else _in_view(league, unrevealed)
     return Directory(*races.racers_of(connection, source))
 
@@ -33,7 +35,10 @@ def directory(
 def find_race(connection: Connection, league: League | None, text: str, *, unrevealed: bool = False) -> str:
     """By its full name, its last part, or its room's address."""
     wanted = fold(text.partition("://")[2].partition("/")[2].partition("?")[0] or text).strip("/")
-    names = races.names_of(connection, _in_view(league, unrevealed))
+    if league and not unrevealed:
+        names = reads.race_names(connection, league.name)
+    else:
+        names = races.names_of(connection, _in_view(league, unrevealed))
     short = {name: fold(name.split("/", 2 if name.startswith("import/") else 1)[-1]) for name in names}
     found = [name for name in names if fold(name) == wanted] or [name for name in names if short[name] == wanted]
     if len(found) > 1:
@@ -46,14 +51,14 @@ def find_race(connection: Connection, league: League | None, text: str, *, unrev
 
 
 def require_fit(connection: Connection, league: League) -> Row:
-    if fit := fits.current_fit(connection, league.name):
+    if fit := fits.shown_fit(connection, league.name):
         return fit
     raise UnknownError(f"The league {league.name} has no fit yet. Run `seedrank refit --league {league.name}`.")
 
 
 def fit_at(connection: Connection, league: League, at: datetime | None) -> Row:
     """The fit that was current at a recent moment, which knows no later result; failing that, today's."""
-    fit = fits.published_fit(connection, league.name, by=at) if at else None
+    fit = fits.shown_fit(connection, league.name, by=at) if at else None
     has_draws = fit and (fit["superseded_at"] or now()) > now() - fits.DRAWS_KEPT_FOR
     return fit if fit and has_draws else require_fit(connection, league)
 
@@ -63,7 +68,7 @@ def choose_fit(connection: Connection, league: League, as_of: datetime | None, f
         raise InputError("Give --as-of or --fit, not both.")
     if not (as_of or fit_id):
         return require_fit(connection, league)
-    if fit := fits.published_fit(connection, league.name, by=as_of, fit_id=fit_id):
+    if fit := fits.shown_fit(connection, league.name, by=as_of, fit_id=fit_id):
         return fit
     wanted = f"fit published by {as_of:%Y-%m-%d %H:%M} UTC" if as_of else f"published fit {fit_id}"
     raise InputError(f"The league {league.name} has no {wanted}. dashboard.fits lists them.")

@@ -1,29 +1,48 @@
-"""Logging in as the read-only role, for `sql` and for dashboards."""
+"""Logs in as a read-only role, for `sql`, for dashboards and for the website."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import make_conninfo
 from sqlalchemy import text
 
 from seedrank.errors import SetupError
 from seedrank.jobs.context import Context
+from seedrank.progress import log
 from seedrank.store import roles
 from seedrank.store.bulk import driver
-from seedrank.store.database import as_one_line
+from seedrank.store.database import as_one_line, connection_parameters
 
 
 def ensure_dashboard_role(context: Context) -> roles.Login:
+    return _ensure_role(context, "dashboard", _chosen_password(context))
+
+
+def website_connection(context: Context) -> str:
+    """Return what the website connects with: its own role, or where none can be made or used, seedrank's own login."""
+    own = connection_parameters(context.database.url())
+    try:
+        login = _ensure_role(context, "website")
+        _connect(context, login).close()
+    except SetupError:
+        log("website", detail="It has no role of its own, which takes CREATEROLE and a login by password.")
+        return make_conninfo(**{"password": os.environ.get("PGPASSWORD"), **own})
+    return make_conninfo(**own | login_parameters(context, login))
+
+
+def _ensure_role(context: Context, kind: roles.Kind, password: str | None = None) -> roles.Login:
     try:
         with context.database.changing() as connection:
-            return roles.ensure_dashboard_role(connection, _chosen_password(context))
+            return roles.ensure_role(connection, kind, password)
     except SetupError as error:
         # Neon refuses a hashed password, and only at the commit.
         if "plaintext passwords" not in str(error):
             raise
     with context.database.changing() as connection:
-        return roles.ensure_dashboard_role(connection, _chosen_password(context), hashed=False)
+        return roles.ensure_role(connection, kind, password, hashed=False)
 
 
 def login_parameters(context: Context, login: roles.Login) -> dict[str, str]:
@@ -38,7 +57,7 @@ def login_parameters(context: Context, login: roles.Login) -> dict[str, str]:
 def dashboard_session(context: Context) -> Iterator[tuple[psycopg.Connection[Any], str]]:
     """A session, and the role that it logged in as."""
     with context.database.transaction() as connection:
-        login = roles.kept_login(connection)
+        login = roles.kept_login(connection, "dashboard")
     session = None
     if login and _chosen_password(context) in (None, login.password):
         with suppress(SetupError):

@@ -16,6 +16,8 @@ from seedrank.runtime import stopping
 from seedrank.store import job_runs
 from seedrank.store.database import lock_timeout
 
+# The subject of the runs that write the copy of the report which a service keeps.
+SERVED_REPORT = "served leagues"
 _LOGGED = "This was recorded as a failed run."
 _STOPPED = "It was stopped."
 _LOCK_WAIT_AT_EXIT_SECONDS = 1

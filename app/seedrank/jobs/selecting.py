@@ -1,13 +1,12 @@
 """Stores the configuration's leagues, and keeps each league's selection up to date."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from sqlalchemy import Connection
 
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.event_progress import refresh_events
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.room_facts import with_room_facts
@@ -16,31 +15,32 @@ from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 from seedrank.records import MAP_RANDO_CATEGORY, Correction
-from seedrank.store import corrections, leagues, points, races, reveals, seeds
+from seedrank.store import corrections, fits, leagues, points, races, reads, reveals, seeds
 from seedrank.store.bulk import analyze_grown_tables, digest
 
 
-def stored_leagues(connection: Connection) -> dict[str, League]:
-    return {name: League.model_validate(row.definition) for name, row in leagues.load_leagues(connection).items()}
-
-
 def apply_config(context: Context, wanted: str | None = None, *, syncing: bool = False) -> Config:
-    """Stores the leagues that the configuration names.
+    """Store the leagues that the configuration names.
 
     The built-in one is added only when it is asked for, so that an install of imported leagues stays just that.
     """
     with context.database.changing() as connection:
         stored = leagues.load_leagues(connection)
-        check_config(config := context.config(stored))
+        check_config(config := context.config(connection))
         wants_main = wanted == MAIN if wanted else syncing or not stored or MAIN in stored
-        save_leagues(connection, config.leagues if wants_main else config.named)
+        save_config(connection, config, with_built_in=wants_main)
     return config
+
+
+def save_config(connection: Connection, config: Config, *, with_built_in: bool = False) -> None:
+    leagues.save_configuration(connection, [league.name for league in config.named], config.default_league)
+    save_leagues(connection, config.leagues if with_built_in else config.named)
 
 
 def adopt_points_rule(context: Context, league: str | None) -> None:
     """Stores an edit to `points` alone, so that it needs no fit, and other edits can still be previewed."""
     with context.reading(league) as (connection, stored):
-        named = {each.name: each for each in context.config(leagues.load_leagues(connection)).named}
+        named = {each.name: each for each in context.config(connection).named}
     wanted = named.get(stored.name, stored).points
     if wanted != stored.points:
         with context.database.changing() as connection:
@@ -48,12 +48,9 @@ def adopt_points_rule(context: Context, league: str | None) -> None:
 
 
 def served_leagues(context: Context, connection: Connection, config: Config | None = None) -> dict[str, League]:
-    """Less those that `config`, or else the file, has dropped. With no usable file, nothing says that any has been."""
-    stored = stored_leagues(connection)
-    with suppress(InputError):
-        if not config and context.config_file.exists() and not context.demo:
-            config = context.config(stored)
-    return {name: league for name, league in stored.items() if not config or config.serves(league, stored)}
+    """Return the stored leagues that `config`, or else the last good configuration, still has, the default first."""
+    stored, config = stored_leagues(connection), config or context.last_good_config(connection)
+    return {league.name: league for league in config.in_order(stored.values()) if config.serves(league, stored)}
 
 
 def check_config(config: Config) -> None:
@@ -100,7 +97,7 @@ def refresh_selections(connection: Connection) -> None:
     stale = [row for row in leagues.load_leagues(connection).values() if row.stale]
     if stale:
         analyze_grown_tables(connection)
-        reveals.hold(connection)
+        held_or_released = reveals.hold(connection)
         seeds.order_versions(connection)
         known = stored_leagues(connection)
         for row in stale:
@@ -110,7 +107,18 @@ def refresh_selections(connection: Connection) -> None:
                 league = league.model_copy(update={"history_from": None})
             _save(connection, row, compute_selection(connection, league, known))
             refresh_events(connection, league.name)
+            withdraw_if_irreplaceable(connection, league.name)
+        if held_or_released:
+            from seedrank.jobs import ranking
+
+            ranking.restate(connection, fits.fits_with(connection, held_or_released))
         analyze_grown_tables(connection)
+
+
+def withdraw_if_irreplaceable(connection: Connection, league: str) -> None:
+    """Withdraw a fit that holds a secret race if nothing is left to fit, since no later fit would replace it."""
+    if fits.is_spoilt(connection, league) and not reads.has_counted_finish(connection, league):
+        fits.withdraw(connection, league)
 
 
 def compute_selection(connection: Connection, league: League, known: Mapping[str, League]) -> Selection:

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,10 +28,15 @@ class Config:
 
     named: tuple[League, ...] = ()
     default_league: str | None = None
+    built_in: League = BUILT_IN
 
     @property
     def leagues(self) -> tuple[League, ...]:
-        return self.named or (BUILT_IN,)
+        return self.named or (self.built_in,)
+
+    def in_order(self, leagues: Iterable[League]) -> list[League]:
+        """Return the leagues with the default one first."""
+        return sorted(leagues, key=lambda league: league.name != (self.default_league or MAIN))
 
     def serves(self, league: League, stored: Mapping[str, League]) -> bool:
         """The leagues that it names, and those that an import made."""

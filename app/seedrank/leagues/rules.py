@@ -75,8 +75,9 @@ def _objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterat
 
 def _room_objections(league: League, race: Race) -> Iterator[Reason]:
     if not has_goal(league, race):
-        admitted_by = None if race.custom_goal else _setting("goal", race.goal)
-        yield Reason("other_goal", f"Its goal is {race.goal}, not {either(league.goal)}.", admitted_by)
+        # A custom goal is anyone's free text, and can name a hidden racer, so no reason quotes it.
+        goal, admitted_by = ("a custom one", None) if race.custom_goal else (race.goal, _setting("goal", race.goal))
+        yield Reason("other_goal", f"Its goal is {goal}, not {either(league.goal)}.", admitted_by)
     if race.custom_goal and not league.custom_goals:
         yield Reason("custom_goal", "Its goal is a custom one, not one of the category's.", "custom_goals = true")
     if race.team_race:

@@ -88,3 +88,8 @@ def _joined(pieces: Mapping[str, bytes], rows: Mapping[str, int]) -> dict[str, F
     table = np.frombuffer(b"".join(pieces.values()), _STORED).reshape(len(pieces), sum(rows.values())).T
     ends = np.cumsum(list(rows.values()), dtype=int)
     return {name: table[end - count : end] for (name, count), end in zip(rows.items(), ends, strict=True)}
+
+
+def as_draws(rows: dict[str | None, bytes], seeds: dict[str, bytes] | None = None) -> Draws:
+    """Unpack stored rows, which are by racer, with the shared piece under None."""
+    return unpack(Packed(rows[None], {racer: content for racer, content in rows.items() if racer}, seeds or {}))

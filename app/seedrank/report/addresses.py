@@ -1,21 +1,27 @@
 """Where pages live. Names are users' text, so only their plain letters and a digest reach a file name."""
 
-import hashlib
 import re
 from functools import cache
 from urllib.parse import quote
 
+from seedrank.records import short_digest
+
 _LONGEST_SLUG = 40
 
 
+def is_imported(public_id: str) -> bool:
+    """Return whether a public id is a digest. The site's own ids are longer."""
+    return bool(re.fullmatch("[0-9a-f]{12}", public_id))
+
+
 @cache
-def key(identity: str) -> str:
-    """The same in every report, and telling nothing of a name."""
-    return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
+def key(public_id: str) -> str:
+    """Return what stands for a racer in every report's addresses and files."""
+    return public_id if is_imported(public_id) else short_digest(public_id)
 
 
 def namesake_tag(racer_id: str) -> str:
-    """An imported id may be private, so namesakes get a little of its digest."""
+    """Return four characters that tell a racer from their namesakes."""
     return key(racer_id)[:4]
 
 
@@ -49,4 +55,4 @@ def seed_page(seed: str) -> str:
 def _slug(name: str) -> str:
     """Different names give different slugs, even on a disk that ignores letter case."""
     plain = "-".join(re.findall("[a-z0-9]+", name.lower()))[-_LONGEST_SLUG:].strip("-")
-    return plain if plain == name else f"{plain}_{key(name)}"
+    return plain if plain == name else f"{plain}_{short_digest(name)}"

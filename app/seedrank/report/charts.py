@@ -37,7 +37,7 @@ def skill_curve(league: LeagueReport, racer_id: str) -> Row:
         race = league.races[entry["race"]]
         if entry["seconds"] and entry["expected_seconds"] and race["typical_seconds"]:
             pace = math.log(race["typical_seconds"] / entry["seconds"])
-            tip = f"{text.day(race['started_at'])}: {text.duration(entry['seconds'])}\n{text.pace(pace)}"
+            tip = f"{text.day(race['started_at'])}: {text.result_time(entry['seconds'])}\n{text.pace(pace)}"
             dots.append({"x": milliseconds(race["started_at"]), "value": max(saved(pace), _LOWEST_DOT), "tip": tip})
     return {"kind": "curve", "x": "date", "y": "change", "label": "Time saved", "lines": curve, "dots": dots}
 

@@ -48,8 +48,7 @@ def _about(league: LeagueReport) -> Row:
 
 def _leaderboard(league: LeagueReport) -> Iterator[Sequence[object]]:
     for racer_id, racer in league.racers.items():
-        # An imported racer's id is the organiser's own, and may be an address or a former name.
-        site_id = None if racer_id.startswith("import/") else racer_id
+        site_id = None if addresses.is_imported(racer_id) else racer_id
         week_ago, page = league.weeks[racer_id]["rank_before"], addresses.racer_page(racer_id)
         yield addresses.key(racer_id), racer["label"], site_id, *map(racer.get, _OF_RACER), week_ago, page
 

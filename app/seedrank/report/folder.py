@@ -8,26 +8,43 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from atomicswap import swap
 
 from seedrank.errors import InputError, SetupError
 from seedrank.progress import log
 
-# Its first line is the state that the report shows. The others name the files that seedrank wrote.
+# Its first line is the edition that the report shows. The others name the files that seedrank wrote.
 MANIFEST = ".seedrank-report"
 LONGEST_WAIT_SECONDS = 600
 
 
-def written_state(folder: Path) -> str | None:
-    return next(iter(_manifest(folder.expanduser())), None)
+class Edition(NamedTuple):
+    """`state` is a digest of all that a report shows, and `withheld` the mark of what it leaves out."""
+
+    state: str
+    withheld: str
+
+
+def written_edition(folder: Path) -> Edition | None:
+    lines = _manifest(folder.expanduser())
+    return Edition(*lines[0].partition(" ")[::2]) if lines else None
+
+
+def remove_files(folder: Path) -> None:
+    """Delete the report's files, which even a full disk allows."""
+    folder = folder.expanduser()
+    for name in written_names(folder):
+        (folder / name).unlink(missing_ok=True)
+    (folder / MANIFEST).write_text("removed", encoding="utf-8")
 
 
 def written_names(folder: Path) -> list[str]:
     return _manifest(folder.expanduser())[1:]
 
 
-def replace(folder: Path, files: Iterable[tuple[str, bytes]], state: str) -> list[str]:
+def replace(folder: Path, files: Iterable[tuple[str, bytes]], edition: Edition) -> list[str]:
     """Readers find the whole old report or the whole new one, even if this process is killed. Returns the names."""
     folder = folder.expanduser().resolve()
     folder.mkdir(parents=True, exist_ok=True)
@@ -37,7 +54,7 @@ def replace(folder: Path, files: Iterable[tuple[str, bytes]], state: str) -> lis
         raise InputError(f"{folder} is in use, so it cannot be replaced. Choose a folder inside it: {folder / 'site'}.")
     with _draft_beside(folder) as draft:
         names = [_write(draft, name, content) for name, content in files]
-        (draft / MANIFEST).write_text("\n".join([state, *names]), encoding="utf-8")
+        (draft / MANIFEST).write_text("\n".join([" ".join(edition), *names]), encoding="utf-8")
         _carry_over(folder, draft)
         _exchange(folder, draft)
     return names

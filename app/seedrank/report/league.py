@@ -102,6 +102,16 @@ class LeagueReport:
         return [race for race in self.races.values() if race["included"]]
 
     @cached_property
+    def pars(self) -> dict[str, float | None]:
+        """Return the par behind each race's scores, in a league whose points have one."""
+        return {row["race"]: row["par_seconds"] for row in self.rows["race_points"]}
+
+    @property
+    def par_word(self) -> str:
+        """Return what an average racer's time is called. A points league keeps the word par for that of its scores."""
+        return "Typical" if self.points_rule else "Par"
+
+    @cached_property
     def entrant_numbers(self) -> dict[str, int]:
         """The list of races names each entrant once, and refers to them by these."""
         return {racer_id: number for number, racer_id in enumerate(self.people)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from seedrank import text
-from seedrank.records import Row
+from seedrank.records import Row, short_digest
 from seedrank.report.addresses import key
 from seedrank.report.league import LeagueReport
 
@@ -25,7 +25,7 @@ def choices(league: LeagueReport) -> list[Row]:
 
 def pairing_order(league: LeagueReport) -> str:
     """Lets a page that was left open see that a newer report's figures are not for its racers."""
-    return key(str([league.about["fit_id"], *league.pairs]))
+    return short_digest(str([league.about["fit_id"], *league.pairs]))
 
 
 def standing(racer: Row) -> str:

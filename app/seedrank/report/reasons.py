@@ -1,4 +1,6 @@
-"""Why a race does not count, in fixed words. A stored reason can quote a room's goal or an organiser."""
+"""Why a race does not count, in fixed words."""
+
+from seedrank.records import Row
 
 _REASONS = {
     "after_end": "It was raced after the league ended.",
@@ -23,3 +25,8 @@ _REASONS = {
 
 def why_not_counted(reason_code: str) -> str:
     return _REASONS.get(reason_code, "It does not meet the league's rule.")
+
+
+def why_on_its_page(race: Row) -> str:
+    """Return the fixed words, or for an exclusion the stored sentence, which quotes a reason that was made public."""
+    return str(race["reason"]) if race["reason_code"] == "excluded" else why_not_counted(race["reason_code"])

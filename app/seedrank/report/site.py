@@ -17,7 +17,7 @@ from seedrank.report import addresses, analysis_charts, charts, data, forecast_c
 from seedrank.report.events import event_pages
 from seedrank.report.league import LeagueReport, against_expected, grouped
 from seedrank.report.modes import mode_pages
-from seedrank.report.reasons import why_not_counted
+from seedrank.report.reasons import why_on_its_page
 
 # Each league's pages, as its menu lists them.
 MENU = {
@@ -119,7 +119,7 @@ def template_environment() -> Environment:
         matches=matches,
         seeds=seeds,
         verdicts=verdicts,
-        why_not_counted=why_not_counted,
+        why_not_counted=why_on_its_page,
     )
     return environment
 

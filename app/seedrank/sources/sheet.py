@@ -45,7 +45,7 @@ def fetch_sheet(address: str) -> bytes:
         url = httpx.URL(address)
         with _SheetClient(url) as site:
             content = site.get(address, bytes)
-    except httpx.InvalidURL:
+    except (httpx.InvalidURL, UnicodeError):
         raise SiteError("Its url is not an address.") from None
     except PausedError:
         raise

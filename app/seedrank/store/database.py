@@ -32,7 +32,10 @@ _DEFAULTS: dict[str, Any] = {
     "tcp_user_timeout": 60_000,
 }
 # Set anew in each transaction, since behind a pooler the next one may get another session.
-_SETTINGS = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off; SET LOCAL search_path = public"
+_SETTINGS = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off"
+# A query that serves both kinds of reader names its views without a schema, and these say where they are looked for.
+_TRUSTED, _PUBLIC = "SET LOCAL search_path = dashboard, store", "SET LOCAL search_path = published"
+_ONE_MOMENT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
 
 def connection_parameters(url: str) -> dict[str, Any]:
@@ -68,7 +71,11 @@ class Database:
 
     def snapshot(self) -> AbstractContextManager[Connection]:
         """Read-only, with every query seeing the same moment."""
-        return self._begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", locks.AS_READER)
+        return self._begin(_ONE_MOMENT, locks.AS_READER)
+
+    def public_snapshot(self) -> AbstractContextManager[Connection]:
+        """Open a snapshot in which views' plain names mean those of the public layer."""
+        return self._begin(_ONE_MOMENT, _PUBLIC, locks.AS_PUBLIC_READER)
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[int | None]:
@@ -105,8 +112,8 @@ class Database:
     def _begin(self, *statements: str) -> Iterator[Connection]:
         watch = Watch(self.connect)
         with as_one_line(), self._engine.connect() as connection, watch.running(), connection.begin():
-            label = f"SET LOCAL application_name = '{watch.label}'"
-            connection.exec_driver_sql("; ".join([_SETTINGS, label, lock_timeout(QUERY_WAIT_SECONDS), *statements]))
+            label, wait = f"SET LOCAL application_name = '{watch.label}'", lock_timeout(QUERY_WAIT_SECONDS)
+            connection.exec_driver_sql("; ".join([_SETTINGS, _TRUSTED, label, wait, *statements]))
             yield connection
 
     def _claim(self, name: str, backend_pid: int, key: int, *, wait: bool) -> bool:
@@ -127,6 +134,14 @@ class Database:
         """Only for tidiness: a row whose holder has ended holds nothing."""
         with suppress(SetupError), self._begin(lock_timeout(1)) as connection:
             locks.release(connection, key)
+
+
+@contextmanager
+def as_public(connection: Connection) -> Iterator[None]:
+    """Read from the public layer for a part of a trusted transaction."""
+    connection.exec_driver_sql(_PUBLIC)
+    yield
+    connection.exec_driver_sql(_TRUSTED)
 
 
 def lock_timeout(seconds: float) -> str:

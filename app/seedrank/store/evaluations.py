@@ -47,7 +47,7 @@ def league_checks(connection: Connection, league: str, model: str) -> list[Row]:
 def shares_outside_band(connection: Connection, league: str, model: str) -> list[Row]:
     statement = """
         SELECT scope, statistic, count(*) AS compared, avg((observed NOT BETWEEN q05 AND q95)::int)::float8 AS share
-        FROM dashboard.checks
+        FROM checks
         WHERE league = :league AND model = :model AND scope <> 'league' AND (q95 > 0 OR observed > 0)
         GROUP BY 1, 2 ORDER BY 1, 2"""
     return query(connection, statement, league=league, model=model)

@@ -4,17 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection, Numeric, func, literal, select, text
+from sqlalchemy import Connection, func, select, text
 
 from seedrank.records import Row
 from seedrank.results import FitTables, SuspectRow
-from seedrank.store.bulk import copy_rows, is_any, replace_rows
+from seedrank.store.bulk import copy_rows, is_any, query, replace_rows
 from seedrank.store.matches import save_pairs
 from seedrank.store.movement import note_new_races
 from seedrank.store.recent_form import recent_results
 from seedrank.store.tables import metadata
 from seedrank.store.tables.archive import racers
-from seedrank.store.tables.fits import draws, fits, seed_draws, skills, standings, suspects
+from seedrank.store.tables.fits import draws, fits, match_sides, skills, standings, suspects
 
 R = TypeVar("R", bound=Mapping[str, Any])
 DRAWS_KEPT_FOR = timedelta(hours=48)
@@ -39,13 +39,31 @@ def current_fit(connection: Connection, league: str) -> Row | None:
     return _first(connection, select(fits).where(fits.c.league == league, fits.c.is_current))
 
 
-def published_fit(
+def shown_fit(
     connection: Connection, league: str, *, by: datetime | None = None, fit_id: int | None = None
 ) -> Row | None:
-    """The one that was current at a moment, or the one with an id."""
-    which = fits.c.ended_at <= by if by else fits.c.id == literal(fit_id, Numeric)
-    published = select(fits).where(fits.c.league == league, fits.c.status == "published", which)
-    return _first(connection, published.order_by(fits.c.id.desc()).limit(1))
+    """Return what readers may know of the current fit, of the one that was current at a moment, or of one by its id."""
+    which = "ended_at <= :by" if by else "id = CAST(:id AS numeric)" if fit_id else "is_current"
+    statement = f"SELECT * FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
+    return next(iter(query(connection, statement, league=league, by=by, id=fit_id)), None)
+
+
+def is_spoilt(connection: Connection, league: str) -> bool:
+    """Return whether the league's current fit holds a race that has since been made secret."""
+    return bool(query(connection, "SELECT 1 FROM store.fitted_secrets WHERE league = :league", league=league))
+
+
+def withdraw(connection: Connection, league: str) -> None:
+    """Leave the league with no current fit, and with none of that fit's summaries."""
+    _supersede(connection, league)
+    for table in (standings, match_sides, *(metadata.tables[f"store.{name}"] for name in FitTables.__annotations__)):
+        if "league" in table.c:
+            connection.execute(table.delete().where(table.c.league == league))
+
+
+def _supersede(connection: Connection, league: str) -> None:
+    was_current = fits.update().where(fits.c.league == league, fits.c.is_current)
+    connection.execute(was_current.values(is_current=False, superseded_at=func.clock_timestamp()))
 
 
 def first_alike(connection: Connection, fit: Row) -> Row:
@@ -55,9 +73,9 @@ def first_alike(connection: Connection, fit: Row) -> Row:
 
 
 def unpublished_fits(connection: Connection, league: str, after_id: int) -> list[Row]:
-    """The tries since a fit, newest first."""
-    later = select(fits).where(fits.c.league == league, fits.c.id > after_id).order_by(fits.c.id.desc()).limit(20)
-    return [dict(row) for row in connection.execute(later).mappings()]
+    """Return the tries since a fit, newest first. A fit that was stopped on purpose is no try."""
+    later = select(fits).where(fits.c.league == league, fits.c.id > after_id, fits.c.status != "stopped")
+    return [dict(row) for row in connection.execute(later.order_by(fits.c.id.desc()).limit(20)).mappings()]
 
 
 def confirm_fit(connection: Connection, fit_id: int, revision: int) -> None:
@@ -67,8 +85,7 @@ def confirm_fit(connection: Connection, fit_id: int, revision: int) -> None:
 
 def make_current(connection: Connection, league: str, fit_id: int, tables: FitTables, model: str) -> None:
     """Rows of a racer erased since the fit began are dropped."""
-    was_current = fits.update().where(fits.c.league == league, fits.c.is_current)
-    connection.execute(was_current.values(is_current=False, superseded_at=func.clock_timestamp()))
+    _supersede(connection, league)
     connection.execute(fits.update().where(fits.c.id == fit_id).values(is_current=True))
     expired = select(fits.c.id).where(fits.c.superseded_at < func.now() - DRAWS_KEPT_FOR)
     of_league = select(fits.c.id).where(fits.c.league == league)
@@ -103,18 +120,16 @@ def of_stored_racers(connection: Connection, rows: Sequence[R]) -> list[R]:
 def load_draws(
     connection: Connection, fit_id: int, purpose: str, racer_ids: Collection[str] | None = None
 ) -> dict[str | None, bytes]:
-    """By racer, with the shared row under None. Empty once they have expired."""
-    rows = select(draws.c.racer_id, draws.c.content).where(draws.c.fit_id == fit_id, draws.c.purpose == purpose)
-    if racer_ids is not None:
-        rows = rows.where(draws.c.racer_id.is_(None) | is_any(draws.c.racer_id, racer_ids))
-    return dict(connection.execute(rows).all())
+    """Return a fit's draws by racer, with the shared row under None. There are none once they have expired."""
+    statement = "SELECT racer_id, content FROM draws WHERE fit_id = :fit_id AND purpose = :purpose"
+    statement += "" if racer_ids is None else " AND (racer_id IS NULL OR racer_id = ANY(:ids))"
+    rows = query(connection, statement, fit_id=fit_id, purpose=purpose, ids=list(racer_ids or ()))
+    return {row["racer_id"]: row["content"] for row in rows}
 
 
 def load_seed_draws(connection: Connection, league: str, seed: str) -> dict[str, bytes]:
-    rows = select(seed_draws.c.seed, seed_draws.c.content).where(
-        seed_draws.c.league == league, seed_draws.c.seed == seed
-    )
-    return dict(connection.execute(rows).all())
+    statement = "SELECT seed, content FROM seed_draws WHERE league = :league AND seed = :seed"
+    return dict(connection.execute(text(statement), {"league": league, "seed": seed}).all())
 
 
 def fits_with(connection: Connection, racer_ids: Collection[str]) -> list[int]:
@@ -148,13 +163,11 @@ def load_skills(connection: Connection, fit_id: int) -> dict[str, Row]:
 
 
 def load_shown_skills(connection: Connection, fit_id: int) -> list[Row]:
-    """A fit's leaderboard, best first, with racers from before the season too."""
-    shown = (
-        select(skills).join(racers).where(skills.c.fit_id == fit_id, ~racers.c.hidden, racers.c.merged_into.is_(None))
-    )
-    return [
-        dict(row) for row in connection.execute(shown.order_by(skills.c.skill.desc(), skills.c.racer_id)).mappings()
-    ]
+    """Return a fit's leaderboard, best first, with racers from before the season too."""
+    statement = """
+        SELECT k.* FROM store.skills k JOIN store.shown_racers r ON r.id = k.racer_id
+        WHERE k.fit_id = :fit_id ORDER BY k.skill DESC, k.racer_id"""
+    return query(connection, statement, fit_id=fit_id)
 
 
 def save_standings(connection: Connection, league: str, rows: Sequence[Row]) -> None:

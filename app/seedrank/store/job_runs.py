@@ -1,13 +1,13 @@
 """A row for each run of a job, and the alarms in force."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
 from seedrank.clock import now
 from seedrank.records import Row
-from seedrank.store.bulk import is_any, upsert
+from seedrank.store.bulk import is_any, query, upsert
 from seedrank.store.fits import INTERRUPTED
 from seedrank.store.tables.operations import alarms, job_runs
 
@@ -51,3 +51,13 @@ def forget_unwatched_alarms(connection: Connection, watched: Iterable[str]) -> N
     """Those of other subjects that no service has looked at for a while: their leagues have left its configuration."""
     unseen = alarms.c.seen_at < now() - UNWATCHED_ALARMS_KEPT_FOR
     connection.execute(alarms.delete().where(unseen, ~is_any(alarms.c.subject, watched)))
+
+
+def latest_failure(connection: Connection, job: str, subject: str, since: datetime) -> str | None:
+    """Return why a job failed, if that is how its latest run ended and it began after a moment."""
+    statement = """
+        SELECT status, detail FROM dashboard.job_runs
+        WHERE (job, subject) = (:job, :subject) AND status IN ('ok', 'failed') AND started_at > :since
+        ORDER BY run_id DESC LIMIT 1"""
+    runs = query(connection, statement, job=job, subject=subject, since=since)
+    return next((run["detail"] for run in runs if run["status"] == "failed"), None)

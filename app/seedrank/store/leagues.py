@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from seedrank.records import Row
 from seedrank.store.bulk import copy_rows, digest, is_any, replace_rows, upsert
-from seedrank.store.tables.leagues import leagues, left_out_entries, race_selection, site_scores
+from seedrank.store.tables.leagues import configuration, leagues, left_out_entries, race_selection, site_scores
 
 _VERDICT = ("included", "reason_code", "reason", "admitted_by", "mode", "digest")
 
@@ -36,6 +36,18 @@ def save_league(connection: Connection, definition: Mapping[str, Any], rule: str
     if dict(stored.mappings().first() or {}) != row:
         upsert(connection, leagues, [row | {"stale": True}])
         mark_stale(connection, league=definition["name"])
+
+
+def load_configuration(connection: Connection) -> tuple[list[str], str | None]:
+    """Return the leagues that the last good configuration file named, and its default league."""
+    row = connection.execute(select(configuration)).first()
+    return (row.leagues, row.default_league) if row else ([], None)
+
+
+def save_configuration(connection: Connection, named: list[str], default_league: str | None) -> None:
+    if (named, default_league) != load_configuration(connection):
+        connection.execute(configuration.delete())
+        connection.execute(configuration.insert().values(leagues=named, default_league=default_league))
 
 
 def mark_stale(connection: Connection, *, category: str | None = None, league: str | None = None) -> None:

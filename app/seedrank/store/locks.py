@@ -14,7 +14,9 @@ _TURNSTILE = "store.alembic_version"
 # A snapshot from before a restore would find the truncated tables empty, so this comes before the first query.
 AS_READER = f"LOCK {_TURNSTILE} IN ACCESS SHARE MODE"
 AS_WRITER = f"LOCK {_TURNSTILE} IN EXCLUSIVE MODE"
-ALONE = f"LOCK {_TURNSTILE} IN ACCESS EXCLUSIVE MODE"
+# Locking this view locks the table behind it too, on which the website's role has no rights.
+AS_PUBLIC_READER = "LOCK published.revision IN ACCESS SHARE MODE"
+ALONE = "LOCK published.revision IN ACCESS EXCLUSIVE MODE"
 
 _CLAIM = """
     INSERT INTO store.locks AS held (name, backend_pid, key) VALUES (:name, :backend_pid, :key)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Double, and_, cast, select
+from sqlalchemy import Connection, text
 
 from seedrank.results import PairRow
 from seedrank.store.bulk import replace_rows
@@ -30,12 +30,12 @@ def save_pairs(connection: Connection, league: str, rows: Sequence[PairRow]) -> 
 
 
 def load_side(connection: Connection, league: str, racer_id: str, opponent_id: str) -> Side | None:
-    """None unless the match is stored."""
-    opponent, arrays = pairs.alias(), dict([*pairs.c.items(), *match_sides.c.items()])
-    own = pairs.join(match_sides, and_(*(key == pairs.c[key.name] for key in match_sides.primary_key)))
-    figures = select(*(cast(arrays[name][opponent.c.slot], Double) for name in Side.__annotations__))
-    figures = figures.select_from(own.join(opponent, opponent.c.league == pairs.c.league))
+    """Return a racer's figures against an opponent, or None unless that match is stored."""
+    figures = ", ".join(f"own.{name}[opponent.slot]::float8" for name in Side.__annotations__)
+    statement = f"""
+        SELECT {figures} FROM match_figures own JOIN match_figures opponent USING (league)
+        WHERE league = :league AND own.racer_id = :racer_id AND opponent.racer_id = :opponent_id AND own.is_of_match"""
     row = connection.execute(
-        figures.where(pairs.c.league == league, pairs.c.racer_id == racer_id, opponent.c.racer_id == opponent_id)
+        text(statement), {"league": league, "racer_id": racer_id, "opponent_id": opponent_id}
     ).first()
     return Side(*(math.nan if value is None else value for value in row)) if row else None

@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Mapping
 from typing import cast
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from seedrank.results import ModeStanding, ModeSummary
 from seedrank.store.bulk import copy_rows, is_any, query, replace_rows
-from seedrank.store.tables.leagues import race_selection
 from seedrank.store.tables.rooms import matched_modes, mode_crawls
 
-SUMMARIES = "SELECT * FROM dashboard.modes WHERE league = :league ORDER BY race_count DESC, mode"
-STANDINGS = "SELECT * FROM dashboard.mode_leaderboard WHERE league = :league"
+SUMMARIES = "SELECT * FROM modes WHERE league = :league ORDER BY race_count DESC, mode"
+STANDINGS = "SELECT * FROM mode_leaderboard WHERE league = :league"
 BEST_FIRST = "ORDER BY rank, provisional, skill DESC, racer_id, mode"
 
 
 def raced_modes(connection: Connection, league: str) -> list[str]:
-    """Of the races that a fit would see, commonest first."""
-    mode, digest = race_selection.c.mode, race_selection.c.digest
-    raced = select(mode).filter_by(league=league).where(mode.is_not(None), digest.is_not(None))
-    return list(connection.scalars(raced.group_by(mode).order_by(func.count().desc(), mode)))
+    """Return the modes of the races that a fit would see, commonest first."""
+    statement = """
+        SELECT mode FROM race_selection
+        WHERE league = :league AND mode IS NOT NULL AND (included OR reason_code = 'history')
+        GROUP BY mode ORDER BY count(*) DESC, mode"""
+    return [row["mode"] for row in query(connection, statement, league=league)]
 
 
 def summaries(connection: Connection, league: str) -> list[ModeSummary]:

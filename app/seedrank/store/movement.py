@@ -7,8 +7,8 @@ from sqlalchemy import Connection, text
 from seedrank.explaining import RatingChange, Week
 from seedrank.store.bulk import query
 
-CHANGES = f"SELECT {', '.join(RatingChange.__annotations__)} FROM dashboard.rating_changes WHERE league = :league"
-WEEKS = f"SELECT {', '.join(Week.__annotations__)} FROM dashboard.weekly_movement WHERE league = :league"
+CHANGES = f"SELECT {', '.join(RatingChange.__annotations__)} FROM rating_changes WHERE league = :league"
+WEEKS = f"SELECT {', '.join(Week.__annotations__)} FROM weekly_movement WHERE league = :league"
 # A merged racer's earlier rating is their own, or failing that the one of their busiest other account.
 _NOTE_NEW_RACES = """
     WITH fresh AS (

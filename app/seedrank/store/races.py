@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, bindparam, case, func, intersect, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, intersect, or_, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from seedrank.records import Entry, Race, Racer, Row
+from seedrank.records import Entry, Race, Racer, Row, id_digest_of
 from seedrank.store.bulk import copy_rows, digest, is_any, upsert
 from seedrank.store.corrections import merged_accounts
 from seedrank.store.keys import change_keys
@@ -62,8 +62,12 @@ def save_racers(connection: Connection, found: Sequence[Racer]) -> bool:
     changed = renamed(connection, found)
     before = load_racers(connection, is_any(racers.c.id, (racer.id for racer in changed))) if changed else []
     add_other_names(connection, {racer.id: digests_of(racer) for racer in before})
-    upsert(connection, racers, [asdict(racer) for racer in changed])
+    upsert(connection, racers, list(map(racer_row, changed)))
     return bool(before)
+
+
+def racer_row(racer: Racer) -> Row:
+    return asdict(racer) | {"id_digest": id_digest_of(racer.id)}
 
 
 def add_other_names(connection: Connection, digests: Mapping[str, Set[str]]) -> None:
@@ -92,7 +96,7 @@ def save_races(connection: Connection, found: Sequence[Race], imported_into: str
         {name: getattr(race, name) for name in _RACE_COLUMNS} | {"seeds": list(race.seeds), "digest": digest(race)}
         for race in found
     ]
-    upsert(connection, races, [row | {"imported_into": imported_into} for row in rows])
+    upsert(connection, races, [row | {"imported_into": imported_into, "shown_goal": None} for row in rows])
     connection.execute(entries.delete().where(is_any(entries.c.race, (race.name for race in found))))
     results = [
         {"race": race.name, "position": position} | {name: getattr(entry, name) for name in Entry.__slots__}
@@ -145,9 +149,11 @@ def racers_of(
 
 
 def shown_as(connection: Connection, ids: Iterable[str]) -> dict[str, str | None]:
-    """The racer that each stored account appears as: itself, the one it was merged into, or None if hidden."""
-    shown = case((~racers.c.hidden, func.coalesce(racers.c.merged_into, racers.c.id)))
-    return dict(connection.execute(select(racers.c.id, shown).where(is_any(racers.c.id, ids))).all())
+    """Return the racer that each stored account is shown as: itself, the one that it joined, or None if hidden."""
+    statement = """
+        SELECT r.id, shown.id FROM store.racers r
+        LEFT JOIN store.shown_accounts shown ON shown.account_id = r.id WHERE r.id = ANY(:ids)"""
+    return dict(connection.execute(text(statement), {"ids": list(ids)}).all())
 
 
 def last_raced(connection: Connection, source: ColumnElement[bool]) -> dict[str, datetime]:

@@ -1,4 +1,4 @@
-"""What the report shows. Every racer and race in it comes through the views, which leave out hidden ones."""
+"""What the report shows. It is all read from the public layer."""
 
 from sqlalchemy import Connection
 
@@ -9,30 +9,21 @@ from seedrank.store.evaluations import shares_outside_band
 
 
 def _whole(view: str, order: str) -> str:
-    return f"SELECT * FROM dashboard.{view} WHERE league = :league ORDER BY {order}"
+    return f"SELECT * FROM {view} WHERE league = :league ORDER BY {order}"
 
 
 def _of_current_model(view: str) -> str:
-    return f"dashboard.{view} v JOIN dashboard.fits f USING (league, model) WHERE league = :league AND f.is_current"
+    return f"{view} v JOIN shown_fits f USING (league, model) WHERE league = :league AND f.is_current"
 
 
-_LISTED = "(SELECT * FROM dashboard.race_selection WHERE reason_code IS DISTINCT FROM 'unlisted') s"
 # Large, and changed only by a new fit or along with the watched rows, so `state_of` need not read them.
 _SETTLED = {
     # As arrays: `head_to_head` would take them apart, only for the report to put them together again.
-    "pairs": """
-        SELECT racer_id, a.slot, a.component, a.p_beats, a.p_both_forfeit, a.wins, a.losses,
-               m.seconds_q05, m.seconds_q95,
-               coalesce(m.typical_seconds, array_fill(p.typical_seconds::real, size)) AS typical_seconds,
-               coalesce(m.line_seconds, array_fill(p.line_seconds::real, size)) AS line_seconds,
-               coalesce(m.p_forfeit, array_fill(p.p_forfeit::real, size)) AS p_forfeit
-        FROM store.pairs a JOIN dashboard.racers USING (racer_id) JOIN store.profiles p USING (league, racer_id)
-        LEFT JOIN store.match_sides m USING (league, racer_id), LATERAL (SELECT ARRAY[cardinality(a.wins)] AS size) s
-        WHERE league = :league""",
+    "pairs": _whole("match_figures", "slot"),
     "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
     "race_points": """
-        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted FROM dashboard.race_points
-        WHERE league = :league AND racer_id IS NOT NULL ORDER BY started_at DESC, race""",
+        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted FROM race_points
+        WHERE league = :league ORDER BY started_at DESC, race""",
     "mode_leaderboard": f"{modes.STANDINGS} {modes.BEST_FIRST}",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
@@ -42,54 +33,44 @@ _SETTLED = {
 }
 _WATCHED = {
     "about": """
-        SELECT l.rule, l.category, f.fit_id, f.model, f.as_of, f.race_count, f.finish_count, f.forfeit_count, f.draws,
-               n.last_fit_at, n.races_waiting, n.backfilling, n.last_error IS NOT NULL AS failing
-        FROM dashboard.leagues l JOIN dashboard.freshness n USING (league) JOIN dashboard.fits f USING (league)
+        SELECT l.rule, l.category, f.id AS fit_id, f.model, f.as_of, f.race_count, f.finish_count, f.forfeit_count,
+               f.draws, n.last_fit_at, n.races_waiting, n.backfilling, n.failing
+        FROM leagues l JOIN freshness n USING (league) JOIN shown_fits f USING (league)
         WHERE league = :league AND f.is_current""",
     "leaderboard": _whole("leaderboard", "rank, provisional, skill_rank"),
     "weeks": movement.WEEKS,
-    "people": f"""
-        SELECT * FROM dashboard.racers WHERE racer_id IN (
-          SELECT racer_id FROM dashboard.results JOIN {_LISTED} USING (race) WHERE league = :league
-          UNION SELECT racer_id FROM dashboard.leaderboard WHERE league = :league)
+    "people": """
+        SELECT * FROM racers WHERE racer_id IN (
+          SELECT racer_id FROM league_entries WHERE league = :league
+          UNION SELECT racer_id FROM leaderboard WHERE league = :league)
         ORDER BY name, racer_id""",
     "recent_form": _whole("recent_form", "racer_id"),
-    # An imported or corrected seed may be any label, and is linked only where its page has been read.
-    "races": f"""
-        SELECT race, s.included, s.reason_code, s.mode, r.url, r.started_at, r.version, r.seed,
+    "races": """
+        SELECT race, s.included, s.reason_code, s.reason, s.mode, r.url, r.started_at, r.version, r.seed, r.seed_pages,
                r.settings_preset, r.skill_preset, r.progression_preset,
-               d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds,
-               CASE WHEN r.seed IN (SELECT seed FROM dashboard.seed_settings) THEN ARRAY[r.seed]
-                    WHEN r.url IS NOT NULL AND (r.seed IS NULL OR r.seed = ANY(r.linked_seeds)) THEN r.linked_seeds
-                    ELSE '{{}}' END AS seed_pages
-        FROM {_LISTED} JOIN dashboard.races r USING (race) LEFT JOIN dashboard.race_difficulties d USING (league, race)
+               d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
+        FROM race_selection s JOIN races r USING (race) LEFT JOIN race_difficulties d USING (league, race)
         WHERE league = :league ORDER BY r.started_at DESC, race""",
-    "results": f"""
-        SELECT race, racer_id, status, seconds, place, counted, reason_code, reason, expected_seconds, skill_effect
-        FROM (
-          SELECT race, racer_id, status, seconds, place, counted, reason_code, reason, expected_seconds, skill_effect,
-                 name, started_at
-          FROM dashboard.league_results WHERE league = :league
-          UNION ALL
-          SELECT race, racer_id, status, seconds, place, false, reason_code, NULL, NULL, NULL, name, started_at
-          FROM {_LISTED} JOIN dashboard.results USING (race) JOIN dashboard.races USING (race)
-          WHERE league = :league AND NOT included) results
-        ORDER BY started_at DESC, race, place, seconds, status, name""",
+    "results": """
+        SELECT race, racer_id, status, seconds, place, counted, reason_code, expected_seconds, skill_effect,
+               CASE WHEN included THEN reason END AS reason
+        FROM league_entries WHERE league = :league ORDER BY started_at DESC, race, place, seconds, status, name""",
     "points": """
-        SELECT rank, racer_id, points, race_count FROM dashboard.points WHERE league = :league
+        SELECT rank, racer_id, points, race_count FROM points WHERE league = :league
         ORDER BY rank, lower(name), racer_id""",
+    "corrections": _whole("corrections", "correction_id"),
     "modes": modes.SUMMARIES,
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),
-    "diagnostics": "SELECT * FROM dashboard.diagnostics WHERE league = :league AND is_current",
+    "diagnostics": "SELECT * FROM diagnostics WHERE league = :league AND is_current",
     "worst_entries": _whole("worst_entries", "position LIMIT 10"),
     "model_comparisons": _whole("model_comparisons", "outcome, elpd DESC"),
     "scorecard": _whole("scorecard", "metric"),
     "scorecard_races": """
-        SELECT * FROM dashboard.scorecard_races
+        SELECT * FROM scorecard_races
         WHERE league = :league AND metric IN ('pair_wrong_order', 'pair_log_loss')
         ORDER BY started_at, race""",
     "backtest_scores": """
-        SELECT s.* FROM dashboard.backtest_scores s JOIN dashboard.fits f USING (league)
+        SELECT s.* FROM backtest_scores s JOIN shown_fits f USING (league)
         WHERE league = :league AND f.is_current
         ORDER BY forecaster <> f.model, forecaster IN ('openskill', 'racetime.gg'), forecaster""",
     "backtest_fits": _whole("backtest_fits", "model, races_fitted"),
@@ -107,7 +88,7 @@ _WATCHED = {
     "gauntlet_survival": _whole("gauntlet_survival", "name, racer_id, rounds"),
     "audits": _whole("audits", "setting, name"),
     "audit_posteriors": """
-        SELECT p.* FROM dashboard.audit_posteriors p JOIN dashboard.audits a USING (league)
+        SELECT p.* FROM audit_posteriors p JOIN audits a USING (league)
         WHERE league = :league AND p.markov_order = a.supported_order
           AND (p.setting, p.racer_id) IS NOT DISTINCT FROM (a.setting, a.racer_id)
         ORDER BY p.count DESC, context, symbol""",
@@ -116,11 +97,6 @@ _WATCHED = {
     "career_trajectories": _whole("career_trajectories", "discipline, cluster, period_order"),
     "career_members": _whole("career_members", "p_member DESC, name"),
 }
-
-
-def fitted_leagues(connection: Connection) -> list[str]:
-    statement = "SELECT league FROM dashboard.fits WHERE is_current ORDER BY league"
-    return [row["league"] for row in query(connection, statement)]
 
 
 def rows_of(connection: Connection, league: str) -> dict[str, list[Row]]:

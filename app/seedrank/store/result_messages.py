@@ -112,7 +112,7 @@ _VERDICTS = """
     WHERE s.race = ANY(:races)"""
 _PLACINGS = """
     SELECT racer_id, status, seconds, CASE WHEN seconds IS NOT NULL THEN rank() OVER (ORDER BY seconds) END
-    FROM dashboard.league_results WHERE league = :league AND race = :race AND counted
+    FROM league_entries WHERE league = :league AND race = :race AND counted
     ORDER BY seconds, status DESC, name, racer_id"""
 _NAMED = """
     SELECT DISTINCT person.id FROM store.entries e

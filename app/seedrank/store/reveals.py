@@ -17,7 +17,7 @@ _HOLD_RACES = """
     WHERE r.name = wanted.name AND r.held_until IS DISTINCT FROM wanted.until"""
 _ANYTHING_HELD = """
     SELECT EXISTS (SELECT FROM store.races WHERE held_until IS NOT NULL)
-      OR EXISTS (SELECT FROM store.racers WHERE held_until > now())"""
+      OR EXISTS (SELECT FROM store.racers WHERE held_until IS NOT NULL)"""
 # Merged accounts are shown or held together.
 _HOLD_RACERS = """
     UPDATE store.racers p SET held_until = wanted.until
@@ -25,11 +25,13 @@ _HOLD_RACERS = """
             CASE WHEN every(r.held_until IS NOT NULL) THEN min(r.held_until) END AS until
           FROM store.entries e JOIN store.races r ON r.name = e.race JOIN store.racers a ON a.id = e.racer_id
           GROUP BY 1) wanted
-    WHERE coalesce(p.merged_into, p.id) = wanted.person AND p.held_until IS DISTINCT FROM wanted.until"""
+    WHERE coalesce(p.merged_into, p.id) = wanted.person AND p.held_until IS DISTINCT FROM wanted.until
+    RETURNING p.id"""
 
 
 def revealed() -> ColumnElement[bool]:
-    return races.c.held_until.is_(None)
+    """Select the races that are in view. An imported race that is not listed has gone from its sheet."""
+    return races.c.held_until.is_(None) & (races.c.listed | races.c.category.is_not(None))
 
 
 def mark_due(connection: Connection) -> None:
@@ -40,7 +42,7 @@ def mark_due(connection: Connection) -> None:
         leagues.mark_stale(connection, league=league)
 
 
-def hold(connection: Connection) -> None:
+def hold(connection: Connection) -> list[str]:
+    """Hold back or release races and racers, and return the racers for whom that changed something."""
     connection.execute(text(_HOLD_RACES))
-    if connection.scalar(text(_ANYTHING_HELD)):
-        connection.execute(text(_HOLD_RACERS))
+    return list(connection.scalars(text(_HOLD_RACERS))) if connection.scalar(text(_ANYTHING_HELD)) else []

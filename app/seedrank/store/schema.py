@@ -46,6 +46,8 @@ def migrate(connection: Connection, revision: str = "head", *, down: bool = Fals
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(resources.files("seedrank.migrations")).replace("%", "%%"))
+    # Alembic takes a table that is on the search path for one with no schema.
+    connection.exec_driver_sql("SET LOCAL search_path = public")
     views.set_aside(connection)
     (command.downgrade if down else command.upgrade)(config, revision)
     if revision == "head":

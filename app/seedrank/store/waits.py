@@ -10,7 +10,7 @@ import psycopg
 
 from seedrank.errors import SetupError
 from seedrank.progress import log
-from seedrank.store.roles import dashboard_role
+from seedrank.store.roles import role_name
 from seedrank.text import printable
 
 SECONDS_BETWEEN_LOOKS = 2.0
@@ -50,7 +50,7 @@ class Watch:
     def _look(self, connection: psycopg.Connection[Any]) -> None:
         holders = []
         for pid, user, application in connection.execute(_BLOCKERS, [self.label]).fetchall():
-            if user == dashboard_role(connection):
+            if user == role_name(connection, "dashboard"):
                 with suppress(psycopg.errors.InsufficientPrivilege):
                     connection.execute("SELECT pg_terminate_backend(%s)", [pid])
                     log(f"Ended the session of {user} (Postgres process {pid}), whose transaction was in the way")

@@ -11,7 +11,6 @@ from multiprocessing.connection import Connection
 
 import uvicorn
 
-from seedrank.jobs.context import Context
 from seedrank.progress import use_structured_lines
 from seedrank.web.app import create_app
 from seedrank.web.link import Link
@@ -22,12 +21,8 @@ MOST_CONNECTIONS = 4000
 def main(listener: int, pipe: int) -> None:
     use_structured_lines()
     service = Connection(pipe)
-    settings, demo = service.recv()
     link = Link()
-    context = Context(settings, demo=demo)
-    # The demo's would drop the folder that the service chose for the report.
-    context.settings = settings
-    app = create_app(context, link)
+    app = create_app(service.recv(), link)
 
     def listen_until_the_service_ends() -> None:
         try:

@@ -1,22 +1,22 @@
 """The JSON API. Each path calls the job that its command calls."""
 
-import time
 from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from seedrank.clock import now
-from seedrank.errors import InputError
 from seedrank.jobs.reads import reading, website
+from seedrank.jobs.reads.live import Bulletin
 from seedrank.jobs.reads.predicting import Question
-from seedrank.jobs.service import health
 from seedrank.web import fields, rooms, schemas
-from seedrank.web.faults import RefusedError
+from seedrank.web.faults import DATABASE_DOWN, RefusedError
 from seedrank.web.fields import AllowNew, Name, Racers
 from seedrank.web.limiting import LONGEST_NAME
-from seedrank.web.reads import reads_of
+from seedrank.web.reads import Reads, reads_of
 from seedrank.web.replies import Reply
 
 _FAULTS = {
@@ -28,7 +28,7 @@ _FAULTS = {
     429: "Too many requests. See `Retry-After`.",
     503: "The database or racetime.gg is down, or the answer is not ready. See `Retry-After`.",
 }
-_HEALTH_SECONDS = 5
+_HEALTH_KEPT_FOR, _HEALTH_WAIT_SECONDS = timedelta(seconds=5), 10
 _LONGEST_RACE_SECONDS = 72 * 3600
 
 LeagueName = Annotated[str, Path(max_length=LONGEST_NAME, examples=["main"])]
@@ -58,10 +58,10 @@ async def leaderboard(
     reads = reads_of(request)
 
     def job() -> Reply:
-        website.require_league(reads.context, league)
         if mode is not None:
-            return Reply.of_json(reading.mode_leaderboard(reads.context, mode, league).rows[:top])
-        return Reply.of_json(reading.leaderboard(reads.context, league).rows[:top])
+            rows = reading.mode_leaderboard(reads.reader, mode, league).rows[:top]
+            return Reply.of_rows(list[schemas.ModeStanding], rows)
+        return Reply.of_rows(list[schemas.Standing], reading.leaderboard(reads.reader, league).rows[:top])
 
     return (await reads.current(request, ("leaderboard", league, top, mode), job)).to(request)
 
@@ -72,10 +72,7 @@ async def leagues(request: Request) -> Response:
     reads = reads_of(request)
 
     def job() -> Reply:
-        try:
-            return Reply.of_json(reading.leagues(reads.context))
-        except (InputError, OSError):
-            raise RefusedError(503, "The configuration has a mistake. The service's log says where.") from None
+        return Reply.of_rows(list[schemas.League], website.leagues(reads.reader))
 
     return (await reads.current(request, "leagues", job)).to(request)
 
@@ -94,8 +91,8 @@ async def racer(
     reads = reads_of(request)
 
     def job() -> Reply:
-        website.require_league(reads.context, league)
-        return Reply.of_json(reading.racer(reads.context, name, league))
+        found = reading.racer(reads.reader, name, league)
+        return Reply.of_rows(schemas.RatedRacer if "fit_id" in found else schemas.UnratedRacer, found)
 
     return (await reads.current(request, ("racer", league, name), job)).to(request)
 
@@ -117,7 +114,7 @@ async def predict(
     reads, question = reads_of(request), Question(tuple(racer), allow_new, version, race, under_seconds, mode=mode)
 
     def job() -> Reply:
-        return Reply.of_json(fields.forecast(reads, league, question))
+        return Reply.of_rows(schemas.Forecast, fields.forecast(reads, league, question))
 
     key = ("predict", league, question)
     return (await reads.current(request, key, job, reads.forecasts, fields.cost(question))).to(request)
@@ -127,7 +124,8 @@ async def predict(
 async def open_rooms(request: Request) -> Response:
     """The listed rooms that are open in the leagues' categories."""
     found, reachable = await rooms.open_rooms(reads_of(request))
-    return Reply.of_json({"site_reachable": reachable, "rooms": list(map(asdict, found))}).to(request)
+    answer = {"site_reachable": reachable, "rooms": list(map(asdict, found))}
+    return Reply.of_rows(schemas.OpenRooms, answer).to(request)
 
 
 @router.get(
@@ -141,8 +139,8 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
         raise RefusedError(503, f"{watched.room.name} cannot be read at present, so its odds are out of date.")
     if not (forecast := watched.odds.forecast):
         raise RefusedError(409, str(watched.odds.frames[-1].refusal))
-    key = ("room", watched.odds.revision)
-    return (await reads.cached(request, key, lambda: Reply.of_json(forecast), reads.quick)).to(request)
+    key, job = ("room", watched.odds.revision), partial(Reply.of_rows, schemas.RoomForecast, forecast)
+    return (await reads.cached(request, key, job, reads.quick)).to(request)
 
 
 @router.get(
@@ -152,13 +150,23 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
 )
 async def health_check(request: Request) -> Response:
     """Fails when `seedrank status` would."""
-    reads = reads_of(request)
-    try:
-        key = ("health", time.monotonic() // _HEALTH_SECONDS)
-        status = await reads.current(request, key, lambda: health.status(reads.context), cost=0)
-        found = schemas.Health(healthy=status["healthy"], database=True, alarms=status["alarms"])
-    except RefusedError as refusal:
-        if refusal.status != 503:
-            raise
-        found = schemas.Health(healthy=False, database=False, alarms=[])
+    raised = await _alarms(reads_of(request))
+    alarms = [schemas.Alarm(kind=kind, subject=subject) for kind, subject in raised or ()]
+    found = schemas.Health(healthy=raised == (), database=raised is not None, alarms=alarms)
     return JSONResponse(found.model_dump(), 200 if found.healthy else 503, {"Cache-Control": "no-store"})
+
+
+async def _alarms(reads: Reads) -> tuple[tuple[str, str], ...] | None:
+    """Ask the service, since alarms rest on what the website may not read. None means that the database is down."""
+    since = now() - _HEALTH_KEPT_FOR
+
+    def is_fresh(bulletin: Bulletin) -> bool:
+        reads.link.wants_health = not (bulletin.health and bulletin.health.at >= since)
+        return not reads.link.wants_health
+
+    try:
+        await reads.marks()
+        health = (await reads.bulletin(is_fresh, _HEALTH_WAIT_SECONDS, DATABASE_DOWN)).health
+    except RefusedError:
+        return None
+    return health.alarms if health else None

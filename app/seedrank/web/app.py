@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from seedrank.jobs.context import Context
+from seedrank.jobs.reads.website import SiteSettings
 from seedrank.web import api, limiting, overlay, pages, report_files
 from seedrank.web.faults import RefusedError, refusal_for
 from seedrank.web.link import Link
@@ -22,10 +22,12 @@ _DESCRIPTION = f"""Ratings and forecasts of randomizer races. Everything is read
 
 Replies may gain fields. One address may make {limiting.REQUESTS.amount:,} requests in {limiting.WINDOW_SECONDS} s, of
 which {limiting.COMPUTATIONS.amount} may need a new answer."""
+# Any path that none of these has is a file of the report.
+ROUTERS = (api.router, overlay.router, pages.router)
 _ANSWERED_IN_JSON = ("/api/", "/frames/", "/healthz", "/openapi.json")
 
 
-def create_app(context: Context, link: Link) -> FastAPI:
+def create_app(settings: SiteSettings, link: Link) -> FastAPI:
     app = FastAPI(
         title="seedrank",
         version=version("seedrank"),
@@ -36,8 +38,8 @@ def create_app(context: Context, link: Link) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _refuse_as_routed, RequestValidationError: _refuse_as_invalid},
     )
-    app.state.reads = reads = Reads(context, link)
-    for router in (api.router, overlay.router, pages.router):
+    app.state.reads = reads = Reads(settings, link)
+    for router in ROUTERS:
         app.include_router(router)
     app.mount("/assets", StaticFiles(packages=[("seedrank.web", "assets"), ("seedrank.report", "assets")]))
     app.include_router(report_files.router)

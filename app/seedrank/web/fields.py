@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import StringConstraints
 
 from seedrank import text
-from seedrank.jobs.reads import predicting, website
+from seedrank.jobs.reads import predicting
 from seedrank.jobs.reads.live import Chance, chances_of
 from seedrank.jobs.reads.predicting import LARGEST_FIELD, Question
 from seedrank.records import Row
@@ -22,8 +22,7 @@ AllowNew = Annotated[bool, Query(description="Take unknown names as newcomers.")
 
 
 def forecast(reads: Reads, league: str, question: Question, at: datetime | None = None) -> Row:
-    website.require_league(reads.context, league)
-    return predicting.predict(reads.context, question, league, at)
+    return predicting.predict(reads.reader, question, league, at)
 
 
 def cost(question: Question) -> int:

@@ -15,6 +15,7 @@ class Link:
     def __init__(self) -> None:
         self.bulletin: Bulletin | None = None
         self.withheld: str | None = None
+        self.wants_health = False
         self._watched: set[str] = set()
         self._lock = threading.Lock()
 
@@ -28,9 +29,9 @@ class Link:
             with self._lock:
                 watched, self._watched = frozenset(self._watched), set()
             known = self.bulletin.odds if self.bulletin else {}
-            service.send(
-                Interest(watched, {name: each.revision for name, each in known.items() if each}, self.withheld)
-            )
+            revisions = {name: each.revision for name, each in known.items() if each}
+            wants_health, self.wants_health = self.wants_health, False
+            service.send(Interest(watched, revisions, self.withheld, wants_health))
             news: Bulletin = service.recv()
             self.bulletin = replace(news, odds={name: each or known[name] for name, each in news.odds.items()})
             if service.poll(_SECONDS_BETWEEN_EXCHANGES):

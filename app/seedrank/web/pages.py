@@ -25,6 +25,8 @@ from seedrank.web.replies import Reply
 from seedrank.web.report_files import report_file
 
 router = APIRouter(include_in_schema=False)
+_WAIT_SECONDS = 8.0
+_STARTING = "The service is starting. Ask again in a moment."
 
 
 class OverlayForm(Options):
@@ -39,17 +41,18 @@ class OverlayForm(Options):
 async def live(request: Request) -> Response:
     reads = reads_of(request)
     found, reachable = await rooms.open_rooms(reads)
-    return page("live", rooms=found, notice=None if reachable else SITE_DOWN, simulated=reads.context.demo).to(request)
+    notice = None if reachable else SITE_DOWN
+    return page("live", rooms=found, notice=notice, simulated=not reads.settings.racetime_url).to(request)
 
 
 @router.get("/live/{category}/{slug}")
 async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
     reads = reads_of(request)
     watched = await rooms.watch(reads, category, slug)
-    stale, settings = watched.is_stale(now()), reads.context.settings
+    stale, site = watched.is_stale(now()), reads.settings.racetime_url
 
     def job() -> Reply:
-        source = None if reads.context.demo else f"{str(settings.racetime_url).rstrip('/')}/{watched.room.name}"
+        source = site and f"{site}/{watched.room.name}"
         return page("room", room=watched.room, odds=watched.odds, stale=stale, source=source, simulated=not source)
 
     return (await reads.cached(request, ("room page", watched.odds.revision, stale), job, reads.quick)).to(request)
@@ -118,4 +121,6 @@ async def match(
 
 async def _leagues(request: Request) -> list[RatedLeague]:
     reads = reads_of(request)
-    return await reads.current(request, "rated leagues", lambda: website.rated_leagues(reads.context))
+    await reads.marks()
+    served = (await reads.bulletin(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)).leagues or ()
+    return await reads.current(request, ("rated leagues", served), lambda: website.rated_leagues(reads.reader, served))

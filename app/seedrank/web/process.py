@@ -1,6 +1,7 @@
 """Runs the website as a child of the service, so that neither's Python can hold up the other's."""
 
 import multiprocessing
+import os
 import socket
 import subprocess
 import sys
@@ -10,9 +11,10 @@ from contextlib import suppress
 
 from seedrank.errors import InputError
 from seedrank.jobs.reads.live import Bulletin, Interest
+from seedrank.jobs.reads.website import SiteSettings
 from seedrank.progress import log
 from seedrank.runtime import stopping
-from seedrank.settings import Settings, host_and_port
+from seedrank.settings import host_and_port
 
 _BACKLOG = 2048
 _SECONDS_BEFORE_A_RESTART = 1.0
@@ -31,11 +33,11 @@ class Website:
             raise InputError(f"Cannot listen on {address}: {cause}. Choose another address.") from None
         self.address = f"{address.rpartition(':')[0]}:{self._listener.getsockname()[1]}"
 
-    def start(self, settings: Settings, demo: bool, exchange: Callable[[Interest], Bulletin]) -> None:
-        threading.Thread(target=self._keep_running, args=(settings, demo, exchange), daemon=True).start()
+    def start(self, settings: SiteSettings, exchange: Callable[[Interest], Bulletin]) -> None:
+        threading.Thread(target=self._keep_running, args=(settings, exchange), daemon=True).start()
         log("website", url=f"http://{self.address}")
 
-    def _keep_running(self, settings: Settings, demo: bool, exchange: Callable[[Interest], Bulletin]) -> None:
+    def _keep_running(self, settings: SiteSettings, exchange: Callable[[Interest], Bulletin]) -> None:
         while not stopping.requested.is_set():
             ours, theirs = multiprocessing.Pipe()
             descriptors = (self._listener.fileno(), theirs.fileno())
@@ -43,11 +45,22 @@ class Website:
                 command = [sys.executable, "-P", "-m", __package__, *map(str, descriptors)]
                 # Linux may share the cores out by session, and writing the report must not use up the website's share.
                 child = subprocess.Popen(
-                    command, pass_fds=descriptors, stdin=subprocess.DEVNULL, start_new_session=True
+                    command,
+                    pass_fds=descriptors,
+                    stdin=subprocess.DEVNULL,
+                    env=_without_secrets(),
+                    start_new_session=True,
                 )
             with child, ours, suppress(EOFError, OSError):
-                ours.send((settings, demo))
+                ours.send(settings)
                 while True:
                     ours.send(exchange(ours.recv()))
             if not stopping.requested.wait(_SECONDS_BEFORE_A_RESTART):
                 log("website", status="failed", detail=f"Its process ended with code {child.returncode}. Restarting.")
+
+
+def _without_secrets() -> dict[str, str]:
+    """Return the environment less seedrank's settings, which hold the owner's login and the webhooks."""
+    return {
+        name: value for name, value in os.environ.items() if not (name.startswith("SEEDRANK_") or "PASSWORD" in name)
+    }

@@ -11,7 +11,6 @@ from cachetools import TTLCache
 from fastapi import Request
 
 from seedrank.errors import SetupError
-from seedrank.jobs.context import Context
 from seedrank.jobs.reads import website
 from seedrank.jobs.reads.live import Bulletin
 from seedrank.web.faults import DATABASE_DOWN, RefusedError
@@ -39,8 +38,8 @@ class Lane:
 
 
 class Reads:
-    def __init__(self, context: Context, link: Link) -> None:
-        self.context, self.link, self.limiter = context, link, Limiter()
+    def __init__(self, settings: website.SiteSettings, link: Link) -> None:
+        self.settings, self.reader, self.link, self.limiter = settings, settings.reader(), link, Limiter()
         self.quick, self.forecasts, self.files = Lane(2), Lane(1), Lane(1)
         self._looker = ThreadPoolExecutor(1)
         self._look: asyncio.Future[None] | None = None
@@ -100,7 +99,7 @@ class Reads:
     def _look_at_database(self) -> None:
         started = time.monotonic()
         try:
-            self._marks = website.marks(self.context)
+            self._marks = website.marks(self.reader)
             self.link.withheld = self._marks.withheld
         except SetupError:
             self._marks = None

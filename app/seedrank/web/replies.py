@@ -3,14 +3,19 @@
 import gzip
 import hashlib
 import json
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from fastapi import Request, Response
+from pydantic import TypeAdapter
 
 from seedrank.tabular import plain
 
 HTML = "text/html; charset=utf-8"
 _WORTH_COMPRESSING = 1000
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,12 @@ class Reply:
     def of(cls, body: bytes, media_type: str) -> "Reply":
         compressed = gzip.compress(body, 3) if len(body) > _WORTH_COMPRESSING else None
         return cls(body, compressed, media_type, f'W/"{hashlib.blake2b(body, digest_size=12).hexdigest()}"')
+
+    @classmethod
+    def of_rows(cls, schema: Hashable, value: object) -> "Reply":
+        """Reply with the fields that the schema lists, so that any other stays private."""
+        rows = _adapter(schema)
+        return cls.of_json(rows.dump_python(rows.validate_python(value)))
 
     @classmethod
     def of_json(cls, value: object) -> "Reply":

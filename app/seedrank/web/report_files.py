@@ -1,7 +1,9 @@
 """Serves the report's folder: only the files that seedrank wrote there, and none that may show a withheld name."""
 
+import asyncio
 import mimetypes
 import re
+import time
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
-from seedrank.report.folder import MANIFEST, written_names
+from seedrank.report.folder import MANIFEST, Edition, written_edition, written_names
 from seedrank.web.faults import SITE_DOWN, RefusedError
 from seedrank.web.reads import Reads, reads_of
 from seedrank.web.replies import HTML, Reply
@@ -29,16 +31,9 @@ async def report_file(request: Request, name: str) -> Response:
     reads = reads_of(request)
     if name.startswith("api/"):
         raise RefusedError(404, "The API has no such path. /openapi.json lists those that it has.")
-    notice = await _wait_until_safe(reads)
-    assert reads.context.settings.report_dir
-    folder = reads.context.settings.report_dir.expanduser()
+    folder = reads.settings.report_dir
+    edition, names, notice = await _safe_edition(reads, folder)
     name += "index.html" if not name or name.endswith("/") else ""
-    try:
-        written = (folder / MANIFEST).stat()
-        edition = (written.st_ino, written.st_mtime_ns)
-        names = _names(folder, edition)
-    except FileNotFoundError:
-        names = frozenset()
     if not names:
         raise RefusedError(503, "There is no report yet, since no league has a fit. The first may take some minutes.")
     if f"{name}/index.html" in names:
@@ -49,23 +44,34 @@ async def report_file(request: Request, name: str) -> Response:
     return (await reads.cached(request, key, lambda: _read(folder, name, notice), reads.files)).to(request)
 
 
-async def _wait_until_safe(reads: Reads) -> str | None:
-    """What is down, if anything. Nobody can be hidden while the database is, so the last look at it still holds."""
-    try:
-        withheld = (await reads.marks()).withheld
-    except RefusedError as refusal:
-        if not (bulletin := reads.link.bulletin) or reads.link.withheld not in (None, bulletin.report_withheld):
-            raise
-        return str(refusal)
-    current = await reads.bulletin(
-        lambda each: each.report_withheld in (withheld, reads.link.withheld), _WAIT_SECONDS, _REWRITING
-    )
-    return SITE_DOWN if False in current.reachable.values() else None
+async def _safe_edition(reads: Reads, folder: Path) -> tuple[Edition | None, frozenset[str], str | None]:
+    """Wait for a report that leaves out all that is withheld now. Return it, its files, and what is down."""
+    deadline, wanted = time.monotonic() + _WAIT_SECONDS, set[str]()
+    while True:
+        try:
+            wanted.add((await reads.marks()).withheld)
+            notice = SITE_DOWN if reads.link.bulletin and False in reads.link.bulletin.reachable.values() else None
+        except RefusedError as refusal:
+            # Nobody can be hidden while the database is down, so the last look at it still holds.
+            if not reads.link.withheld:
+                raise
+            wanted.add(reads.link.withheld)
+            notice = str(refusal)
+        try:
+            written = (folder / MANIFEST).stat()
+        except FileNotFoundError:
+            return None, frozenset(), notice
+        edition, names = _manifest(folder, (written.st_ino, written.st_mtime_ns))
+        if edition and edition.withheld in wanted:
+            return edition, names, notice
+        if time.monotonic() > deadline:
+            raise RefusedError(503, _REWRITING)
+        await asyncio.sleep(0.05)
 
 
 @lru_cache(1)
-def _names(folder: Path, edition: object) -> frozenset[str]:
-    return frozenset(written_names(folder))
+def _manifest(folder: Path, version: object) -> tuple[Edition | None, frozenset[str]]:
+    return written_edition(folder), frozenset(written_names(folder))
 
 
 def _read(folder: Path, name: str, notice: str | None) -> Reply:

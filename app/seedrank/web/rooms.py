@@ -45,7 +45,7 @@ async def watch(reads: Reads, category: str, slug: str) -> Watched:
 
     bulletin = await reads.bulletin(is_settled, _WAIT_SECONDS, "This room's odds are not ready. Ask again in a moment.")
     if (room := bulletin.rooms.get(name)) and (odds := bulletin.odds.get(name)):
-        return Watched(room, odds, timedelta(seconds=_STALE_TURNS * reads.context.settings.live_interval_seconds))
+        return Watched(room, odds, timedelta(seconds=_STALE_TURNS * reads.settings.live_interval_seconds))
     if bulletin.reachable.get(category.lower()) is False:
         raise RefusedError(503, SITE_DOWN)
     raise RefusedError(

@@ -1,4 +1,4 @@
-"""What `/openapi.json` says of each reply. Replies come from the commands' jobs, and tests hold the two together."""
+"""The fields of each reply. A reply holds these and no others, and `/openapi.json` describes them."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -15,27 +15,15 @@ class Fault(BaseModel):
     close_names: list[str] = Field(description="For an unknown name, those that may have been meant.")
 
 
-class Preview(BaseModel):
-    """What a configuration that is not stored yet would select."""
-
-    rule: str
-    race_count: int
-    races_gained: int
-    races_lost: int
-    left_out: dict[str, int]
-
-
 class League(BaseModel):
-    """A league that is configured but not stored yet has no `rule`, and none of the optional fields."""
-
     league: str
-    rule: str | None = Field(description="Which races count, in words.")
+    rule: str = Field(description="Which races count, in words.")
     model: str
-    category: str | None = None
-    history_from: str | None = None
-    race_count: int = 0
-    left_out: dict[str, int] = Field(default={}, description="Races that do not count, by reason.")
-    preview: Preview | None
+    category: str | None
+    history_from: str | None
+    race_count: int
+    left_out: dict[str, int] = Field(description="Listed races that do not count, by reason.")
+    preview: None = Field(default=None, description="Always null, since a service stores each edit by itself.")
 
 
 class Standing(BaseModel):
@@ -44,7 +32,7 @@ class Standing(BaseModel):
     league: str
     fit_id: int
     model: str
-    racer_id: str
+    racer_id: str = Field(description="The site's user id. For an imported racer, the digest in their page's address.")
     name: str
     discriminator: str | None = Field(description="The digits after `#` in the full name.")
     rank: int | None = Field(description="Among active racers who are not provisional.")

@@ -56,7 +56,7 @@ def lines(chances: Sequence[Chance]) -> list[Line]:
             "status": each.status or "running",
             "chance": chance(each),
             "share": round(each.p_next, 4),
-            "time": "" if each.status == "dnf" else text.duration(each.seconds_q50),
+            "time": "" if each.status == "dnf" else text.forecast_time(each.status, each.seconds_q50),
         }
         for each in chances
     ]
@@ -84,7 +84,7 @@ def points(frames: Sequence[Frame]) -> list[Point]:
             "p_win": round(each.p_win, 4),
             "expected": each.seconds_q50 and round(each.seconds_q50),
             "tip": f"{text.printable(each.label)} at {text.duration(seconds)}\n"
-            f"{text.chance(each.p_win)} to win, in {text.duration(each.seconds_q50)}",
+            f"{text.chance(each.p_win)} to win, in {text.forecast_time(each.status, each.seconds_q50)}",
         }
         for seconds, frame in by_clock.items()
         for each in frame.chances

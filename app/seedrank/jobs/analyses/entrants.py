@@ -96,8 +96,6 @@ def reading(
 
 def default_league(context: Context, connection: Connection) -> League | None:
     """Return the league that a command takes without --league, or None if no stored league is the default."""
-    # A fault in the configuration must be reported, and not be taken for a missing league.
-    context.config()
     try:
         return context.league(connection, None)
     except InputError:

@@ -12,11 +12,11 @@ from seedrank.clock import now
 from seedrank.errors import InputError
 from seedrank.jobs.analyses.entrants import EventSources, People, check_results, default_league, enter, with_results
 from seedrank.jobs.analyses.entry_list import SeedFinder
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.event_progress import Progress, progress_of, save_progress
 from seedrank.jobs.fits.games import game_modes
 from seedrank.jobs.fits.open_events import forecast_events
-from seedrank.jobs.selecting import adopt_points_rule, refresh_selections, stored_leagues
+from seedrank.jobs.selecting import adopt_points_rule, refresh_selections
 from seedrank.leagues.league import League, Name
 from seedrank.records import fold
 from seedrank.store import events

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from seedrank.jobs.context import stored_leagues
 from seedrank.jobs.lookup import find_race
-from seedrank.jobs.selecting import compute_selection, stored_leagues
+from seedrank.jobs.selecting import compute_selection
 from seedrank.leagues.league import League
 from seedrank.records import CountedRace, Race, Row
 from seedrank.sources.files.contests import NO_FINISH, Contest

@@ -7,11 +7,10 @@ from seedrank import text
 from seedrank.clock import now
 from seedrank.evaluation import backtest as evaluation
 from seedrank.evaluation.baselines import Baseline, reported_baselines
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.judging import studying
 from seedrank.jobs.fits.refit import fit_options, in_child
 from seedrank.jobs.lookup import source_of
-from seedrank.jobs.selecting import stored_leagues
 from seedrank.leagues.league import League
 from seedrank.leagues.rules import has_goal
 from seedrank.model.models import model_named

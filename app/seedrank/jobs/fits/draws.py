@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from seedrank.errors import FitError
 from seedrank.model.draws import Draws
 from seedrank.model.models import model_named
-from seedrank.model.packing import Packed, unpack
+from seedrank.model.packing import as_draws
 from seedrank.records import Row
 from seedrank.store import fits
 
@@ -25,7 +25,3 @@ def forecast_draws(connection: Connection, fit: Row, racer_ids: Collection[str],
         )
     seeds = fits.load_seed_draws(connection, fit["league"], seed) if seed else {}
     return as_draws(fits.load_draws(connection, fit["id"], "forecast", racer_ids), seeds)
-
-
-def as_draws(rows: dict[str | None, bytes], seeds: dict[str, bytes] | None = None) -> Draws:
-    return unpack(Packed(rows[None], {racer: content for racer, content in rows.items() if racer}, seeds or {}))

@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 from seedrank.clock import now
 from seedrank.errors import FitError, InputError
 from seedrank.evaluation.checks import checks
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.refit import fit_options, in_child, races_to_fit
-from seedrank.jobs.selecting import apply_config, stored_leagues
+from seedrank.jobs.selecting import apply_config
 from seedrank.leagues.league import League
 from seedrank.model.models import MODELS, model_named
 from seedrank.model.posterior import Posterior

@@ -13,12 +13,12 @@ from sqlalchemy import Connection
 from seedrank import text
 from seedrank.clock import now
 from seedrank.errors import FitError, SeedrankError, TooLittleDataError
-from seedrank.jobs.context import Context
-from seedrank.jobs.fits import ranking
+from seedrank.jobs import ranking
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.sampling import Findings, fit_and_summarise
 from seedrank.jobs.runs import describe, recorded
-from seedrank.jobs.selecting import apply_config, compute_selection, refresh_selections, stored_leagues
+from seedrank.jobs.selecting import apply_config, compute_selection, refresh_selections, withdraw_if_irreplaceable
 from seedrank.leagues.league import League
 from seedrank.model.models import model_named, python_source
 from seedrank.model.sampling.fitting import FitOptions
@@ -122,6 +122,7 @@ def publish(context: Context, league: str, fit_id: int, model: str, findings: Fi
         else:
             fits.make_current(connection, league, fit_id, findings.tables, model)
             ranking.restate(connection, [fit_id])
+            withdraw_if_irreplaceable(connection, league)
             analyze_grown_tables(connection)
     if reason:
         raise RejectedError(f"Fit {fit_id} of {league} was rejected, and any earlier fit stays current: {reason}")
@@ -155,9 +156,9 @@ def fingerprint_of(league: League, counted_digest: str | None, model: str) -> st
 
 
 def earlier_tries(connection: Connection, league: str, current: Row | None, fingerprint: str) -> list[Row]:
-    """Returns the unpublished fits of the same inputs, newest first. A fit that was stopped on purpose is no try."""
+    """Return the unpublished fits of the same inputs, newest first."""
     later = fits.unpublished_fits(connection, league, current["id"] if current else 0)
-    return [each for each in later if each["fingerprint"] == fingerprint and each["status"] != "stopped"]
+    return [each for each in later if each["fingerprint"] == fingerprint]
 
 
 def may_try_again(tries: Sequence[Row]) -> bool:

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from seedrank.clock import format_duration
+from seedrank.clock import format_result
 from seedrank.evaluation.checks import checks
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models import model_named
@@ -59,7 +59,7 @@ def _rejection(posterior: Posterior) -> str:
     times = Counter(posterior.dataset.seconds[posterior.dataset.finished].tolist())
     [(seconds, tied)] = times.most_common(1)
     if tied > max(2, _TIED_SHARE_WORTH_NAMING * times.total()):
-        reason += f" {tied / times.total():.0%} of finishes are tied at {format_duration(seconds)}."
+        reason += f" {tied / times.total():.0%} of finishes are tied at {format_result(seconds)}."
     return reason
 
 

@@ -6,10 +6,10 @@ from itertools import groupby
 
 from sqlalchemy import Connection
 
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.draws import can_forecast, forecast_draws
 from seedrank.jobs.lookup import source_of
-from seedrank.jobs.selecting import compute_selection, refresh_selections, stored_leagues
+from seedrank.jobs.selecting import compute_selection, refresh_selections
 from seedrank.records import Row, anonymised
 from seedrank.store import forecasts, races
 

@@ -16,6 +16,7 @@ from seedrank.records import Entry, Race, is_erased
 from seedrank.store import races
 from seedrank.store.privacy import erasure, traces
 from seedrank.store.privacy.digests import erased_id
+from seedrank.store.privacy.redaction import redact_goals
 
 Field = Sequence[Entry]
 _MOST_ROOMS_ASKED = 3
@@ -51,6 +52,7 @@ def save_races(connection: Connection, found: Sequence[Race], deleted: Set[str])
     before = {race.name: race.entries for race in _stored(connection, after)}
     departed = _accounts(entry for name in before for entry in _departed(before[name], after[name]))
     races.save_races(connection, found)
+    redact_goals(connection, after)
     unused = traces.unused(connection, departed - deleted) if departed else set()
     for name, field in before.items():
         traces.link_entries(connection, name, _owners(field, after[name], deleted, unused))

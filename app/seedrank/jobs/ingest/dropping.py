@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
-from seedrank.jobs.fits import ranking
+from seedrank.jobs import ranking
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.ingest.enforcing import enforce
 from seedrank.jobs.lookup import find_race
-from seedrank.jobs.selecting import stored_leagues
 from seedrank.leagues.league import League
 from seedrank.store import dropping, fits, races, sheets
 
@@ -57,7 +56,10 @@ def _plan(context: Context, connection: Connection, name: str, race: str | None)
         race = _imported_race(connection, league, race)
     elif seasons := [each.name for each in stored.values() if each.history_from == league.name]:
         raise InputError(f"{league.name} is the history of {' and '.join(seasons)}. Drop or change that first.")
-    comes_back = not race and any(each.name == league.name for each in context.config(stored).leagues)
+    config = context.last_good_config(connection)
+    # With no file, a league that is dropped leaves the stored configuration too.
+    configured = config.leagues if context.has_config_file or not config.named else ()
+    comes_back = not race and any(each.name == league.name for each in configured)
     missing = [each for each in sheets.load_missing(connection, league.name) if race and each != race]
     return Plan(league, race, dropping.losses(connection, league.name, race), comes_back, missing)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
 
-from seedrank.jobs.fits import ranking
+from seedrank.jobs import ranking
 from seedrank.jobs.selecting import refresh_selections
 from seedrank.records import Racer
 from seedrank.store import corrections, fits, leagues, races

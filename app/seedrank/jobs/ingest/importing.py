@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.scoring import score_arrivals
 from seedrank.jobs.ingest.loading import Imported, Loader, Permissions
 from seedrank.jobs.lookup import source_of
-from seedrank.jobs.selecting import check_config, refresh_selections, save_leagues, stored_leagues
+from seedrank.jobs.selecting import check_config, refresh_selections, save_config, save_leagues
 from seedrank.leagues.league import League
 from seedrank.records import fold
 from seedrank.sources.files.results.layouts import Hints
@@ -35,7 +35,7 @@ def import_results(
     """In a scraped league, names must be known racers or be listed in `new`. A dry run does it all, and rolls back."""
     with context.database.snapshot() as connection:
         known = stored_leagues(connection)
-        check_config(config := context.config(known))
+        check_config(config := context.config(connection))
         known |= {league.name: league for league in config.leagues}
         league = next((each for each in known.values() if fold(each.name) == fold(name)), None) or _new_league(name)
         usual_seconds = imports.median_finish(connection, source_of(league))
@@ -46,7 +46,7 @@ def import_results(
         if dry_run:
             connection.rollback()
             return done
-        save_leagues(connection, config.named)
+        save_config(connection, config)
         refresh_selections(connection)
     score_arrivals(context)
     forecast_events(context)

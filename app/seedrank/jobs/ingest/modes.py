@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from seedrank.jobs.selecting import stored_leagues
+from seedrank.jobs.context import stored_leagues
 from seedrank.leagues.modes import BY_GOAL, ModeRule, mode_of
 from seedrank.records import Race
 from seedrank.store import leagues, modes

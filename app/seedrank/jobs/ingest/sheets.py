@@ -15,7 +15,7 @@ from seedrank.jobs.ingest.loading import Loader, Permissions
 from seedrank.jobs.ingest.losses import ShrunkError
 from seedrank.jobs.lookup import source_of
 from seedrank.jobs.runs import describe, recorded
-from seedrank.jobs.selecting import refresh_selections, stored_leagues
+from seedrank.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League
 from seedrank.leagues.sheet import Sheet
 from seedrank.records import fold
@@ -36,7 +36,7 @@ _FILE = "The sheet"
 def poll_sheets(context: Context, name: str | None) -> dict[str, Tally]:
     """Of one league, or of all that are configured. A broken sheet does not keep the others from being read."""
     with context.database.snapshot() as connection:
-        leagues = [context.league(connection, name)] if name else context.config(stored_leagues(connection)).named
+        leagues = [context.league(connection, name)] if name else context.config(connection).named
     with context.database.changing() as connection:
         lost.expire(connection)
     tallies, failures = {}, []

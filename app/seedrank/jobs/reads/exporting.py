@@ -12,12 +12,13 @@ import xarray
 from seedrank import text
 from seedrank.errors import InputError
 from seedrank.jobs.context import Context
-from seedrank.jobs.fits.draws import as_draws, can_forecast
+from seedrank.jobs.fits.draws import can_forecast
 from seedrank.jobs.lookup import require_fit
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Draws, key_parts
 from seedrank.model.interface import Model
 from seedrank.model.models import model_named
+from seedrank.model.packing import as_draws
 from seedrank.model.sampling.sampler import CHAINS
 from seedrank.store import exports, fits, reads
 from seedrank.store.exports import FittedRace
@@ -45,6 +46,8 @@ def export(context: Context, out: Path, league: str | None = None, *, overwrite:
         fit = require_fit(connection, chosen)
         if not can_forecast(fit):
             raise InputError(f"Fit {fit['id']} is from an earlier version of {fit['model']}. Run `seedrank refit`.")
+        if fits.is_spoilt(connection, chosen.name):
+            raise InputError(f"Fit {fit['id']} holds a race that has been made secret. Run `seedrank refit`.")
         racer_ids = [row["racer_id"] for row in fits.load_shown_skills(connection, fit["id"])]
         labels, races = text.labels(reads.names(connection, racer_ids)), exports.fitted_races(connection, chosen.name)
         seeds = exports.load_every_seeds_draws(connection, chosen.name)

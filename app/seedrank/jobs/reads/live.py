@@ -57,7 +57,10 @@ def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> 
         )
         for number, label, racer in zip(numbers, labels, racers, strict=True)
     )
-    return tuple(sorted(chances, key=lambda c: (c.status == "dnf", not c.status, -c.p_next, c.seconds_q50 or 0)))
+    # A room lists its entrants in finishing order, so a tie must not keep that order.
+    return tuple(
+        sorted(chances, key=lambda c: (c.status == "dnf", not c.status, -c.p_next, c.seconds_q50 or 0, c.number))
+    )
 
 
 @dataclass(frozen=True)
@@ -92,11 +95,20 @@ class Interest:
     watched: frozenset[str]
     revisions: Mapping[str, int]
     withheld: str | None
+    wants_health: bool = False
+
+
+@dataclass(frozen=True)
+class Health:
+    """The kind and subject of each alarm at a moment, or None if the database could not be read."""
+
+    at: datetime
+    alarms: tuple[tuple[str, str], ...] | None
 
 
 @dataclass(frozen=True)
 class Bulletin:
-    """The answer. The odds and the report may be shown only while the database has the `withheld` they were made at."""
+    """The answer. Its odds may be shown only while the database has the `withheld` that they were made at."""
 
     rooms: Mapping[str, OpenRoom] = field(default_factory=dict)
     # None where the website has that revision already.
@@ -104,4 +116,6 @@ class Bulletin:
     # By category, whether its open rooms could be read at the last try; None before the first.
     reachable: Mapping[str, bool | None] = field(default_factory=dict)
     odds_withheld: str | None = None
-    report_withheld: str | None = None
+    # The names of the leagues that are served, the default first. None until they have been read.
+    leagues: tuple[str, ...] | None = None
+    health: Health | None = None

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Reader
 from seedrank.jobs.fits.draws import forecast_draws
 from seedrank.jobs.fits.lineups import Conditions, lineup_of
 from seedrank.jobs.lookup import directory, find_race, fit_at
@@ -22,7 +22,7 @@ from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
 from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
 from seedrank.model.models import model_named
-from seedrank.records import Racer, Row, fold
+from seedrank.records import Racer, Row, fold, public_id
 from seedrank.store import reads
 
 LARGEST_FIELD = 500
@@ -51,7 +51,7 @@ class Question:
     mode: str | None = None
 
 
-def predict(context: Context, question: Question, league: str | None = None, at: datetime | None = None) -> Row:
+def predict(context: Reader, question: Question, league: str | None = None, at: datetime | None = None) -> Row:
     """With `at`, from the fit that was current then."""
     with context.reading(league) as (connection, chosen):
         fit = fit_at(connection, chosen, at)
@@ -129,9 +129,9 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     groups = {racer: group for racer, group in reads.components(connection, league).items() if racer in ids}
     # Seeds' draws and matches are stored for the current fit alone.
     draws = forecast_draws(connection, fit, ids, conditions.seed if fit["is_current"] else None)
-    # Worked out in a fixed order, so that the order of asking changes no number.
+    # Worked out in a fixed order, so that neither the order of asking nor the kind of id changes a number.
     keys = [starter.racer_id or f"newcomer/{fold(starter.name)}/{n}" for n, starter in enumerate(starters)]
-    order = sorted(range(len(keys)), key=keys.__getitem__)
+    order = sorted(range(len(keys)), key=lambda n: public_id(keys[n]))
     back = np.argsort(order)
     lineup = lineup_of(fit, [keys[n] for n in order], conditions, len(keys) if len(keys) > 1 else math.nan)
     seconds = np.array([starters[n].seconds for n in order], dtype=float)

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from seedrank import explaining, text
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, Reader, stored_leagues
 from seedrank.jobs.lookup import choose_fit, directory, find_race, require_fit
 from seedrank.jobs.mode_lookup import find_mode
 from seedrank.jobs.readers import dashboard_session
-from seedrank.jobs.selecting import check_config, compute_selection, stored_leagues
+from seedrank.jobs.selecting import check_config, compute_selection
 from seedrank.leagues.config import lost_its_history
 from seedrank.leagues.league import League
 from seedrank.records import Row
@@ -43,14 +43,14 @@ class PastLeaderboard:
     rows: list[Row]
 
 
-def leaderboard(context: Context, league: str | None = None) -> Leaderboard:
+def leaderboard(context: Reader, league: str | None = None) -> Leaderboard:
     with context.reading(league) as (connection, chosen):
         fit, freshness = require_fit(connection, chosen), reads.view_rows(connection, "freshness", "1", chosen.name)[0]
         rows, weeks = reads.leaderboard(connection, chosen.name), movement.weeks(connection, chosen.name)
         return Leaderboard(chosen, fit, freshness, rows, weeks, modes.summaries(connection, chosen.name))
 
 
-def mode_leaderboard(context: Context, typed: str, league: str | None = None) -> ModeLeaderboard:
+def mode_leaderboard(context: Reader, typed: str, league: str | None = None) -> ModeLeaderboard:
     with context.reading(league) as (connection, chosen):
         fit, mode = require_fit(connection, chosen), find_mode(connection, chosen, typed)
         rated = {row["mode"] or "": row for row in modes.summaries(connection, chosen.name)}
@@ -70,11 +70,11 @@ def past_leaderboard(
         return PastLeaderboard(fit, reads.past_leaderboard(connection, fit["id"]))
 
 
-def racer(context: Context, name: str, league: str | None = None) -> Row:
+def racer(context: Reader, name: str, league: str | None = None) -> Row:
     """Their leaderboard row if they have one, why they are unranked, their week, and all results, newest first."""
     with context.reading(league) as (connection, chosen):
         found = directory(connection, chosen).require(name)
-        standing, fit = reads.standing(connection, chosen.name, found.id), fits.current_fit(connection, chosen.name)
+        standing, fit = reads.standing(connection, chosen.name, found.id), fits.shown_fit(connection, chosen.name)
         results = reads.entries_of_racer(connection, chosen.name, found.id)
         changes = movement.changes_of_racer(connection, chosen.name, found.id)
         week = movement.weeks(connection, chosen.name).get(found.id)
@@ -112,7 +112,7 @@ def leagues(context: Context, only: str | None = None) -> list[Row]:
     """Stored leagues. One that the configuration adds or edits has a `preview` of what it would select."""
     with context.database.snapshot() as connection:
         rows, stored = {row["league"]: row for row in reads.leagues(connection)}, stored_leagues(connection)
-        check_config(config := context.config(stored))
+        check_config(config := context.config(connection))
         configured = config.named or [each for each in config.leagues if each.name in stored or not stored]
         known = stored | {league.name: league for league in configured}
         edited = {league.name for league in configured if league != stored.get(league.name)}

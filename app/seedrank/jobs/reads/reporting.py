@@ -1,5 +1,7 @@
 """`report`: writes the static site, and keeps a service's copy of it current."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -8,16 +10,18 @@ from sqlalchemy import Connection
 
 from seedrank.clock import now
 from seedrank.errors import InputError
-from seedrank.jobs.context import Context
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.lookup import require_fit
-from seedrank.jobs.runs import recorded
-from seedrank.jobs.selecting import adopt_points_rule, served_leagues, stored_leagues
-from seedrank.leagues.league import MAIN, League
+from seedrank.jobs.runs import SERVED_REPORT, recorded
+from seedrank.jobs.selecting import adopt_points_rule, served_leagues
+from seedrank.leagues.league import League
+from seedrank.progress import log
 from seedrank.report import folder
 from seedrank.report.league import LeagueReport
 from seedrank.report.site import site_files
-from seedrank.store import report_reads
+from seedrank.store import fits, report_reads
 from seedrank.store.bulk import digest
+from seedrank.store.marks import read_marks
 from seedrank.text import counted
 
 
@@ -29,37 +33,41 @@ class Report:
 
 
 def report(context: Context, out: Path, league: str | None = None) -> Report:
-    """Of one league, or of all that are served and have a fit."""
+    """Write the report of one league, or of all that are served and have a fit."""
     with context.database.snapshot() as connection:
-        chosen = _chosen_leagues(context, connection, league)
-    for each in chosen:
-        adopt_points_rule(context, each.name)
+        if league:
+            names = [require_fit(connection, context.league(connection, league))["league"]]
+        elif not (names := [name for name in served_leagues(context, connection) if fits.shown_fit(connection, name)]):
+            raise InputError("No league has a fit to report yet. Run `seedrank run`, or `seedrank refit`.")
+    try:
+        for name in names:
+            adopt_points_rule(context, name)
+    except (InputError, OSError) as error:
+        log(f"The report uses the last good configuration. {error}")
     with context.database.lock("report") as backend_pid:
         assert backend_pid
-        return _write(context, out, league, backend_pid)
+        return _write(context, out, names, league or "all leagues", backend_pid)
 
 
-def keep_current(context: Context, *, wait: bool = False) -> None:
-    """Rewrites SEEDRANK_REPORT_DIR, if it is set and what it shows has changed."""
+def keep_current(context: Context, leagues: Sequence[League], *, wait: bool = False) -> None:
+    """Rewrite SEEDRANK_REPORT_DIR, if it is set and what it shows of these leagues has changed."""
     if not (out := context.settings.report_dir):
         return
     with context.database.lock("report", wait=wait) as backend_pid:
         if not backend_pid:
             return
-        with context.database.snapshot() as connection:
-            fitted = _fitted_leagues(context, connection)
-            state, written = _state(connection, fitted), folder.written_state(out)
-        if fitted and state != written:
-            _write(context, out, None, backend_pid)
-        elif written not in (None, state):
-            # The last league has gone, and its pages go too.
-            folder.replace(out, [], state)
+        names, written = [league.name for league in leagues], folder.written_edition(out)
+        with context.database.public_snapshot() as connection:
+            edition = _edition(connection, fitted := _fitted(connection, names))
+        # When the last league has gone, its pages go too.
+        if edition != written and (fitted or written):
+            _write(context, out, names, SERVED_REPORT, backend_pid)
 
 
-def _write(context: Context, out: Path, league: str | None, backend_pid: int) -> Report:
-    with context.database.snapshot() as connection:
-        chosen = _chosen_leagues(context, connection, league)
-        state = _state(connection, chosen)
+def _write(context: Context, out: Path, names: Sequence[str], subject: str, backend_pid: int) -> Report:
+    """Write the report. If a served one fails, delete the earlier one where it may show what is now withheld."""
+    with context.database.public_snapshot() as connection:
+        edition = _edition(connection, chosen := _fitted(connection, names))
         shown = [
             LeagueReport(
                 each.name,
@@ -69,32 +77,27 @@ def _write(context: Context, out: Path, league: str | None, backend_pid: int) ->
             )
             for each in chosen
         ]
-    with recorded(context, "report", league or "all leagues", backend_pid) as run:
-        written = folder.replace(out, site_files(shown, now(), simulated=context.demo), state)
-        page_count = sum(name.endswith(".html") for name in written)
-        run.detail = f"Wrote {counted(page_count, 'page')}."
+    try:
+        with recorded(context, "report", subject, backend_pid) as run:
+            written = folder.replace(out, site_files(shown, now(), simulated=context.demo) if shown else [], edition)
+            page_count = sum(name.endswith(".html") for name in written)
+            run.detail = f"Wrote {counted(page_count, 'page')}."
+    except Exception:
+        with suppress(OSError):
+            earlier = folder.written_edition(out)
+            if subject == SERVED_REPORT and earlier and earlier.withheld != edition.withheld:
+                folder.remove_files(out)
+        raise
     return Report(out.expanduser().absolute() / "index.html", [each.name for each in chosen], page_count)
 
 
-def _chosen_leagues(context: Context, connection: Connection, name: str | None) -> list[League]:
-    if name:
-        league = context.league(connection, name)
-        require_fit(connection, league)
-        return [league]
-    if fitted := _fitted_leagues(context, connection):
-        return fitted
-    raise InputError("No league has a fit to report yet. Run `seedrank run`, or `seedrank refit`.")
+def _fitted(connection: Connection, names: Sequence[str]) -> list[League]:
+    stored = stored_leagues(connection)
+    return [stored[name] for name in names if fits.shown_fit(connection, name)]
 
 
-def _fitted_leagues(context: Context, connection: Connection) -> list[League]:
-    """The default league comes first, and so is the front page."""
-    served, default = served_leagues(context, connection), context.config(stored_leagues(connection)).default_league
-    fitted = [served[name] for name in report_reads.fitted_leagues(connection) if name in served]
-    return sorted(fitted, key=lambda league: league.name != (default or MAIN))
-
-
-def _state(connection: Connection, leagues: list[League]) -> str:
+def _edition(connection: Connection, leagues: list[League]) -> folder.Edition:
     states = [
         (each.name, each.eligibility, each.points, report_reads.state_of(connection, each.name)) for each in leagues
     ]
-    return digest((version("seedrank"), states))
+    return folder.Edition(digest((version("seedrank"), states)), read_marks(connection).withheld)

@@ -9,7 +9,7 @@ from seedrank.jobs.context import Context
 from seedrank.jobs.fits.games import Games, game_modes
 from seedrank.jobs.lookup import require_fit
 from seedrank.jobs.reads.predicting import Question, conditions_of, starters_of
-from seedrank.records import Row, fold
+from seedrank.records import Row, fold, public_id
 from seedrank.store import reads
 
 
@@ -26,7 +26,7 @@ def predict_series(
         fit, starters = require_fit(connection, chosen), starters_of(connection, chosen, question)
         in_order, fitted = game_modes(connection, chosen, modes, best_of), reads.components(connection, chosen.name)
         # Worked out in a fixed order, so that the order of asking changes no number.
-        pair = sorted(starters, key=lambda each: (each.racer_id or "", fold(each.name)))
+        pair = sorted(starters, key=lambda each: (public_id(each.racer_id or ""), fold(each.name)))
         games = Games(connection, fit, [each.racer_id for each in pair])
         chances = games.of_series(best_of, in_order, conditions_of(connection, chosen, question))
     racers = []

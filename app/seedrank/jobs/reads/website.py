@@ -1,18 +1,39 @@
 """The reads that only the website makes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from seedrank import text
-from seedrank.errors import UnknownError
-from seedrank.jobs.context import Context
-from seedrank.jobs.selecting import served_leagues
-from seedrank.leagues.league import MAIN
+from seedrank.jobs.context import Context, PublicReader
+from seedrank.jobs.readers import website_connection
+from seedrank.records import Row
 from seedrank.sources.racetime import room_name
 from seedrank.store import fits, modes, reads
-from seedrank.store.leagues import load_leagues
+from seedrank.store.database import Database
 from seedrank.store.marks import Marks, read_marks
 
-__all__ = ["Marks", "RatedLeague", "marks", "rated_leagues", "require_league", "room_name"]
+__all__ = ["Marks", "RatedLeague", "SiteSettings", "leagues", "marks", "rated_leagues", "room_name"]
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    """All that the website's process is told. The demo has no `racetime_url`, since its rooms exist nowhere."""
+
+    connection: str
+    report_dir: Path
+    racetime_url: str | None
+    live_interval_seconds: float
+
+    @classmethod
+    def of(cls, context: Context) -> "SiteSettings":
+        settings = context.settings
+        assert settings.report_dir
+        site = None if context.demo else str(settings.racetime_url).rstrip("/")
+        return cls(website_connection(context), settings.report_dir.expanduser(), site, settings.live_interval_seconds)
+
+    def reader(self) -> PublicReader:
+        return PublicReader(Database(lambda: self.connection))
 
 
 @dataclass(frozen=True)
@@ -24,28 +45,25 @@ class RatedLeague:
     modes: list[str]
 
 
-def marks(context: Context) -> Marks:
-    with context.database.snapshot() as connection:
+def marks(reader: PublicReader) -> Marks:
+    with reader.database.public_snapshot() as connection:
         return read_marks(connection)
 
 
-def rated_leagues(context: Context) -> list[RatedLeague]:
-    """Those that are served and have a fit."""
-    with context.database.snapshot() as connection:
-        names = [name for name in served_leagues(context, connection) if fits.current_fit(connection, name)]
+def leagues(reader: PublicReader) -> list[Row]:
+    with reader.database.public_snapshot() as connection:
+        return reads.leagues(connection)
+
+
+def rated_leagues(reader: PublicReader, served: Sequence[str]) -> list[RatedLeague]:
+    """Return those of the served leagues that have a fit."""
+    with reader.database.public_snapshot() as connection:
         return [
             RatedLeague(
                 name,
                 list(map(text.full_name, reads.leaderboard(connection, name))),
                 modes.raced_modes(connection, name),
             )
-            for name in sorted(names, key=lambda name: name != MAIN)
+            for name in served
+            if fits.shown_fit(connection, name)
         ]
-
-
-def require_league(context: Context, name: str) -> None:
-    """Raises UnknownError in words that suit an address rather than a command."""
-    with context.database.snapshot() as connection:
-        stored = tuple(load_leagues(connection))
-    if name.casefold() not in map(str.casefold, stored):
-        raise UnknownError(f"There is no league {name!r}.", stored)

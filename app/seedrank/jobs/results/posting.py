@@ -24,6 +24,7 @@ from seedrank.runtime import stopping
 from seedrank.sources.discord import RefusedError, UnconfirmedError, Webhook
 from seedrank.store import movement, reads, result_messages
 from seedrank.store.bulk import digest
+from seedrank.store.database import as_public
 from seedrank.store.result_messages import Message, State, Subject
 
 # After this many it looks again, so that a new race need not wait for a long run of edits.
@@ -131,7 +132,8 @@ class _Channel:
 
     def _draft(self, connection: Connection, subject: Subject, league: str) -> _Draft:
         named = result_messages.load_named(connection, subject.race)
-        return _Draft(subject, league, self._content(connection, subject, league), named)
+        with as_public(connection):
+            return _Draft(subject, league, self._content(connection, subject, league), named)
 
     def _content(self, connection: Connection, subject: Subject, league: str) -> str:
         assert subject.race

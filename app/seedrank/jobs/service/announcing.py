@@ -18,7 +18,7 @@ def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
         if not held:
             return
         with context.database.snapshot() as connection:
-            raised, known = alarms(connection, leagues, now()), job_runs.load_alarms(connection)
+            raised, known = alarms(context, connection, leagues, now()), job_runs.load_alarms(connection)
         for alarm in raised:
             was = known.pop((alarm.kind, alarm.subject), None)
             if not was:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from seedrank.clock import now
 from seedrank.demo.live import serving_live_demo
+from seedrank.errors import SetupError
 from seedrank.jobs.context import Context
 from seedrank.jobs.ingest.sync import sites
-from seedrank.jobs.reads.live import Bulletin, Interest
+from seedrank.jobs.reads.live import Bulletin, Health, Interest
 from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.service.following import Follower
+from seedrank.jobs.service.health import alarms
 from seedrank.jobs.service.live_odds import LiveOdds
 from seedrank.leagues.league import League
 from seedrank.runtime import stopping
@@ -19,6 +22,7 @@ from seedrank.store.marks import Marks, read_marks
 
 Guard = Callable[[str, Callable[[], Any]], None]
 _DEMO_INTERVAL_SECONDS = 2.0
+_SECONDS_AFTER_A_FAILURE = 10.0
 
 
 @contextmanager
@@ -49,6 +53,8 @@ class Broadcast:
         self._reported: Marks | None = None
         self._report_due = 0.0
         self._asked_withheld: str | None = None
+        self._served: tuple[str, ...] | None = None
+        self._health: Health | None = None
 
     def start(self, guarded: Guard) -> None:
         self._begin("rooms", self._follow_rooms, guarded)
@@ -76,6 +82,8 @@ class Broadcast:
         if interest.withheld != self._asked_withheld:
             self._asked_withheld = interest.withheld
             self.catch_up()
+        if interest.wants_health:
+            self._health = self._check_health()
         # The mark is read before the odds, so that they are at least as new.
         withheld, odds = self._odds.withheld, self._odds.odds.copy()
         return Bulletin(
@@ -83,7 +91,8 @@ class Broadcast:
             {name: None if each.revision == interest.revisions.get(name) else each for name, each in odds.items()},
             self._follower.reachable.copy(),
             withheld,
-            self._reported.withheld if self._reported else None,
+            self._served,
+            self._health,
         )
 
     def _begin(self, name: str, target: Callable[..., None], *arguments: object) -> None:
@@ -96,7 +105,9 @@ class Broadcast:
             self._repeat(guarded, "rooms", lambda: self._follower.turn(self._leagues(), *clients))
 
     def _work_out_odds(self) -> None:
-        if self._odds.turn(self._leagues()):
+        leagues = self._leagues()
+        self._served = tuple(league.name for league in leagues)
+        if self._odds.turn(leagues):
             self._wakes["odds"].set()
 
     def _catch_up_report(self) -> None:
@@ -105,9 +116,19 @@ class Broadcast:
             marks = read_marks(connection)
         was = self._reported
         if not was or (marks.withheld, marks.fits) != (was.withheld, was.fits) or time.monotonic() > self._report_due:
-            self._report_due = time.monotonic() + self._context.settings.refit_interval_seconds
-            keep_current(self._context, wait=True)
-            self._reported = marks
+            interval = self._context.settings.refit_interval_seconds
+            self._reported, self._report_due = marks, time.monotonic() + min(interval, _SECONDS_AFTER_A_FAILURE)
+            keep_current(self._context, self._leagues(), wait=True)
+            self._report_due = time.monotonic() + interval
+
+    def _check_health(self) -> Health:
+        try:
+            leagues = self._leagues()
+            with self._context.database.snapshot() as connection:
+                raised = alarms(self._context, connection, leagues, now())
+        except SetupError:
+            return Health(now(), None)
+        return Health(now(), tuple((alarm.kind, alarm.subject) for alarm in raised))
 
     def _repeat(self, guarded: Guard, name: str, job: Callable[[], None]) -> None:
         while not stopping.requested.is_set():

@@ -55,7 +55,9 @@ class Followed:
 
     def shown(self) -> OpenRoom:
         room, league = self.summary, self.counted_by[0].name if self.counted_by else None
-        facts = (room.name, room.state, room.goal, room.started_at, room.entrant_count)
+        # A custom goal is anyone's free text, and can name a hidden racer.
+        goal = "Custom goal" if room.custom_goal else room.goal
+        facts = (room.name, room.state, goal, room.started_at, room.entrant_count)
         return OpenRoom(*facts, league, self.reason, bool(self.timeline), self.checked_at)
 
 

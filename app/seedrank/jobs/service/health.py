@@ -1,6 +1,6 @@
 """`status`, and the alarms behind its exit code."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
@@ -8,14 +8,16 @@ from pydantic import HttpUrl
 from sqlalchemy import Connection
 
 from seedrank.clock import now
-from seedrank.jobs.context import Context
+from seedrank.errors import InputError
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.results.uneditable import uneditable_messages
+from seedrank.jobs.runs import SERVED_REPORT, describe
 from seedrank.jobs.schedules import due_at
-from seedrank.jobs.selecting import served_leagues, stored_leagues
+from seedrank.jobs.selecting import check_config, served_leagues
 from seedrank.leagues.collapse import RACES_TO_LOOK_AT, collapse
 from seedrank.leagues.league import League
 from seedrank.records import Row
-from seedrank.store import crawls, fits, reads, sheets, webhooks
+from seedrank.store import crawls, fits, job_runs, reads, sheets, webhooks
 from seedrank.text import counted
 
 LONGEST_WAIT = timedelta(hours=1)
@@ -35,7 +37,7 @@ def status(context: Context, league: str | None = None) -> Row:
     with context.database.snapshot() as connection:
         chosen = [context.league(connection, league)] if league else list(stored_leagues(connection).values())
         served = served_leagues(context, connection)
-        raised = alarms(connection, chosen if league else served.values(), now())
+        raised = alarms(context, connection, chosen if league else list(served.values()), now())
         return {
             "healthy": not raised,
             "alarms": [asdict(alarm) for alarm in raised],
@@ -62,8 +64,22 @@ def _league_status(connection: Connection, league: League) -> Row:
     }
 
 
-def alarms(connection: Connection, leagues: Iterable[League], at: datetime) -> list[Alarm]:
-    return list(dict.fromkeys(alarm for league in leagues for alarm in _alarms_of(connection, league, at)))
+def alarms(context: Context, connection: Connection, leagues: Sequence[League], at: datetime) -> list[Alarm]:
+    """Return the alarms of some leagues. Those of the whole service are raised under the first league's name."""
+    shared = _alarms_of_the_service(context, connection, leagues[0].name if leagues else "seedrank", at)
+    return list(
+        dict.fromkeys([*shared, *(alarm for league in leagues for alarm in _alarms_of(connection, league, at))])
+    )
+
+
+def _alarms_of_the_service(context: Context, connection: Connection, subject: str, at: datetime) -> Iterator[Alarm]:
+    try:
+        check_config(context.config(connection))
+    except (InputError, OSError) as error:
+        yield Alarm("configuration_invalid", subject, f"{describe(error)} The last good configuration stays in force.")
+    # A service tries again every minute, so an older failure is of a folder that is no longer kept.
+    if cause := job_runs.latest_failure(connection, "report", SERVED_REPORT, at - LONGEST_WAIT):
+        yield Alarm("report_failing", subject, f"The report cannot be written: {cause}")
 
 
 def _alarms_of(connection: Connection, league: League, at: datetime) -> Iterator[Alarm]:

@@ -17,7 +17,8 @@ from seedrank.jobs.reads.live import Chance, Frame, RoomOdds, chances_of
 from seedrank.jobs.reads.timelines import LONGEST_DELAY, Timeline
 from seedrank.jobs.service.following import Followed, Follower
 from seedrank.leagues.league import League
-from seedrank.records import Row
+from seedrank.records import Row, public_id
+from seedrank.report.addresses import namesake_tag
 from seedrank.sources.racetime import Room
 from seedrank.store import fits, races
 from seedrank.store.marks import read_marks
@@ -109,9 +110,10 @@ class LiveOdds:
         if refusal := rooms.refusal(room) or (not rooms.field_of(room) and rooms.nobody_races(room)):
             return replace(frame, refusal=refusal), None
         try:
-            with self._context.database.snapshot() as connection:
+            with self._context.database.public_snapshot() as connection:
+                shown = {account: racer and public_id(racer) for account, racer in reel.shown.items()}
                 fit = fit_at(connection, league, (room.started_at or now()) if at == timelines.ALWAYS else at)
-                forecast = rooms.forecast_room(connection, league, fit, room, followed.seed, reel.shown, at)
+                forecast = rooms.forecast_room(connection, league, fit, room, followed.seed, shown, at)
         except (InputError, FitError) as error:
             return replace(frame, refusal=str(error)), None
         chances = _chances(room, forecast, reel.numbers)
@@ -131,7 +133,10 @@ def _kept(
 def _chances(room: Room, forecast: Row, numbers: dict[object, int]) -> tuple[Chance, ...]:
     pairs = list(zip(rooms.field_of(room), forecast["racers"], strict=True))
     named = [racer | {"discriminator": e.racer.discriminator} for e, racer in pairs if e.racer and racer["racer_id"]]
-    labels, deleted = text.labels(named), itertools.count()
+    labels, deleted = text.labels(named, namesake_tag), itertools.count()
     accounts = [entrant.racer.id if entrant.racer else next(deleted) for entrant, _ in pairs]
     names = [labels.get(racer["racer_id"], racer["name"]) for _, racer in pairs]
-    return chances_of(forecast, names, [numbers.setdefault(each, len(numbers)) for each in accounts])
+    # A room lists its entrants in finishing order, which a delayed frame must not give away.
+    for account, _ in sorted(zip(accounts, names, strict=True), key=lambda pair: (pair[1], str(pair[0]))):
+        numbers.setdefault(account, len(numbers))
+    return chances_of(forecast, names, [numbers[each] for each in accounts])

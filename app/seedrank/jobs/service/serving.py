@@ -14,8 +14,8 @@ from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from seedrank.clock import now
-from seedrank.errors import TooLittleDataError
-from seedrank.jobs.context import Context
+from seedrank.errors import InputError, TooLittleDataError
+from seedrank.jobs.context import Context, stored_leagues
 from seedrank.jobs.fits.draws import can_forecast
 from seedrank.jobs.fits.open_events import forecast_events
 from seedrank.jobs.fits.refit import earlier_tries, fingerprint_of, may_try_again, refit_holding_lock
@@ -27,10 +27,11 @@ from seedrank.jobs.reads.reporting import keep_current
 from seedrank.jobs.results.posting import post_results
 from seedrank.jobs.runs import describe, was_logged
 from seedrank.jobs.schedules import due_at
-from seedrank.jobs.selecting import apply_config, refresh_selections, served_leagues
+from seedrank.jobs.selecting import apply_config, check_config, refresh_selections, save_config, served_leagues
 from seedrank.jobs.service.announcing import announce_alarms
 from seedrank.jobs.service.broadcasting import Broadcast
-from seedrank.leagues.league import MAIN, League
+from seedrank.leagues.config import Config
+from seedrank.leagues.league import League
 from seedrank.progress import log
 from seedrank.runtime import stopping
 from seedrank.store import crawls, fits, leagues, reads, schema
@@ -54,7 +55,7 @@ class Service:
         self._running = 0
         self._idle = threading.Condition()
         self._fit_slots = threading.Semaphore(FITS_AT_ONCE)
-        self.broadcast = Broadcast(context, self._leagues_by_precedence, self._on_race_end)
+        self.broadcast = Broadcast(context, self._leagues, self._on_race_end)
         # A job that is still running when its turn comes again is no news.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
         self._scheduler = BackgroundScheduler(
@@ -68,7 +69,7 @@ class Service:
         self._every(self._settings.refit_interval_seconds, "events", self.forecast_events)
         if not self._settings.http_address:
             # With a website, the broadcast keeps the report, and has to know how current it is.
-            self._every(self._settings.refit_interval_seconds, "report", partial(keep_current, self._context))
+            self._every(self._settings.refit_interval_seconds, "report", self.write_report)
         if self._settings.results_webhook_url:
             # A second turn queues behind the first, so that no wake is lost.
             self._every(self._settings.refit_interval_seconds, "results", self.post_results, 2)
@@ -160,6 +161,9 @@ class Service:
         while forecast_events(self._context):
             self._wake("report")
 
+    def write_report(self) -> None:
+        keep_current(self._context, self._leagues())
+
     def post_results(self) -> None:
         post_results(self._context, self._config.default_league, self._config)
 
@@ -167,21 +171,28 @@ class Service:
         with self._context.database.snapshot() as connection:
             return list(served_leagues(self._context, connection, self._config).values())
 
-    def _leagues_by_precedence(self) -> list[League]:
-        return sorted(self._leagues(), key=lambda league: league.name != (self._config.default_league or MAIN))
-
     def _on_race_end(self, category: str, counted_by: Sequence[League]) -> None:
         if not (counted_by and all(league.schedule for league in counted_by)):
             self._scheduler.add_job(self._guarded, args=[f"sync {category}", partial(self.sync_at_once, category)])
 
     def _reload_config(self) -> None:
-        """A broken file leaves the last good configuration in force."""
+        """Store the configuration again if its file has changed, or if a command has stored other leagues over it."""
+        try:
+            with self._context.database.snapshot() as connection:
+                check_config(config := self._context.config(connection))
+        except (InputError, OSError):
+            self._store_config(self._config)
+            raise
+        self._store_config(config)
+
+    def _store_config(self, config: Config) -> None:
         with self._context.database.snapshot() as connection:
-            stored = leagues.load_leagues(connection)
-        missing = any(league.name not in stored for league in self._config.leagues)
-        if self._context.config(stored) != self._config or missing:
-            self._config = apply_config(self._context, syncing=True)
-            log("configuration", status="ok", leagues=[league.name for league in self._config.leagues])
+            stored = stored_leagues(connection)
+        if config != self._config or any(stored.get(league.name) != league for league in config.leagues):
+            with self._context.database.changing() as connection:
+                save_config(connection, config, with_built_in=True)
+            self._config = config
+            log("configuration", status="ok", leagues=[league.name for league in config.leagues])
             self._schedule_polls()
             self._wake("refit")
 
@@ -218,9 +229,8 @@ class Service:
                 fits.confirm_fit(connection, current["id"], stored.revision)
                 return False
             since = reads.view_rows(connection, "freshness", "1", league.name)[0]["waiting_since"]
-            on_schedule = not (current and can_forecast(current)) or now() >= due_at(
-                league.schedule, since or current["ended_at"]
-            )
+            can_wait = current and can_forecast(current) and not fits.is_spoilt(connection, league.name)
+            on_schedule = not (current and can_wait) or now() >= due_at(league.schedule, since or current["ended_at"])
             return on_schedule and may_try_again(earlier_tries(connection, league.name, current, fingerprint))
 
     def _publish_early(self, seconds_left: float) -> None:

@@ -25,6 +25,7 @@ from python_calamine import (
 )
 
 from seedrank.records import fold
+from seedrank.runtime import stopping
 from seedrank.sources.files.cells import MAX_FILE_MEBIBYTES, Grid, Merge
 from seedrank.sources.files.faults import FileError
 
@@ -46,7 +47,8 @@ def sheets_as_grids(file: str, content: bytes, wanted: str | None) -> list[Grid]
     command = [sys.executable, "-P", "-m", __name__, json.dumps(wanted)]
     try:
         child = subprocess.run(command, input=content, capture_output=True, timeout=_PATIENCE_SECONDS, check=True)
-    except subprocess.SubprocessError:
+    except subprocess.SubprocessError as error:
+        stopping.check_child(getattr(error, "returncode", 0))
         raise FileError.plain(
             f"{file} has too many cells to read. Delete stray cells far from the table, or save it as 'CSV UTF-8'."
         ) from None

@@ -4,7 +4,6 @@ Its row stays, nameless and hidden, under a digest of its id. So its entries kee
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
 
 from sqlalchemy import Connection, select
 
@@ -15,7 +14,7 @@ from seedrank.store.keys import change_keys
 from seedrank.store.privacy.digests import digests_of, erased_id
 from seedrank.store.tables.archive import racers
 
-_NAMELESS = {"name": "", "discriminator": None, "url": None, "hidden": True}
+_NAMELESS = {"name": "", "discriminator": None, "url": None, "id_digest": None, "hidden": True}
 
 
 def erase(connection: Connection, ids: Collection[str]) -> set[str]:
@@ -34,4 +33,4 @@ def erased_among(connection: Connection, found: Sequence[Racer]) -> dict[str, Ra
 
 
 def restore(connection: Connection, returning: dict[str, Racer]) -> None:
-    change_keys(connection, racers, {row: asdict(racer) for row, racer in returning.items()})
+    change_keys(connection, racers, {row: races.racer_row(racer) for row, racer in returning.items()})

@@ -54,7 +54,7 @@ def masked(text: str, everyone: Names, involved: Names) -> str:
 
 def _mentions(text: str, names: Names) -> Iterator[tuple[int, int, str]]:
     """Whole words from the left, the longest name first, so that `Ed Lee` is no mention of `Ed`."""
-    breaks = [0, *(at for at, pair in enumerate(pairwise(text), 1) if not all(map(_joins, pair))), len(text)]
+    breaks = [0, *(at for at, pair in enumerate(pairwise(text), 1) if _is_break(*pair)), len(text)]
     ends, reached = [end for end in reversed(breaks) if end and not text[end - 1].isspace()], 0
     for start in breaks[:-1]:
         if text.startswith(MASK, start):
@@ -66,6 +66,14 @@ def _mentions(text: str, names: Names) -> Iterator[tuple[int, int, str]]:
                 yield start, end, digest
                 reached = end
                 break
+
+
+def _is_break(before: str, after: str) -> bool:
+    """Return whether a word can end between two characters, as it does twice in `R1Edwina2` and once in `EdwinaCup`."""
+    if not (_joins(before) and _joins(after)):
+        return True
+    is_mark = unicodedata.category(after)[0] == "M"
+    return not is_mark and (before.isnumeric() != after.isnumeric() or (before.islower() and after.isupper()))
 
 
 def _joins(character: str) -> bool:

@@ -1,11 +1,11 @@
-"""Masks withheld names in the text that organisers wrote: imported races' names, and corrections' reasons."""
+"""Masks withheld names in the text that people wrote: imported races' names, custom goals and corrections' reasons."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select, true
 
 from seedrank.records import Row, fold, is_erased
 from seedrank.store import fitted_races, leagues, races
@@ -19,6 +19,7 @@ from seedrank.store.tables.leagues import corrections
 def redact(connection: Connection) -> dict[str, str]:
     """To follow any change of who is withheld, of their names or of the text. Returns renamed races' new names."""
     _redact_reasons(connection)
+    redact_goals(connection)
     imports = select(archive.races.c.imported_into).where(archive.races.c.imported_into.is_not(None)).distinct()
     if not connection.scalar(select(select(archive.racers).where(archive.racers.c.hidden).exists())):
         # Only what was masked can change, and reading every league's racers would slow each import.
@@ -70,6 +71,24 @@ def _redact_reasons(connection: Connection) -> None:
             connection.execute(redacted.values(reason=kept, shown_reason=shown))
             if row.public:
                 leagues.mark_stale(connection)
+
+
+def redact_goals(connection: Connection, names: Iterable[str] | None = None) -> None:
+    """Mask the custom goals of the races named, or of all. Until this is done, the views give such a race no goal."""
+    table = archive.races
+    custom = table.c.custom_goal & table.c.goal.is_not(None) & (true() if names is None else races.named(names))
+    if not (rows := connection.execute(select(table.c.name, table.c.goal, table.c.shown_goal).where(custom)).all()):
+        return
+    # A namesake in someone's results file says nothing of whom a room's goal means.
+    accounts = {key: each for key, each in load_accounts(connection).items() if each.withheld or not each.league}
+    mask, fields = _Masker(accounts), races.fields_of(connection, custom)
+    changes = [
+        {"key": name, "goal": texts[0], "shown_goal": texts[1]}
+        for name, goal, shown_goal in rows
+        if (texts := mask(goal, fields.get(name, ()))) != (goal, shown_goal)
+    ]
+    if changes:
+        connection.execute(table.update().where(table.c.name == bindparam("key")), changes)
 
 
 def _redact_races(connection: Connection, league: str) -> dict[str, str]:

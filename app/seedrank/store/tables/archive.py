@@ -11,6 +11,7 @@ racers = Table(
     *required(Text, "name"),
     *optional(Text, "discriminator", "url"),
     Column("file_id", Text, comment="A digest of the `racer_id` that results files give an imported racer."),
+    Column("id_digest", Text, comment="The id by which the public knows an imported racer."),
     Column("other_names", ARRAY(Text), nullable=False, server_default="{}", comment="Digests, as of former names."),
     Column("held_until", Moment, comment="Set while all of their races are held back."),
     # These two follow from the corrections in force.
@@ -32,6 +33,11 @@ races = Table(
     Column("digest", Text, nullable=False, comment="Of the race as it was read, so that an unchanged one is skipped."),
     Column("title", Text, comment="An imported race's name as given, less erased names, while its key is masked."),
     Column("title_digest", Text, comment="Of that name as given, so that importing it again finds the race."),
+    Column(
+        "shown_goal",
+        Text,
+        comment="A custom goal with hidden racers' names masked. Null until it has been searched for them.",
+    ),
     Column("sheet", Text, comment="A digest of the address of the sheet that it came from."),
     *optional(Moment, "reveal_at"),
     Column("held_until", Moment, comment="Its own `reveal_at` or else its league's, if that was still to come."),

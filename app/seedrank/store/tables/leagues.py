@@ -1,6 +1,6 @@
 """Leagues, what they select, and organisers' corrections."""
 
-from sqlalchemy import Boolean, Column, Identity, Integer, Table, Text, func
+from sqlalchemy import ARRAY, Boolean, Column, Identity, Integer, Table, Text, func
 from sqlalchemy.dialects.postgresql import JSONB
 
 from seedrank.store.tables.base import (
@@ -25,6 +25,9 @@ leagues = Table(
     Column("stale", Boolean, nullable=False, server_default="true"),
     Column("revision", Integer, nullable=False, server_default="0", comment="Rises whenever what counts changes."),
 )
+
+# At most one row: what the last good configuration file said, beyond each league's own definition.
+configuration = Table("configuration", metadata, *required(ARRAY(Text), "leagues"), *optional(Text, "default_league"))
 
 race_selection = Table(
     "race_selection",

@@ -3,7 +3,7 @@
 -- One row per fit, current or not.
 CREATE VIEW dashboard.fits AS
 SELECT league, id AS fit_id, model,
-  CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `published`, `rejected` or `failed`.
+  CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `published`, `rejected`, `failed`, or `stopped` on purpose.
   is_current, -- Whether the other views show this fit.
   started_at, -- When the fit started.
   extract(epoch FROM ended_at - started_at)::float8 AS wall_seconds, -- From start to end, in seconds.
@@ -69,7 +69,10 @@ SELECT s.league, s.fit_id,
   s.rhat, -- Rank-normalised R-hat. Null if the value never moved.
   s.ess -- The smaller of its bulk and tail effective sample sizes, in draws.
 FROM store.suspects s
-LEFT JOIN store.shown_racers r ON r.id = s.racer_id;
+LEFT JOIN store.shown_racers r ON r.id = s.racer_id
+WHERE s.label IS NULL OR NOT EXISTS (
+  SELECT FROM store.secret_races r
+  WHERE s.label IN (r.name, r.mode) OR strpos(s.label, r.version) > 0 OR s.key = ANY(r.seeds));
 
 -- One row per league and parameter of the current fit, in the model's own names and units.
 CREATE VIEW dashboard.parameters AS
@@ -77,7 +80,8 @@ SELECT p.league, f.model,
   p.name, -- The parameter's name in its model.
   CASE p.axis WHEN 'racer' THEN r.id WHEN 'period' THEN p.key || ':' || r.id ELSE p.key END
     AS key, -- The racer's id, the seed or the version. Null for a scalar or a deleted account.
-  coalesce(r.name, p.label) AS label, -- The racer's name, the race or the version. Null for a scalar.
+  coalesce(r.name, CASE WHEN p.label NOT IN (SELECT name FROM store.secret_races) THEN p.label END)
+    AS label, -- The racer's name, the race or the version. Null for a scalar.
   p.mean, -- Posterior mean.
   p.sd, -- Posterior standard deviation.
   p.q05, -- Posterior 5% quantile.
@@ -90,7 +94,9 @@ SELECT p.league, f.model,
   p.right_tail_shape -- Generalised Pareto shape of the right tail. Over 0.25, prefer quantiles to the mean and sd.
 FROM store.parameters p
 JOIN store.fits f ON f.league = p.league AND f.is_current
-LEFT JOIN store.shown_racers r ON r.id = p.racer_id;
+LEFT JOIN store.shown_racers r ON r.id = p.racer_id
+WHERE p.league NOT IN (SELECT league FROM store.fitted_secrets) OR p.axis IN ('scalar', 'racer', 'period')
+  OR p.axis = 'seed' AND (p.league, 'seed', p.key) NOT IN (SELECT * FROM store.secret_labels);
 
 -- One row per league, model, check and bin: a statistic of the real results, and its band over simulated ones.
 -- Each published fit stores its model's checks, and `seedrank check --model` adds another model's.
@@ -112,7 +118,7 @@ SELECT c.league, c.model,
   b.q75::float8, -- The 75% quantile.
   b.q95::float8, -- The 95% quantile.
   b.p_higher::float8 -- The share of simulations above the real value, with ties as half. Near 0 or 1 is a misfit.
-FROM store.checks c
+FROM store.shown_checks c
 LEFT JOIN store.shown_racers r ON r.id = c.racer_id
 CROSS JOIN unnest(c.observed, c.q05, c.q25, c.q50, c.q75, c.q95, c.p_higher)
   WITH ORDINALITY b (observed, q05, q25, q50, q75, q95, p_higher, number)
@@ -127,7 +133,7 @@ SELECT c.league, c.model, c.race,
   c.p_higher[1]::float8 AS p_higher, -- The share of simulations above the real value.
   row_number() OVER (PARTITION BY c.league, c.model ORDER BY c.p_higher[1], c.q95[1] / c.observed[1], c.race)::integer
     AS position -- 1 for the worst.
-FROM store.checks c
+FROM store.shown_checks c
 JOIN store.race_selection s ON (s.league, s.race) = (c.league, c.race) AND s.included
 WHERE c.statistic IN ('dispersion', 'forfeits') AND c.observed[1] > c.q95[1];
 

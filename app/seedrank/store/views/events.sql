@@ -54,7 +54,7 @@ SELECT e.league,
   m.state, -- `waiting` for earlier matches, `due`, `done`, or `skipped` for a reset that is not needed.
   m.seed, -- The racer's place in the seeding. Null until it is known who they are.
   a.racer_id, a.name,
-  m.slot, -- Where the racer comes from, as `seed 1`, `winner of 4` or `loser of 4`. Null in pods.
+  m.slot, -- Where the racer comes from, as `seed 1`, `winner of 4` or `loser of 4`. In the top four of pods, `place 1`, or `kept 1` if the standings would now give another four. Null in a pod.
   m.opponent_seed, -- The opponent's `seed`.
   b.racer_id AS opponent_id, -- The opponent's `racer_id`.
   b.name AS opponent_name, -- The opponent's `name`.
@@ -85,7 +85,8 @@ SELECT s.league, s.racer_id, r.name,
   s.race_count, -- The races that the standings cover. Null if an earlier release stored them.
   s.first_race_at, -- When the first of them started.
   s.last_race_at -- When the last of them started.
-FROM store.event_standings s JOIN store.shown_racers r ON r.id = s.racer_id;
+FROM store.event_standings s JOIN store.shown_racers r ON r.id = s.racer_id
+WHERE (s.league, 'event standings') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league and game, played or due, from the latest `seedrank event pods`.
 CREATE VIEW dashboard.event_games AS
@@ -103,7 +104,8 @@ SELECT g.league,
     AS out_of_date -- As in `analyses`.
 FROM store.event_games g
 LEFT JOIN store.shown_accounts r ON r.account_id = g.racer_id
-LEFT JOIN store.shown_accounts o ON o.account_id = g.opponent_id;
+LEFT JOIN store.shown_accounts o ON o.account_id = g.opponent_id
+WHERE (g.league, 'event pods') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league and suggested game, from the latest `seedrank event pairings`.
 CREATE VIEW dashboard.event_pairings AS

@@ -1,5 +1,16 @@
 -- The stored forecasts of matches between two racers.
 
+-- Each array runs over opponents by their `slot`. A fit from before matches were forecast has only a racer's figures
+-- for the league's usual field, which then stand for every opponent.
+CREATE VIEW store.match_figures AS
+SELECT league, racer_id, a.slot, a.component, a.p_beats, a.p_both_forfeit, a.wins, a.losses,
+  coalesce(m.typical_seconds, array_fill(p.typical_seconds::real, size)) AS typical_seconds,
+  coalesce(m.line_seconds, array_fill(p.line_seconds::real, size)) AS line_seconds,
+  coalesce(m.p_forfeit, array_fill(p.p_forfeit::real, size)) AS p_forfeit,
+  m.seconds_q05, m.seconds_q95, m.typical_seconds IS NOT NULL AS is_of_match
+FROM store.shown_pairs a JOIN store.profiles p USING (league, racer_id)
+LEFT JOIN store.match_sides m USING (league, racer_id), LATERAL (SELECT ARRAY[cardinality(a.wins)] AS size) s;
+
 -- One row per league and ordered pair of its paired racers: a match on a new seed of the forecast version.
 -- Every active racer is paired, up to 1,000 of them. Where they are under 300, idle regulars make up that number.
 CREATE VIEW dashboard.head_to_head AS
@@ -18,7 +29,7 @@ SELECT a.league, a.racer_id, ra.name,
   coalesce(m.p_forfeit[b.slot], p.p_forfeit) AS p_forfeit, -- The racer's chance of forfeiting. Null if not modelled.
   m.seconds_q05[b.slot]::float8 AS seconds_q05, -- The fast end of the 90% interval of the racer's finish, in seconds.
   m.seconds_q95[b.slot]::float8 AS seconds_q95 -- Its slow end, in seconds.
-FROM store.pairs a
+FROM store.shown_pairs a
 LEFT JOIN store.match_sides m USING (league, racer_id)
 LEFT JOIN store.profiles p USING (league, racer_id)
 JOIN store.shown_racers ra ON ra.id = a.racer_id
@@ -34,8 +45,8 @@ WITH sides AS NOT MATERIALIZED (
     m.seconds_q05, m.seconds_q95
   FROM dashboard.leaderboard b
   LEFT JOIN dashboard.recent_form f USING (league, racer_id)
-  LEFT JOIN store.pairs p USING (league, racer_id)
-  LEFT JOIN store.match_sides m USING (league, racer_id))
+  LEFT JOIN store.shown_pairs p USING (league, racer_id)
+  LEFT JOIN store.match_sides m ON (m.league, m.racer_id) = (p.league, p.racer_id))
 SELECT a.league, a.fit_id,
   a.version, -- The version that forecasts are for. Null where races have none.
   a.racer_id, a.name,

@@ -13,7 +13,7 @@ SELECT l.name AS league,
   f.ended_at AS last_fit_at, -- When the current fit was published.
   waiting.races::integer AS races_waiting, -- Races that were added, changed or taken out since the current fit.
   coalesce(c.last_error, sheet.last_error,
-           (SELECT t.reason FROM dashboard.fits t WHERE t.league = l.name AND t.status <> 'running'
+           (SELECT t.reason FROM dashboard.fits t WHERE t.league = l.name AND t.status NOT IN ('running', 'stopped')
             AND t.fit_id > coalesce(f.id, 0) ORDER BY t.fit_id DESC LIMIT 1))
     AS last_error, -- Why the latest sync or fit failed. Null if both went well.
   waiting.since AS waiting_since, -- When the first of the waiting races changed.
@@ -34,7 +34,7 @@ CREATE VIEW dashboard.job_runs AS
 SELECT id AS run_id, -- Rises with each run.
   job, -- `sync`, `sheet`, `refit` or `report`.
   subject, -- The category or league.
-  CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `ok` or `failed`.
+  CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `ok`, `failed`, or `stopped` on purpose.
   started_at, -- When the run started.
   extract(epoch FROM ended_at - started_at)::float8 AS wall_seconds, -- From start to end, in seconds.
   CASE WHEN dead THEN 'Its process was stopped before it finished.' ELSE detail END AS detail -- What came of it.

@@ -23,7 +23,7 @@ CREATE VIEW dashboard.races AS
 SELECT r.name AS race,
   CASE WHEN r.category IS NULL THEN 'import' ELSE 'racetime' END AS source, -- `racetime` or `import`.
   CASE WHEN r.category IS NOT NULL THEN 'https://racetime.gg/' || r.name END AS url, -- The room. Null if imported.
-  r.goal, -- The room's goal, under its present name. Null if imported.
+  r.goal, -- The room's goal, under its present name, with hidden racers' names masked. Null if imported.
   r.started_at,
   r.listed, -- False once the site has unlisted or cancelled the race.
   linked.seed, v.version, v.position AS version_order,
@@ -39,11 +39,10 @@ SELECT r.name AS race,
   coalesce(r.mode, (SELECT m.mode FROM store.race_selection m WHERE m.race = r.name AND m.mode IS NOT NULL
                     ORDER BY NOT m.included, m.league LIMIT 1))
     AS mode -- Its mode, if any. Where leagues differ, that of the first to count it; `race_selection` has each one's.
-FROM store.races r
+FROM store.shown_races r
 CROSS JOIN LATERAL (SELECT coalesce(r.corrected_seed, CASE WHEN cardinality(r.seeds) = 1 THEN r.seeds[1] END) AS seed) linked
 LEFT JOIN store.seeds s ON s.name = linked.seed
-LEFT JOIN store.versions v ON v.version = coalesce(s.version, r.version)
-WHERE r.held_until IS NULL OR r.held_until <= now();
+LEFT JOIN store.versions v ON v.version = coalesce(s.version, r.version);
 
 -- One row per seed and settings row of its page.
 CREATE VIEW dashboard.seed_settings AS
@@ -81,24 +80,51 @@ SELECT league, race,
   mode -- The race's mode in this league. Null if it has none.
 FROM store.race_selection;
 
--- One row per league and entry of an included race.
-CREATE VIEW dashboard.league_results AS
-SELECT s.league, s.race, r.started_at, e.racer_id, e.name, e.status, e.seconds,
-  f.expected_seconds::float8, -- The racer's median finish on this seed under the current fit, in seconds.
-  o.race IS NULL AS counted, -- Whether the entry counts.
-  o.reason_code,
-  CASE WHEN o.reason_code = 'excluded' AND e.racer_id IS NULL THEN 'An organiser excluded it.' ELSE o.reason END
-    AS reason, -- Why it was left out, in a sentence. Null if it counts. A hidden racer's has no details.
-  e.place, -- Finishing place. Null unless the status is `done`.
-  f.percentile::float8, -- The share of the racer's likely times on this seed that are faster than theirs, 0 to 1.
-  f.p_forfeit::float8, -- The racer's chance of forfeiting this seed. Null if the model has no forfeits.
-  f.skill_effect::float8 -- About their skill on that day minus what it would be without this entry, in log time.
+-- One row per league and entry of any race that it selects from. The reason is the race's, or else the entry's own.
+CREATE VIEW store.league_entries AS
+SELECT s.league, s.race, r.started_at, e.position, e.racer_id, e.public_id, e.name, e.status, e.seconds, e.place,
+  (SELECT count(*) FROM store.entries field WHERE field.race = s.race) AS entrants,
+  s.included, s.included AND o.race IS NULL AS counted, coalesce(s.reason_code, o.reason_code) AS reason_code,
+  CASE WHEN NOT s.included THEN s.reason
+       WHEN o.reason_code = 'excluded' AND e.racer_id IS NULL THEN 'An organiser excluded it.' ELSE o.reason END AS reason,
+  f.expected_seconds::float8, f.percentile::float8, f.p_forfeit::float8, f.skill_effect::float8
 FROM store.race_selection s
 JOIN store.races r ON r.name = s.race
 JOIN store.shown_entries e ON e.race = s.race
 LEFT JOIN store.left_out_entries o ON (o.league, o.race, o.position) = (s.league, e.race, e.position)
-LEFT JOIN store.entry_fits f ON (f.league, f.race, f.racer_id) = (s.league, e.race, e.racer_id) AND o.race IS NULL
-WHERE s.included;
+LEFT JOIN store.entry_fits f ON (f.league, f.race, f.racer_id) = (s.league, e.race, e.racer_id)
+  AND s.included AND o.race IS NULL;
+
+-- The leagues' settings, under a name that the public layer narrows.
+CREATE VIEW store.league_definitions AS
+SELECT name, definition FROM store.leagues;
+
+-- One row per league and account that can be named in it, with the racer that it is shown as. An account whose races
+-- there are all unlisted is not public.
+CREATE VIEW store.league_accounts AS
+SELECT entered.league, a.id AS account_id, a.public_id AS account_public_id, a.name AS account_name,
+  a.discriminator AS account_discriminator, r.id AS racer_id, r.public_id, r.name, r.discriminator,
+  entered.is_public OR (entered.league, a.id) IN (SELECT league, racer_id FROM store.profiles) AS is_public
+FROM (SELECT l.name AS league, e.racer_id, bool_or(p.name IS NOT NULL) AS is_public
+      FROM store.leagues l
+      JOIN store.shown_races s ON s.category = l.category OR s.imported_into IN (l.name, l.history_from)
+      LEFT JOIN store.public_races p ON p.name = s.name
+      JOIN store.entries e ON e.race = s.name GROUP BY 1, 2) entered
+JOIN store.named_accounts a ON a.id = entered.racer_id
+JOIN store.shown_racers r ON r.id = coalesce(a.merged_into, a.id);
+
+-- One row per league and entry of an included race.
+CREATE VIEW dashboard.league_results AS
+SELECT league, race, started_at, racer_id, name, status, seconds,
+  expected_seconds, -- The racer's median finish on this seed under the current fit, in seconds.
+  counted, -- Whether the entry counts.
+  reason_code,
+  reason, -- Why it was left out, in a sentence. Null if it counts. A hidden racer's has no details.
+  place, -- Finishing place. Null unless the status is `done`.
+  percentile, -- The share of the racer's likely times on this seed that are faster than theirs, 0 to 1.
+  p_forfeit, -- The racer's chance of forfeiting this seed. Null if the model has no forfeits.
+  skill_effect -- About their skill on that day minus what it would be without this entry, in log time.
+FROM store.league_entries WHERE included;
 
 -- One row per correction, undone ones included. A hidden racer or a deleted account is not named, nor is
 -- a race before it is revealed.
@@ -116,11 +142,9 @@ SELECT c.id AS correction_id, -- The number that `seedrank correct undo` takes.
   c.made_at, -- When it was made.
   c.undone_at -- When it was undone. Null while it is in force.
 FROM store.corrections c
-LEFT JOIN store.races shown ON shown.name = c.race AND (shown.held_until > now()) IS NOT TRUE
-LEFT JOIN store.racers r ON r.id = c.racer_id AND NOT r.hidden AND (r.held_until > now()) IS NOT TRUE
-  AND (c.race IS NULL OR shown.name IS NOT NULL)
-LEFT JOIN store.racers target ON target.id = c.into_racer_id AND NOT target.hidden
-  AND (target.held_until > now()) IS NOT TRUE;
+LEFT JOIN store.shown_races shown ON shown.name = c.race
+LEFT JOIN store.named_accounts r ON r.id = c.racer_id AND (c.race IS NULL OR shown.name IS NOT NULL)
+LEFT JOIN store.named_accounts target ON target.id = c.into_racer_id;
 
 -- One row per league and racer with a counted entry: how much they race, beside their skill.
 CREATE VIEW dashboard.participation AS
@@ -149,5 +173,5 @@ SELECT e.league, e.race, e.started_at, v.version, v.position AS version_order,
 FROM (SELECT league, race, started_at, count(*)::integer AS entry_count, count(seconds)::integer AS finish_count,
              min(seconds) AS best_seconds
       FROM dashboard.league_results WHERE counted GROUP BY league, race, started_at) e
-LEFT JOIN store.race_difficulties d ON (d.league, d.race) = (e.league, e.race)
+LEFT JOIN store.shown_difficulties d ON (d.league, d.race) = (e.league, e.race)
 LEFT JOIN store.versions v ON v.version = d.version;

@@ -28,7 +28,7 @@ SELECT f.league, f.id AS fit_id, f.model, k.racer_id, r.name, k.rank,
   p.p_forfeit_hard, -- The chance of forfeiting a hard seed (90th percentile of difficulty).
   p.component, -- The group of racers linked by shared finishes; 1 is the largest.
   r.discriminator -- The digits after `#` in the full name, if any.
-FROM store.fits f
+FROM store.shown_fits f
 JOIN store.skills k ON k.fit_id = f.id
 JOIN store.shown_racers r ON r.id = k.racer_id
 JOIN store.profiles p ON (p.league, p.racer_id) = (f.league, k.racer_id)
@@ -58,7 +58,7 @@ SELECT p.league, p.racer_id, r.name,
   p.recent_results -- Newest first: place and field, as `2/8`, or `DNF` or `DQ`.
 FROM store.profiles p
 JOIN store.shown_racers r ON r.id = p.racer_id
-WHERE p.recent_results <> '';
+WHERE p.recent_results <> '' AND p.league NOT IN (SELECT league FROM store.fitted_secrets);
 
 -- One row per league, published fit and racer: what each fit said at the time.
 CREATE VIEW dashboard.skill_history AS
@@ -92,7 +92,7 @@ SELECT DISTINCT ON (e.league, e.race, r.id) e.league, e.race, r.id AS racer_id,
   e.joint_race_count -- The racer's races that share this change, this one included.
 FROM (SELECT *, (count(*) OVER (PARTITION BY league, fit_id, rated_as))::integer AS joint_race_count
       FROM store.rated_entries) e
-JOIN dashboard.races revealed ON revealed.race = e.race
+JOIN store.shown_races revealed ON revealed.name = e.race
 JOIN store.fits f ON f.id = e.fit_id
 JOIN store.racers account ON account.id = e.racer_id
 JOIN store.shown_racers r ON r.id = coalesce(account.merged_into, account.id)
@@ -154,7 +154,7 @@ SELECT d.league, d.race, d.difficulty, d.difficulty_q05, d.difficulty_q95,
   d.typical_seconds, -- The median finish of an average racer on this seed, in seconds.
   r.started_at, v.version, v.position AS version_order,
   d.component -- The group of racers and races linked by shared finishes; 1 is the largest.
-FROM store.race_difficulties d
+FROM store.shown_difficulties d
 JOIN store.race_selection s ON (s.league, s.race) = (d.league, d.race) AND s.included
 JOIN store.races r ON r.name = d.race
 LEFT JOIN store.versions v ON v.version = d.version;
@@ -166,7 +166,8 @@ SELECT d.league, nullif(d.version, '') AS version, d.difficulty, d.difficulty_q0
   v.position AS version_order,
   d.race_count -- Races of the fit on this version.
 FROM store.version_difficulties d
-LEFT JOIN store.versions v ON v.version = d.version;
+LEFT JOIN store.versions v ON v.version = d.version
+WHERE (d.league, 'version', d.version) NOT IN (SELECT * FROM store.secret_labels);
 
 -- One row per league and mode of the current fit. Empty for a league or model without modes.
 CREATE VIEW dashboard.modes AS
@@ -176,7 +177,7 @@ SELECT league,
   typical_seconds, -- An average racer's median time on a new seed of the mode, played out, in seconds.
   seconds_q05, -- The fast end of the 90% interval of that time, in seconds.
   seconds_q95 -- Its slow end, in seconds.
-FROM store.modes;
+FROM store.modes WHERE (league, 'mode', mode) NOT IN (SELECT * FROM store.secret_labels);
 
 -- One row per league, mode and racer who has raced it, from the current fit. Empty for a league or model without modes.
 CREATE VIEW dashboard.mode_leaderboard AS
@@ -202,7 +203,8 @@ SELECT m.league, f.id AS fit_id,
 FROM store.mode_skills m
 JOIN store.fits f ON f.league = m.league AND f.is_current
 JOIN store.skills k ON (k.fit_id, k.racer_id) = (f.id, m.racer_id)
-JOIN store.shown_racers r ON r.id = m.racer_id;
+JOIN store.shown_racers r ON r.id = m.racer_id
+WHERE (m.league, 'mode', m.mode) NOT IN (SELECT * FROM store.secret_labels);
 
 -- One row per league and group of racers and races that finishes link. Between groups, skills rest on the prior.
 CREATE VIEW dashboard.components AS
@@ -211,5 +213,5 @@ SELECT league,
   count(*) FILTER (WHERE is_racer)::integer AS racer_count, -- Its racers, without deleted accounts.
   count(*) FILTER (WHERE NOT is_racer)::integer AS race_count -- Its races. 0 for a racer who only ever forfeited.
 FROM (SELECT league, component, true AS is_racer FROM store.profiles p JOIN store.shown_racers r ON r.id = p.racer_id
-      UNION ALL SELECT league, component, false FROM store.race_difficulties) members
+      UNION ALL SELECT league, component, false FROM store.shown_difficulties) members
 GROUP BY league, component;

@@ -58,7 +58,8 @@ SELECT g.league, g.racer_id, r.name,
     AS out_of_date -- As in `analyses`.
 FROM store.gauntlets g
 JOIN store.shown_racers r ON r.id = g.racer_id
-CROSS JOIN unnest(g.p_survive, g.low, g.high) WITH ORDINALITY AS c (p_survive, low, high, rounds);
+CROSS JOIN unnest(g.p_survive, g.low, g.high) WITH ORDINALITY AS c (p_survive, low, high, rounds)
+WHERE (g.league, 'gauntlet') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league and audited seed setting or racer, from its latest `seedrank audit`.
 CREATE VIEW dashboard.audits AS
@@ -81,7 +82,7 @@ SELECT a.league,
     NOT IN (SELECT league, racer_id, subject FROM store.current_analyses WHERE analysis = 'audit')
     AS out_of_date -- As in `analyses`.
 FROM store.audits a LEFT JOIN store.shown_racers r ON r.id = a.racer_id
-WHERE a.racer_id IS NULL OR r.id IS NOT NULL;
+WHERE (a.racer_id IS NULL OR r.id IS NOT NULL) AND (a.league, 'audit') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per audit, order, context that occurred, and symbol.
 CREATE VIEW dashboard.audit_posteriors AS
@@ -101,7 +102,7 @@ SELECT p.league,
     NOT IN (SELECT league, racer_id, subject FROM store.current_analyses WHERE analysis = 'audit')
     AS out_of_date -- As in `analyses`.
 FROM store.audit_posteriors p LEFT JOIN store.shown_racers r ON r.id = p.racer_id
-WHERE p.racer_id IS NULL OR r.id IS NOT NULL;
+WHERE (p.racer_id IS NULL OR r.id IS NOT NULL) AND (p.league, 'audit') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league, from the latest `seedrank careers`.
 CREATE VIEW dashboard.career_fits AS

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from seedrank.jobs.fits.draws import as_draws
 from seedrank.model.draws import RACER
+from seedrank.model.packing import as_draws
 from seedrank.model.summaries.standings import standings
 from seedrank.store import fits, leagues
 

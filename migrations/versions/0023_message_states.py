@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0026"
+revision = "0023"
 down_revision = "0022"
 
 # A hidden racer is still named in a message whose digest of results is not that of its race as it is shown now.
