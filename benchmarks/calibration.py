@@ -14,16 +14,16 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 from scipy.stats import chisquare
 
-from seedrank import progress
+from seedrank.core import progress
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import CountedRace, Entry, Priors
+from seedrank.core.settings import load_settings
 from seedrank.model import forfeits
 from seedrank.model.dataset import Dataset
 from seedrank.model.interface import Lineup
 from seedrank.model.models import model_named
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.summaries.entries import log_likelihoods
-from seedrank.records import CountedRace, Entry, Priors
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 
 PRIORS = Priors(typical_finish_seconds=(1800, 5400))
 # The chance that a right model fails, shared among the quantities.

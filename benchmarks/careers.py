@@ -8,10 +8,10 @@ import os
 import time
 
 from benchmarks.datasets import TIMED, timed_races
-from seedrank.analyses.careers.chains import Effort
-from seedrank.analyses.careers.histories import COMPLETE
-from seedrank.analyses.careers.paces import histories_of_races
-from seedrank.analyses.careers.study import study
+from seedrank.studies.careers.chains import Effort
+from seedrank.studies.careers.histories import COMPLETE
+from seedrank.studies.careers.paces import histories_of_races
+from seedrank.studies.careers.study import study
 
 TARGET_SECONDS = 300
 

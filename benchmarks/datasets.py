@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seedrank.records import CountedRace, Entry
+from seedrank.core.records import CountedRace, Entry
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TIMED = ("case_study", "alttpr", "pkmncrystal", "ff4fe", "crossword")

@@ -10,14 +10,14 @@ import numpy as np
 from scipy.stats import gmean
 
 from benchmarks.datasets import AWKWARD, TIMED, timed_races
-from seedrank.evaluation.backtest import backtest, blocks
-from seedrank.evaluation.baselines import SITE_RATING
-from seedrank.evaluation.race_scores import METRICS
+from seedrank.core.processes.programs import executable
+from seedrank.core.settings import load_settings
 from seedrank.model.models.form import FORM, form_without
 from seedrank.model.models.hierarchical import HIERARCHICAL
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
+from seedrank.ratings.evaluation.backtest import backtest, blocks
+from seedrank.ratings.evaluation.baselines import SITE_RATING
+from seedrank.ratings.evaluation.race_scores import METRICS
 
 PARTS = {
     "nothing": (),

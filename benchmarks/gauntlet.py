@@ -11,8 +11,8 @@ from functools import partial
 import numpy as np
 from scipy.stats import binom
 
-from seedrank.analyses.gauntlet.chain import survival, transitions
-from seedrank.analyses.gauntlet.intervals import bootstrap
+from seedrank.studies.gauntlet.chain import survival, transitions
+from seedrank.studies.gauntlet.intervals import bootstrap
 
 START, CAP, ROUNDS = 15, 99, 1000
 # Made up to match what is published of a top player's 726 levels: 52.5% gains, 26.6% losses, +0.233 lives a level.

@@ -10,13 +10,13 @@ from scipy.special import ndtr
 
 from benchmarks.datasets import path_of, timed_races
 from benchmarks.measuring import report
-from seedrank.evaluation.race_scores import score_race
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import CountedRace, Entry
+from seedrank.core.settings import load_settings
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.records import CountedRace, Entry
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
+from seedrank.ratings.evaluation.race_scores import score_race
 
 
 @dataclass(frozen=True)

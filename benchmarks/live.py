@@ -5,15 +5,15 @@ import scoringrules
 
 from benchmarks.datasets import timed_races
 from benchmarks.measuring import report
-from seedrank.evaluation.backtest import blocks
+from seedrank.core.processes.programs import executable
+from seedrank.core.settings import load_settings
 from seedrank.model.dataset import entrants
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
 from seedrank.model.forecasting.live import Progress, runners_forecast
 from seedrank.model.interface import Lineup
 from seedrank.model.models import MODELS
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
+from seedrank.ratings.evaluation.backtest import blocks
 
 SHARES = (np.arange(40) + 0.5) / 40
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from benchmarks.datasets import real_size
 from benchmarks.measuring import measured, report
-from seedrank.jobs.context import Context
-from seedrank.jobs.fits import refit
-from seedrank.jobs.ingest import importing
-from seedrank.jobs.reads import reporting
-from seedrank.jobs.service import administering
+from seedrank.core.settings import load_settings
+from seedrank.imports.jobs import importing
 from seedrank.leagues.league import BUILT_IN
-from seedrank.settings import load_settings
+from seedrank.ratings.jobs import refit
+from seedrank.service.jobs import administering
+from seedrank.service.wiring import context_for
+from seedrank.site import jobs as reporting
 
 LEAGUE = "big"
 
@@ -65,7 +65,7 @@ def main():
     repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory(prefix="seedrank-") as home:
         apart = {"home": Path(home), "database_url": None, "report_dir": Path(home) / "site"}
-        context = Context(load_settings().model_copy(update=apart))
+        context = context_for(load_settings().model_copy(update=apart))
         try:
             compare(context, repeats)
         finally:

@@ -7,9 +7,9 @@ from datetime import timedelta
 
 import httpx
 
-from seedrank.clock import now
-from seedrank.demo.pages import chat_message, room_json
-from seedrank.records import Entry, Race
+from seedrank.core.clock import now
+from seedrank.core.records import Entry, Race
+from seedrank.service.demo.pages import chat_message, room_json
 
 
 class LiveRoom:

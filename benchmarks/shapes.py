@@ -13,12 +13,12 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from benchmarks.measuring import report
-from seedrank.jobs.fits.sampling import fit_and_summarise
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import CountedRace, Entry
+from seedrank.core.settings import load_settings
 from seedrank.leagues.league import DEFAULT_MODEL
 from seedrank.model.sampling.fitting import FitOptions
-from seedrank.records import CountedRace, Entry
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
+from seedrank.ratings.jobs.sampling import fit_and_summarise
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import psutil
 from benchmarks.measuring import report
 from benchmarks.rooms import serving_website
 from benchmarks.speed.installs import scratch_install
-from seedrank.clock import now
-from seedrank.demo.community import simulate
-from seedrank.demo.server import SimulatedSites, serving
+from seedrank.core.clock import now
+from seedrank.service.demo.community import simulate
+from seedrank.service.demo.server import SimulatedSites, serving
 
 FIRST_RACES = 20
 PUBLISHED = "SELECT count(*), coalesce(max(race_count), 0) FROM dashboard.fits WHERE status = 'published'"
@@ -21,7 +21,7 @@ PUBLISHED = "SELECT count(*), coalesce(max(race_count), 0) FROM dashboard.fits W
 
 def sample(install, service, scratch, cycle):
     status = dict(line.split(":", 1) for line in Path(f"/proc/{service.pid}/status").read_text().splitlines())
-    [website] = [each for each in psutil.Process(service.pid).children() if "seedrank.web" in each.cmdline()]
+    [website] = [each for each in psutil.Process(service.pid).children() if "seedrank.site.web" in each.cmdline()]
     # Two days of service would have let these go.
     install.rows("UPDATE store.fits SET superseded_at = superseded_at - interval '48 hours'")
     [(connections,)] = install.rows("SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'seedrank%'")

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from benchmarks.measuring import report
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import CountedRace, Eligibility, Entry
+from seedrank.core.settings import load_settings
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.summaries.racers import profile_rows
-from seedrank.records import CountedRace, Eligibility, Entry
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 
 LEAGUES, RACERS, RACES = 20, 30, 120
 

@@ -5,8 +5,8 @@ import math
 import trueskillthroughtime as library
 from scipy.special import log_ndtr
 
-from seedrank.evaluation.baselines import Baseline, places
 from seedrank.model.dataset import entrants
+from seedrank.ratings.evaluation.baselines import Baseline, places
 
 # The library's defaults, but for a chance of ties, which forfeits need.
 DRAW_CHANCE = 0.1

@@ -18,10 +18,10 @@ from benchmarks.datasets import real_size
 from benchmarks.measuring import report
 from benchmarks.rooms import LiveRoom, serving_website
 from benchmarks.speed.installs import scratch_install
-from seedrank.clock import now
-from seedrank.demo.community import Community
-from seedrank.demo.server import SimulatedSites, serving
-from seedrank.records import Race, Racer
+from seedrank.core.clock import now
+from seedrank.core.records import Race, Racer
+from seedrank.service.demo.community import Community
+from seedrank.service.demo.server import SimulatedSites, serving
 
 LEADERBOARD = "/api/v1/leagues/main/leaderboard"
 REFIT_SECONDS = """SELECT extract(epoch FROM ended_at - started_at)::float8 FROM store.job_runs

@@ -4,10 +4,11 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from seedrank.jobs.context import Context
-from seedrank.jobs.service.administering import stop
-from seedrank.settings import load_settings
-from seedrank.store.bulk import query
+from seedrank.core.settings import load_settings
+from seedrank.db.bulk import query
+from seedrank.leagues.context import Context
+from seedrank.service.jobs.administering import stop
+from seedrank.service.wiring import context_for
 
 PAGE = Path(__file__).parents[1] / "docs" / "views.md"
 _HEADING = """# Views
@@ -39,7 +40,7 @@ def page(context: Context) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="seedrank-") as home:
-        context = Context(load_settings().model_copy(update={"home": Path(home), "database_url": None}))
+        context = context_for(load_settings().model_copy(update={"home": Path(home), "database_url": None}))
         try:
             PAGE.write_text(page(context), encoding="utf-8")
         finally:

@@ -1,4 +1,4 @@
-"""Runs migrations on the connection that `seedrank.store.schema` hands over, inside its transaction and lock."""
+"""Runs migrations on the connection that `seedrank.db.schema` hands over, inside its transaction and lock."""
 
 from alembic import context
 

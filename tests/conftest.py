@@ -16,21 +16,24 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from seedrank.cli.main import main
-from seedrank.demo.community import simulate
-from seedrank.demo.server import serving
-from seedrank.jobs.context import Context
+from seedrank.core import http
+from seedrank.core.processes import programs, stopping
+from seedrank.core.settings import load_settings
+from seedrank.db.embedded import EmbeddedPostgres
+from seedrank.leagues.jobs.selecting import served_leagues
 
 # Commands import these late, and would keep whatever a test had patched into `refit` at that moment.
-from seedrank.jobs.fits import backtesting, judging  # noqa: F401
-from seedrank.jobs.reads.reporting import keep_current
-from seedrank.jobs.selecting import served_leagues
-from seedrank.jobs.service import pipeline
-from seedrank.runtime import programs, stopping
-from seedrank.runtime.postgres import EmbeddedPostgres
-from seedrank.settings import load_settings
-from seedrank.sources import http
+from seedrank.ratings.jobs import (
+    backtesting,  # noqa: F401
+    judging,  # noqa: F401
+)
+from seedrank.service.demo.community import simulate
+from seedrank.service.demo.server import serving
+from seedrank.service.jobs import pipeline
+from seedrank.service.wiring import context_for
+from seedrank.site.jobs import keep_current
 from tests.factories import START
-from tests.privacy.scene import SmallSite
+from tests.people.scene import SmallSite
 from tests.processes import QUICK_MODEL
 from tests.sites import Sites
 
@@ -151,7 +154,7 @@ class Install:
     @property
     def context(self):
         """A fresh one, which sees the environment as it is now."""
-        self._contexts.append(Context(load_settings()))
+        self._contexts.append(context_for(load_settings()))
         return self._contexts[-1]
 
     def close(self):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.datasets import SHARED
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import HEADLINE, CountedRace, Entry, Race, Seed
+from seedrank.core.settings import load_settings
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.records import HEADLINE, CountedRace, Entry, Race, Seed
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 
 START = datetime(2024, 1, 1, 20, tzinfo=UTC)
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="the reference material is not at ../shared")

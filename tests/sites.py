@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from benchmarks.datasets import SHARED
-from seedrank.demo.pages import room_json
-from seedrank.demo.server import SimulatedSites
-from seedrank.records import Entry, Race, Racer
+from seedrank.core.records import Entry, Race, Racer
+from seedrank.service.demo.pages import room_json
+from seedrank.service.demo.server import SimulatedSites
 
 
 class Sites(SimulatedSites):

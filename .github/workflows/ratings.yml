@@ -40,7 +40,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ${{ env.SEEDRANK_CACHE }}
-          key: programs-${{ hashFiles('stan/**', 'app/seedrank/runtime/**') }}
+          key: programs-${{ hashFiles('stan/**', 'app/seedrank/core/processes/**', 'app/seedrank/db/embedded.py') }}
       - name: Install
         run: |
           pip install --quiet --require-hashes -r requirements.txt

@@ -3,14 +3,14 @@
 from benchmarks.datasets import timed_races
 from benchmarks.measuring import measured, report
 from benchmarks.speed.installs import scratch_install
-from seedrank.evaluation.checks import checks
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import Priors
+from seedrank.core.settings import load_settings
+from seedrank.db.database import Database
 from seedrank.model.models import MODELS
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.records import Priors
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
-from seedrank.store.database import Database
-from seedrank.store.evaluations import save_checks
+from seedrank.ratings.evaluation.checks import checks
+from seedrank.ratings.queries.evaluations import save_checks
 
 
 def share_of_a_refit(options):

@@ -12,8 +12,8 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.measuring import measured
-from seedrank.runtime.postgres import EmbeddedPostgres
-from seedrank.settings import load_settings
+from seedrank.core.settings import load_settings
+from seedrank.db.embedded import EmbeddedPostgres
 
 
 class Install:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from benchmarks.datasets import real_size
 from benchmarks.measuring import report
 from benchmarks.speed.installs import figures, scratch_install
-from seedrank.demo.community import Community
-from seedrank.demo.server import SimulatedSites, demo_community, serving
-from seedrank.records import Race, Racer
+from seedrank.core.records import Race, Racer
+from seedrank.service.demo.community import Community
+from seedrank.service.demo.server import SimulatedSites, demo_community, serving
 
 ROW_VERSIONS = "SELECT xmin::text FROM store.races UNION SELECT xmin::text FROM store.entries"
 

@@ -8,9 +8,9 @@ import pymc as pm
 import pytensor.tensor as pt
 from scipy.sparse import csr_array
 
+from seedrank.core.records import Priors
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import SPREAD_STEP
-from seedrank.records import Priors
 
 
 def _shape(skew):

@@ -4,10 +4,10 @@ import subprocess
 
 from benchmarks.datasets import timed_races
 from benchmarks.measuring import report
+from seedrank.core.processes.programs import executable
+from seedrank.core.settings import load_settings
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 
 # For the release's own Python, with its own names.
 _FIT_IN_RELEASE = """

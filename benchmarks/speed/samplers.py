@@ -10,13 +10,13 @@ from arviz_stats.base import array_stats
 
 from benchmarks.datasets import timed_races
 from benchmarks.measuring import measured, report
+from seedrank.core.processes.cores import usable_cores
+from seedrank.core.processes.programs import executable
+from seedrank.core.settings import load_settings
 from seedrank.model.dataset import Dataset
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.sampling.sampler import CHAINS
-from seedrank.runtime.cores import usable_cores
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 
 
 def _joined(variables):

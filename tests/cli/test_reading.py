@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from seedrank import text
+from seedrank.core import text
 
 pytestmark = pytest.mark.slow
 

@@ -2,16 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seedrank.errors import InputError
-from seedrank.jobs.selecting import check_config
+from seedrank.core.errors import InputError
 from seedrank.leagues.config import parse_config
+from seedrank.leagues.jobs.selecting import check_config
 from seedrank.leagues.league import BUILT_IN
-from seedrank.leagues.starter import starter_config
+from seedrank.scrape.starter import starter_config
+from seedrank.service.wiring import HOOKS
 
 
 def parse(text):
     config = parse_config(text, "seedrank.toml")
-    check_config(config)
+    check_config(config, HOOKS)
     return config
 
 

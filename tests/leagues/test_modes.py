@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from seedrank.errors import InputError
+from seedrank.core.errors import InputError
 from seedrank.leagues.config import parse_config
 from seedrank.leagues.league import League
-from seedrank.leagues.mode_hints import mode_hints
 from seedrank.leagues.modes import mode_of
-from seedrank.leagues.starter import starter_config
+from seedrank.scrape.mode_hints import mode_hints
+from seedrank.scrape.starter import starter_config
 from tests.factories import room
 
 TABLE = """

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seedrank.core.records import Correction, Seed, version_key
 from seedrank.leagues.league import BUILT_IN, League
 from seedrank.leagues.selection import Archive, select
-from seedrank.records import Correction, Seed, version_key
 from tests.factories import room, seed
 
 

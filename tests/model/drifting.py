@@ -6,12 +6,12 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit, ndtri
 
+from seedrank.core.records import Eligibility
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
 from seedrank.model.interface import Model, Outcomes, dataset_keys
-from seedrank.model.posterior import Posterior, published_scale
 from seedrank.model.sampling.gates import Diagnostics
+from seedrank.model.sampling.posterior import Posterior, published_scale
 from seedrank.model.times import LogTimes, Noise
-from seedrank.records import Eligibility
 from tests.factories import START
 
 YEAR = 365.25 * 86400

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy.stats import genlogistic, halfnorm, logistic, lognorm, norm
 
+from seedrank.core.records import Priors
 from seedrank.model.models.form.baselines import Baselines
 from seedrank.model.models.form.careers import Careers
-from seedrank.records import Priors
 
 PRIORS = Priors(typical_finish_seconds=(1800, 5400))
 RELATIVE_SD = np.sqrt(2) * np.log(2) / 2.32

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.ladders import ladder, skill_error
+from seedrank.core.records import Entry
 from seedrank.model.dataset import Dataset
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, Forecast, forecast
 from seedrank.model.forecasting.live import Progress, runners_forecast
 from seedrank.model.forfeits import best_of_others
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
-from seedrank.records import Entry
 from tests.factories import counted_race, fitted
 
 

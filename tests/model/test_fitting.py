@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from seedrank.demo.community import simulate
-from seedrank.errors import FitError, TooLittleDataError
-from seedrank.jobs.fits.sampling import summarise
+from seedrank.core.errors import FitError, TooLittleDataError
+from seedrank.core.records import Eligibility
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
 from seedrank.model.models import MODELS
 from seedrank.model.models.form.priors import scalar_priors
-from seedrank.model.posterior import reference_racers
 from seedrank.model.quantiles import quantiles
 from seedrank.model.sampling import fitting, gates, sampler, tuning
 from seedrank.model.sampling.fitting import FitOptions, Kind
-from seedrank.records import Eligibility
+from seedrank.model.sampling.posterior import reference_racers
+from seedrank.ratings.jobs.sampling import summarise
+from seedrank.service.demo.community import simulate
 from tests.conftest import COMMUNITY
 from tests.factories import START, counted_race, fitted, simulated_races
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import genlogistic, kstest
 
+from seedrank.core.records import Priors
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import PERIOD
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
@@ -12,7 +13,6 @@ from seedrank.model.models.form import FORM, form_without
 from seedrank.model.models.form.baselines import SETTING, Baselines
 from seedrank.model.models.form.noise import SkewLogistic
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.records import Priors
 from tests.factories import counted_race, fitted, simulated_races
 
 DAY = 86400

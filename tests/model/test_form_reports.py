@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from seedrank.core.records import Eligibility, Entry
 from seedrank.model.draws import RACER
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
 from seedrank.model.summaries.entries import entry_rows
 from seedrank.model.summaries.racers import skill_rows
-from seedrank.records import Eligibility, Entry
 from tests.factories import counted_race, fitted, simulated_races
 
 pytestmark = pytest.mark.slow

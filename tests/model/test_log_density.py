@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import invgamma
 
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import Entry
+from seedrank.core.settings import load_settings
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
 from seedrank.model.interface import Lineup, dataset_keys
@@ -12,9 +15,6 @@ from seedrank.model.models.anchored import inverse_gamma_times
 from seedrank.model.models.form import FORM
 from seedrank.model.sampling.sampler import Sampler
 from seedrank.model.summaries.entries import log_likelihoods
-from seedrank.records import Entry
-from seedrank.runtime.programs import executable
-from seedrank.settings import load_settings
 from tests.factories import counted_race, simulated_races
 from tests.model.plain_priors import LOG_PRIORS, PRIORS
 

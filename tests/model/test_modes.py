@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks.ladders import MODES, ladder
+from seedrank.core.records import Priors
 from seedrank.model.dataset import MOST_MODES, Dataset
 from seedrank.model.forecasting.forecast import KEPT_DRAWS, forecast
 from seedrank.model.interface import Lineup
 from seedrank.model.models.form import FORM
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.records import Priors
 from tests.factories import counted_race, fitted
 
 

@@ -1,12 +1,14 @@
 """The command tree's root, and the options that commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from seedrank.jobs.context import Context
+    from seedrank.leagues.context import Context
 
 
 def command_group(summary: str) -> typer.Typer:
@@ -43,19 +45,28 @@ def root(
 
 
 def job_context(ctx: typer.Context, *, demo: bool = False) -> "Context":
-    from seedrank.jobs.context import Context
-    from seedrank.settings import load_settings
+    from seedrank.core.settings import load_settings
+    from seedrank.service.wiring import context_for
 
-    context = Context(load_settings(), demo=demo or ctx.obj)
+    context = context_for(load_settings(), demo=demo or ctx.obj)
     ctx.call_on_close(context.unmigrated.close)
     return context
+
+
+@contextmanager
+def changing_races(ctx: typer.Context) -> Iterator["Context"]:
+    """Yield the context for a job that changes races, and afterwards give stored events their new odds."""
+    from seedrank.events.jobs.forecasting import forecast_events
+
+    yield (context := job_context(ctx))
+    forecast_events(context)
 
 
 def moment(text: str | None, *, end_of_day: bool = False) -> datetime | None:
     """A typed date. A bare day means its start in UTC, or its end."""
     if text is None:
         return None
-    from seedrank.sources.files.dates import date_reader
+    from seedrank.imports.files.dates import date_reader
 
     parsed = date_reader([text.strip()])(text.strip())
     return parsed + timedelta(days=1, microseconds=-1) if end_of_day and ":" not in text else parsed

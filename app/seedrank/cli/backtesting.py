@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 
 @app.command()
@@ -19,7 +19,7 @@ def backtest(
     as_json: JsonOption = False,
 ) -> None:
     """Forecast later races from earlier ones alone, and score that beside other ratings."""
-    from seedrank.jobs.fits import backtesting
+    from seedrank.ratings.jobs import backtesting
 
     found = backtesting.backtest(job_context(ctx), league, model or [], updates)
     if as_json:

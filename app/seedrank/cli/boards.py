@@ -5,16 +5,16 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from seedrank import explaining, text
 from seedrank.cli.modes import print_modes_of_racer
 from seedrank.cli.output import print_table, say
 from seedrank.cli.rankings import print_fit, print_ranking
 from seedrank.cli.seeds import seed_label, seed_note
-from seedrank.records import Row
+from seedrank.core import explaining, text
+from seedrank.core.records import Row
 
 if TYPE_CHECKING:
-    from seedrank.jobs.reads.entrant_order import EntrantOrder
-    from seedrank.jobs.reads.reading import Leaderboard, PastLeaderboard
+    from seedrank.events.jobs.seeding import EntrantOrder
+    from seedrank.ratings.jobs.reading import Leaderboard, PastLeaderboard
 
 
 def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:

@@ -7,11 +7,11 @@ import typer
 
 from seedrank.cli.app import app, job_context
 from seedrank.cli.output import say
-from seedrank.errors import InputError
-from seedrank.text import counted, short_race
+from seedrank.core.errors import InputError
+from seedrank.core.text import counted, short_race
 
 if TYPE_CHECKING:
-    from seedrank.jobs.ingest.dropping import Plan
+    from seedrank.imports.jobs.dropping import Plan
 
 
 @app.command()
@@ -22,7 +22,7 @@ def drop(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a league, or one race that was imported into it."""
-    from seedrank.jobs.ingest import dropping
+    from seedrank.imports.jobs import dropping
 
     context = job_context(ctx)
     plan = dropping.plan_drop(context, league, race)

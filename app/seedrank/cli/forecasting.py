@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
 from seedrank.cli.series import ModesOption, print_series, typed_score
-from seedrank.clock import parse_duration
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.clock import parse_duration
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 _MOST_IN_A_GRID = 8
 
@@ -40,7 +40,7 @@ def predict(
     if best_of is not None:
         if race or under or finished or forfeited or elapsed or room or watch:
             raise InputError("--best-of forecasts games on new seeds, so leave out the options of a single race.")
-        from seedrank.jobs.reads import predicting, series
+        from seedrank.ratings.jobs import predicting, series
 
         pair = predicting.Question(names or [], allow_new, version)
         answer = series.predict_series(job_context(ctx), pair, best_of, typed_score(score), modes or (), league)
@@ -52,14 +52,14 @@ def predict(
     if room:
         if names or version or race or finished or forfeited or elapsed or modes:
             raise InputError("--room gives the field, seed, mode and clock, so leave out names and those options.")
-        from seedrank.jobs.reads.rooms import follow_room
+        from seedrank.live.jobs.rooms import follow_room
 
         for forecast in follow_room(job_context(ctx), room, league, under_seconds, time.sleep if watch else None):
             print_json(forecast, one_line=watch) if as_json else _print_forecast(forecast)
         return
     if watch:
         raise InputError("--watch needs --room.")
-    from seedrank.jobs.reads import predicting
+    from seedrank.ratings.jobs import predicting
 
     question = predicting.Question(
         names=names or [],

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from seedrank import text
-from seedrank.cli.app import JsonOption, app, job_context
+from seedrank.cli.app import JsonOption, app, changing_races
 from seedrank.cli.output import print_json, say
-from seedrank.clock import BlankTimes, DateOrder, ShortTimes
-from seedrank.errors import InputError
+from seedrank.core import text
+from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
+from seedrank.core.errors import InputError
 
 if TYPE_CHECKING:
-    from seedrank.jobs.ingest.differences import Difference, Result
-    from seedrank.jobs.ingest.loading import Imported
+    from seedrank.imports.jobs.differences import Difference, Result
+    from seedrank.imports.jobs.loading import Imported
 
 _NAMES_LISTED = 10
 
@@ -51,9 +51,9 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Load results files, all of them or none. A corrected copy of a race replaces it."""
-    from seedrank.jobs.ingest.importing import import_results
-    from seedrank.sources.files.results.columns import named_columns
-    from seedrank.sources.files.results.layouts import Hints
+    from seedrank.imports.files.results.columns import named_columns
+    from seedrank.imports.files.results.layouts import Hints
+    from seedrank.imports.jobs.importing import import_results
 
     if add and replace:
         raise InputError("Give --add or --replace, not both.")
@@ -61,16 +61,11 @@ def import_(
         raise InputError(f'--column {unpaired[0]!r} needs a column and a header, as in racer="Discord name".')
     columns = named_columns(dict(each.split("=", 1) for each in column or []))
     hints = Hints(columns, sheet, short_times, date_order, race, date, blank_times)
-    done = import_results(
-        job_context(ctx),
-        files,
-        league,
-        new or [],
-        hints=hints,
-        stored="add" if add else "replace" if replace else None,
-        force=force,
-        dry_run=dry_run,
-    )
+    with changing_races(ctx) as context:
+        stored: Literal[add, replace] | None = "add" if add else "replace" if replace else None
+        done = import_results(
+            context, files, league, new or [], hints=hints, stored=stored, force=force, dry_run=dry_run
+        )
     if as_json:
         return print_json(asdict(done) | {"dry_run": dry_run})
     say(*_summary(done, None if dry_run else _NAMES_LISTED))

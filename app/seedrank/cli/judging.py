@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, ModelOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 _RACERS_COMPARED = 10
 
@@ -17,7 +17,7 @@ def check(
     ctx: typer.Context, league: LeagueOption = None, model: ModelOption = None, as_json: JsonOption = False
 ) -> None:
     """Show how well a model describes the races, and which results fit worst."""
-    from seedrank.jobs.fits import judging
+    from seedrank.ratings.jobs import judging
 
     found = judging.check(job_context(ctx), league, model)
     if as_json:
@@ -104,7 +104,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Fit several models, and set their estimates and predictive accuracy side by side."""
-    from seedrank.jobs.fits import judging
+    from seedrank.ratings.jobs import judging
 
     found = judging.compare(job_context(ctx), league, [*(names or []), *(model or [])])
     if as_json:

@@ -8,8 +8,8 @@ import sys
 from importlib import import_module
 
 from seedrank.cli.app import app
-from seedrank.errors import SeedrankError
-from seedrank.text import printable
+from seedrank.core.errors import SeedrankError
+from seedrank.core.text import printable
 
 # Each module adds its commands when imported. `--help` lists them in this order.
 for module in (

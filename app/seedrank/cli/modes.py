@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from seedrank import text
 from seedrank.cli.output import print_table, say
 from seedrank.cli.rankings import print_fit, print_ranking
-from seedrank.records import Row
-from seedrank.results import ModeStanding
+from seedrank.core import text
+from seedrank.core.fit_rows import ModeStanding
+from seedrank.core.records import Row
 
 if TYPE_CHECKING:
-    from seedrank.jobs.reads.reading import ModeLeaderboard
+    from seedrank.ratings.jobs.reading import ModeLeaderboard
 
 _MOST_OF_A_RACER = 8
 

@@ -12,10 +12,10 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import EveryLeagueOption, JsonOption, OverwriteOption, app, command_group, job_context
 from seedrank.cli.output import print_json, say
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 _PROBLEMS_LISTED = 5
 database = command_group("Look after the database.")
@@ -28,12 +28,12 @@ def serve(
     http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
 ) -> None:
     """Keep syncing and refitting until stopped."""
-    from seedrank.jobs.reads.website import SiteSettings
-    from seedrank.jobs.runs import stop_runs_under_way
-    from seedrank.jobs.service.broadcasting import go_live
-    from seedrank.jobs.service.serving import Service
-    from seedrank.progress import use_structured_lines
-    from seedrank.web.process import Website
+    from seedrank.core.progress import use_structured_lines
+    from seedrank.db.runs import stop_runs_under_way
+    from seedrank.service.jobs.broadcasting import go_live
+    from seedrank.service.jobs.readers import site_settings
+    from seedrank.service.jobs.serving import Service
+    from seedrank.site.web.process import Website
 
     use_structured_lines()
     # Python's own default: unlike a command, a service lives long enough for garbage to pile up.
@@ -47,7 +47,7 @@ def serve(
         service = Service(context)
         service.start()
         if website:
-            website.start(SiteSettings.of(context), service.broadcast.exchange)
+            website.start(site_settings(context), service.broadcast.exchange)
         while True:
             # A signal may reach another thread, and its handler then runs only once this one wakes.
             time.sleep(0.2)
@@ -56,7 +56,7 @@ def serve(
             signal.signal(each, signal.SIG_IGN)
         if service:
             service.stop()
-            stop_runs_under_way(context)
+            stop_runs_under_way(context.database)
     sys.stderr.flush()
     # A thread may still be waiting on a site or the database, and Python would wait for it.
     os._exit(0)
@@ -69,7 +69,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show the age of the data and fits, and recent failures. Exits with 1 on an alarm."""
-    from seedrank.jobs.service import health
+    from seedrank.service.jobs import health
 
     report = health.status(job_context(ctx), league)
     print_json(report) if as_json else _print_status(report)
@@ -130,7 +130,7 @@ def setup(
     database: Annotated[bool, typer.Option(help="Also create or upgrade the database.")] = True,
 ) -> None:
     """Install and compile everything now, rather than on first use."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     context = job_context(ctx)
     administering.setup(context, database=database)
@@ -143,7 +143,7 @@ def url(
     dashboard: Annotated[bool, typer.Option("--dashboard", "--read-only", help="Of the read-only role.")] = False,
 ) -> None:
     """Print the database's URL, for psql and dashboards."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     say(administering.database_url(job_context(ctx), dashboard=dashboard))
 
@@ -151,7 +151,7 @@ def url(
 @database.command()
 def stop(ctx: typer.Context) -> None:
     """Stop the embedded Postgres. The next command starts it again."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     say("Stopped." if administering.stop(job_context(ctx)) else "It was not running.")
 
@@ -159,7 +159,7 @@ def stop(ctx: typer.Context) -> None:
 @database.command()
 def upgrade(ctx: typer.Context) -> None:
     """Apply migrations now. Every other command does so too."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     changed, revision = administering.upgrade(job_context(ctx))
     say(f"{'Upgraded to' if changed else 'Already at'} revision {revision}.")
@@ -168,7 +168,7 @@ def upgrade(ctx: typer.Context) -> None:
 @database.command()
 def backup(ctx: typer.Context, file: Path, overwrite: OverwriteOption = False) -> None:
     """Write everything stored to FILE."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     administering.backup(job_context(ctx), file, overwrite=overwrite)
     say(f"Wrote {file} ({file.stat().st_size / 2**20:.1f} MiB).")
@@ -181,7 +181,7 @@ def restore(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Load a backup into an empty database."""
-    from seedrank.jobs.service import administering
+    from seedrank.service.jobs import administering
 
     is_piped = str(file) == "-"
     with nullcontext(sys.stdin.buffer) if is_piped else file.open("rb") as source:

@@ -5,18 +5,19 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import (
     EveryLeagueOption,
     JsonOption,
     LeagueOption,
     OverwriteOption,
     app,
+    changing_races,
     command_group,
     job_context,
 )
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 correct = command_group("Overrule the site or a league's rule. Corrections survive every sync, and can be undone.")
 app.add_typer(correct, name="correct")
@@ -39,7 +40,7 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """List a category's goals, and write a seedrank.toml for it."""
-    from seedrank.jobs.ingest import initialising
+    from seedrank.scrape.jobs import initialising
 
     started = initialising.init(job_context(ctx), category, goal, overwrite=overwrite)
     if as_json:
@@ -65,9 +66,10 @@ def exclude(
     public: PublicOption = False,
 ) -> None:
     """Leave out a race, a racer, or with both options one entry."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    _confirm(correcting.exclude(job_context(ctx), race, racer, reason, league, public=public), _NEXT_FIT)
+    with changing_races(ctx) as context:
+        _confirm(correcting.exclude(context, race, racer, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
@@ -79,9 +81,10 @@ def include(
     public: PublicOption = False,
 ) -> None:
     """Count a race that the league's rule leaves out."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    _confirm(correcting.include(job_context(ctx), race, reason, league, public=public), _NEXT_FIT)
+    with changing_races(ctx) as context:
+        _confirm(correcting.include(context, race, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
@@ -94,9 +97,10 @@ def merge(
     public: PublicOption = False,
 ) -> None:
     """Treat two accounts as one racer."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    _confirm(correcting.merge(job_context(ctx), racer, into, reason, league, public=public), _NEXT_FIT)
+    with changing_races(ctx) as context:
+        _confirm(correcting.merge(context, racer, into, reason, league, public=public), _NEXT_FIT)
 
 
 @correct.command()
@@ -109,12 +113,13 @@ def seed(
     public: PublicOption = False,
 ) -> None:
     """Set a race's seed, where its room links none or several."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    _confirm(
-        correcting.set_seed(job_context(ctx), race, seed, reason, league, public=public),
-        "`seedrank run` reads its page and refits.",
-    )
+    with changing_races(ctx) as context:
+        _confirm(
+            correcting.set_seed(context, race, seed, reason, league, public=public),
+            "`seedrank run` reads its page and refits.",
+        )
 
 
 @correct.command()
@@ -125,24 +130,26 @@ def hide(
     league: SearchOption = None,
 ) -> None:
     """Make a racer look like a deleted account everywhere, without moving anyone's skill."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    _confirm(correcting.hide(job_context(ctx), racer, reason, league), "They are hidden now. Write any report again.")
+    with changing_races(ctx) as context:
+        _confirm(correcting.hide(context, racer, reason, league), "They are hidden now. Write any report again.")
 
 
 @correct.command()
 def undo(ctx: typer.Context, number: Annotated[int, typer.Argument(help="From `correct list`.")]) -> None:
     """Take a correction back."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
-    kind = correcting.undo(job_context(ctx), number)
+    with changing_races(ctx) as context:
+        kind = correcting.undo(context, number)
     say(f"Correction {number} is undone. {'Write any report again.' if kind == 'hide' else _NEXT_FIT}")
 
 
 @correct.command("list")
 def list_(ctx: typer.Context, as_json: JsonOption = False) -> None:
     """Show every correction, undone ones included."""
-    from seedrank.jobs.ingest import correcting
+    from seedrank.people.jobs import correcting
 
     rows = correcting.listed(job_context(ctx))
     if as_json:

@@ -4,8 +4,8 @@ import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from seedrank.tabular import plain, write_csv
-from seedrank.text import printable
+from seedrank.core.tabular import plain, write_csv
+from seedrank.core.text import printable
 
 
 def say(*lines: str) -> None:

@@ -20,9 +20,10 @@ def demo(ctx: typer.Context) -> None:
     import shutil
     import sys
 
-    from seedrank.jobs.reads import reading, reporting
-    from seedrank.jobs.service import administering, pipeline
-    from seedrank.jobs.service.demo import backtest_unless_current
+    from seedrank.ratings.jobs import reading
+    from seedrank.service.jobs import administering, pipeline
+    from seedrank.service.jobs.pipeline import backtest_unless_current
+    from seedrank.site import jobs as reporting
 
     context = job_context(ctx, demo=True)
     pipeline.run(context, full=True)
@@ -53,9 +54,9 @@ def run(
     ctx: typer.Context, league: LeagueOption = None, since: SinceOption = None, as_json: JsonOption = False
 ) -> None:
     """Sync, refit if anything changed, and show the leaderboard."""
-    from seedrank.jobs.reads import reading
-    from seedrank.jobs.service import pipeline
-    from seedrank.progress import log
+    from seedrank.core.progress import log
+    from seedrank.ratings.jobs import reading
+    from seedrank.service.jobs import pipeline
 
     context = job_context(ctx)
     result = pipeline.run(context, league, since=moment(since))
@@ -73,9 +74,9 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Fetch new and changed races, their seeds and their forfeit times, and leagues' sheets."""
-    from seedrank.jobs.ingest.room_pages import sync_with_pages
-    from seedrank.jobs.ingest.sheets import poll_sheets
-    from seedrank.jobs.ingest.sync import in_words
+    from seedrank.imports.jobs.sheets import poll_sheets
+    from seedrank.scrape.jobs.room_pages import sync_with_pages
+    from seedrank.scrape.jobs.sync import in_words
 
     context = job_context(ctx)
     tallies = sync_with_pages(context, league, full=full, since=moment(since)) | poll_sheets(context, league)
@@ -101,8 +102,8 @@ def refit(
     as_json: JsonOption = False,
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
-    from seedrank.jobs.fits.refit import refit
-    from seedrank.jobs.results.posting import posting_afterwards
+    from seedrank.discord.jobs.posting import posting_afterwards
+    from seedrank.service.jobs.pipeline import refit
 
     context = job_context(ctx)
     with posting_afterwards(context, league):

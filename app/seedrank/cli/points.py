@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import CsvOption, JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
+from seedrank.core import text
 
 if TYPE_CHECKING:
-    from seedrank.jobs.reads.points import PointsTable, RacerPoints
+    from seedrank.events.jobs.points import PointsTable, RacerPoints
 
 # With more races than this, a column for each fits no terminal, or no spreadsheet.
 _RACES_IN_A_TERMINAL, _RACES_IN_A_SHEET = 8, 250
@@ -26,7 +26,7 @@ def points(
     as_csv: CsvOption = False,
 ) -> None:
     """Show a league's points table."""
-    from seedrank.jobs.reads.points import points_table, racer_points
+    from seedrank.events.jobs.points import points_table, racer_points
 
     if racer:
         found = racer_points(job_context(ctx), racer, league)

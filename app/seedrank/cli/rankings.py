@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from seedrank import text
 from seedrank.cli.output import print_table, say
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 
 def print_fit(fit: Row) -> None:

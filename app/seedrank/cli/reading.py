@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
 from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_past_leaderboard, print_race, print_racer
 from seedrank.cli.modes import print_mode_leaderboard
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 
 @app.command()
@@ -30,14 +30,14 @@ def leaderboard(
     if mode is not None:
         if racers or as_of or fit:
             raise InputError("A mode's ranking is of the current fit alone, so leave out --racers, --as-of and --fit.")
-        from seedrank.jobs.reads.reading import mode_leaderboard
+        from seedrank.ratings.jobs.reading import mode_leaderboard
 
         ranking = mode_leaderboard(job_context(ctx), mode, league)
         rows = [dict(row) for row in ranking.rows[:top]]
         print_rows(rows, as_csv=as_csv) if as_json or as_csv else print_mode_leaderboard(ranking, top)
         return
     if racers:
-        from seedrank.jobs.reads.entrant_order import order_entrants
+        from seedrank.events.jobs.seeding import order_entrants
 
         order = order_entrants(job_context(ctx), racers, league, moment(as_of, end_of_day=True), fit)
         print_rows(order.rows, as_csv=as_csv) if as_json or as_csv else print_entrant_order(order)
@@ -45,7 +45,7 @@ def leaderboard(
             if not row["racer_id"]:
                 warn(f"{row['name']!r} was seeded as unknown. {row['note']}")
         return
-    from seedrank.jobs.reads import reading
+    from seedrank.ratings.jobs import reading
 
     if as_of or fit:
         past = reading.past_leaderboard(job_context(ctx), league, moment(as_of, end_of_day=True), fit)
@@ -64,7 +64,7 @@ def racer(
     as_json: JsonOption = False,
 ) -> None:
     """Explain a racer's rating, and which of their races count."""
-    from seedrank.jobs.reads import reading
+    from seedrank.ratings.jobs import reading
 
     found = reading.racer(job_context(ctx), name, league)
     print_json(found) if as_json else print_racer(found, last)
@@ -78,7 +78,7 @@ def race(
     as_json: JsonOption = False,
 ) -> None:
     """Show a race, whether it counts, and why."""
-    from seedrank.jobs.reads import reading
+    from seedrank.ratings.jobs import reading
 
     found = reading.race(job_context(ctx), name, league)
     print_json(found) if as_json else print_race(found)
@@ -87,9 +87,9 @@ def race(
 @app.command()
 def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
     """List the leagues, and preview what an edited configuration would select."""
-    from seedrank.jobs.reads import reading
+    from seedrank.leagues.jobs import previewing
 
-    rows = reading.leagues(job_context(ctx), league)
+    rows = previewing.leagues(job_context(ctx), league)
     if as_json:
         print_json(rows)
         return
@@ -120,9 +120,9 @@ def sql(
     as_csv: CsvOption = False,
 ) -> None:
     """Run a read-only query."""
-    from seedrank.jobs.reads import reading
+    from seedrank.service.jobs import readers
 
-    columns, rows = reading.sql(job_context(ctx), query)
+    columns, rows = readers.sql(job_context(ctx), query)
     if as_json:
         # A repeated column's name would silently lose a value.
         keys = [name if name not in columns[:n] else f"{name}_{n + 1}" for n, name in enumerate(columns)]

@@ -8,7 +8,7 @@ import typer
 
 from seedrank.cli.app import JsonOption, LeagueOption, OverwriteOption, app, job_context
 from seedrank.cli.output import print_json, say
-from seedrank.text import counted
+from seedrank.core.text import counted
 
 
 @app.command()
@@ -19,7 +19,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write a static website of the ratings, for any web host or to open from disk."""
-    from seedrank.jobs.reads import reporting
+    from seedrank.site import jobs as reporting
 
     written = reporting.report(job_context(ctx), out, league)
     if as_json:
@@ -37,7 +37,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the current fit's posterior as NetCDF, for ArviZ and xarray."""
-    from seedrank.jobs.reads import exporting
+    from seedrank.ratings.jobs import exporting
 
     written = exporting.export(job_context(ctx), out, league, overwrite=overwrite)
     if as_json:

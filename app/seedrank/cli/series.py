@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.output import print_table, say
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 ModesOption = Annotated[
     list[str] | None,

@@ -1,1 +1,1 @@
-"""Which races and entries count, and why not. Pure functions."""
+"""Decides which races and entries count, and why the others do not."""

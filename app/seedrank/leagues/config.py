@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from seedrank.errors import InputError
+from seedrank.core.errors import InputError
+from seedrank.core.records import fold
 from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors, Strict
 from seedrank.leagues.points import Points
 from seedrank.leagues.sheet import Sheet
-from seedrank.records import fold
 
 _NOT_INHERITED = {"name", "since", "until", "history_from", "schedule", "sheet", "reveal_at"}
 

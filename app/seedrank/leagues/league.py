@@ -5,10 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
+from seedrank.core.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
 from seedrank.leagues.modes import Modes
 from seedrank.leagues.points import Points
 from seedrank.leagues.sheet import Sheet
-from seedrank.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
 
 MAIN = "main"
 DEFAULT_MODEL = "form"

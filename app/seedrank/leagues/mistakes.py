@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping
 
-from seedrank.clock import format_duration
+from seedrank.core.clock import format_duration
 from seedrank.leagues.rules import Reason
 
 _FINISHES_FOR_A_MEDIAN = 5

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from seedrank.records import fold
+from seedrank.core.records import fold
 
 BY_GOAL: Literal["goal"] = "goal"
 MOST_MODES, MOST_PATTERNS, LONGEST_NAME, LONGEST_PATTERN = 100, 20, 63, 500

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from seedrank.errors import InputError, UnknownError
-from seedrank.likeness import likeness
-from seedrank.records import Racer, fold
+from seedrank.core.errors import InputError, UnknownError
+from seedrank.core.likeness import likeness
+from seedrank.core.records import Racer, fold
 
 
 def full_name(racer: Racer) -> str:

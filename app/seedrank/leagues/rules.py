@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from seedrank.core.records import HEADLINE, PROGRESSION_DETAILS, Race, Seed, fold, version_key
 from seedrank.leagues.league import TRICKY_LIKE, League, either
-from seedrank.records import HEADLINE, PROGRESSION_DETAILS, Race, Seed, fold, version_key
 
 _SEASON = re.compile(r" (?:[-:] )?\(?(?:s|seasons? ?)\d+(?:\.\d+)?(?: ?[-\u2013] ?(?:s|season ?)?\d+)?\)?")
 _FIRST_CUSTOM_SEASON_VERSION = 117

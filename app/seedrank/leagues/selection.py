@@ -4,11 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from seedrank.leagues.league import League
-from seedrank.leagues.mistakes import EntryKey, too_fast
-from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
-from seedrank.leagues.typed_rooms import typed_rooms
-from seedrank.records import (
+from seedrank.core.records import (
     HEADLINE,
     NEWCOMER_SITE_SCORE,
     NO_VERSION,
@@ -19,6 +15,10 @@ from seedrank.records import (
     Seed,
     anonymised,
 )
+from seedrank.leagues.league import League
+from seedrank.leagues.mistakes import EntryKey, too_fast
+from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
+from seedrank.leagues.typed_rooms import typed_rooms
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
-from seedrank.clock import BlankTimes, DateOrder, ShortTimes
+from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
 
 
 def _web_address(url: str) -> str:

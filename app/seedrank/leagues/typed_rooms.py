@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from seedrank.records import Entry, Race
+from seedrank.core.records import Entry, Race
 
 # A file gives its own zone's day, and a room the moment in UTC.
 _ANY_ZONES_DAY = timedelta(days=1, hours=14)

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from seedrank.core.records import CountedRace, version_key
 from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.forfeits import Forfeits
-from seedrank.records import CountedRace, version_key
 
 _ANONYMOUS = "anonymous/"
 MOST_MODES = 300

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seedrank.core.records import Entry
 from seedrank.model.arrays import Flags, Floats, Ints
-from seedrank.records import Entry
 
 # A forfeit later than so many times the winner's, or the league's slow finishes, is of someone who had long stopped.
 _LATEST_OVER_WINNER, _LATEST_OVER_SLOW = 2, 1.5

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Axis, Draws
 from seedrank.model.forfeits import best_of_others
 from seedrank.model.times import LogTimes
-from seedrank.records import Priors
 
 NEW_SEED = "new/"
 SEED_QUANTILES = {"easy": 0.1, "typical": 0.5, "hard": 0.9}

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 _MOST_TRANSITIONS_LISTED = 10
 _MEANINGS = (
@@ -37,7 +37,7 @@ def audit(
     """Is a sequence as random as claimed?"""
     if sum(map(bool, (file, setting, racer, (visits, hits) != (None, None)))) != 1 or (file and league):
         raise InputError("Audit one thing: a FILE, a league's --setting or --racer, or --visits with --hits.")
-    from seedrank.jobs.analyses import audit as jobs
+    from seedrank.studies.audit import jobs
 
     hypotheses = jobs.Hypotheses(claim, favoured)
     if file:

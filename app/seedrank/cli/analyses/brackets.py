@@ -1,9 +1,9 @@
 """Prints a bracket."""
 
-from seedrank import text
 from seedrank.cli.output import print_table, say
 from seedrank.cli.seeds import seed_label, seed_note
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 _SEEDED_BY = {"file": "the file's seeds", "list": "the list's order"}
 _LATE_ROUNDS = ("semifinals", "final", "winners' final", "grand final")

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 Period = Literal["month", "quarter", "half", "year"]
 Variant = Literal["complete", "attitude", "history", "ignorable"]
@@ -32,9 +32,9 @@ def careers(
     """Cluster careers by pace, joining, leaving and taking part."""
     if files and leagues:
         raise InputError("Give files or leagues, not both.")
-    from seedrank.analyses.careers.chains import Effort
-    from seedrank.jobs.analyses import careers as jobs
-    from seedrank.runtime.cores import usable_cores
+    from seedrank.core.processes.cores import usable_cores
+    from seedrank.studies.careers import jobs
+    from seedrank.studies.careers.chains import Effort
 
     plan = jobs.Plan(period, variant, Effort(components, max_sweeps=max_sweeps, workers=usable_cores()))
     answer = jobs.of_files(files, plan) if files else jobs.of_leagues(job_context(ctx), leagues or [], plan)

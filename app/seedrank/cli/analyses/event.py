@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from seedrank import text
 from seedrank.cli.analyses.brackets import print_bracket
 from seedrank.cli.app import JsonOption, LeagueOption, app, command_group, job_context, moment
 from seedrank.cli.output import print_json, print_table, say
 from seedrank.cli.seeds import seed_label, seed_note
 from seedrank.cli.series import ModesOption
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.records import Row
 
 if TYPE_CHECKING:
-    from seedrank.jobs.analyses.stored import RaceChoice
+    from seedrank.leagues.jobs.analyses import RaceChoice
 
 event = command_group("Run a tournament: standings, brackets, pods, pairings and title odds.")
 app.add_typer(event, name="event")
@@ -45,7 +45,7 @@ def standings(
     as_json: JsonOption = False,
 ) -> None:
     """Bradley-Terry standings from a file, or from a league's races."""
-    from seedrank.jobs.analyses.event import event_standings
+    from seedrank.events.jobs.pods import event_standings
 
     rows = event_standings(job_context(ctx), file, league, _choice(races, since, until), min_races)
     print_json(rows) if as_json else _print_standings(rows)
@@ -70,9 +70,9 @@ def bracket(
     as_json: JsonOption = False,
 ) -> None:
     """An elimination bracket: who plays next, and everyone's chances."""
-    from seedrank.jobs.analyses.bracket import event_bracket
-    from seedrank.jobs.analyses.entrants import EventSources
-    from seedrank.jobs.analyses.named_events import Asked
+    from seedrank.events.jobs.brackets import event_bracket
+    from seedrank.events.jobs.entrants import EventSources
+    from seedrank.events.jobs.named_events import Asked
 
     choice = _choice(races, since, until)
     sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
@@ -98,8 +98,8 @@ def pods(
     as_json: JsonOption = False,
 ) -> None:
     """Who plays next: round-robin pods of four, then a top-four bracket."""
-    from seedrank.jobs.analyses.entrants import EventSources
-    from seedrank.jobs.analyses.event import event_pods
+    from seedrank.events.jobs.entrants import EventSources
+    from seedrank.events.jobs.pods import event_pods
 
     choice = _choice(races, since, until)
     sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
@@ -121,8 +121,8 @@ def pairings(
     as_json: JsonOption = False,
 ) -> None:
     """The games that would teach the most about who is stronger."""
-    from seedrank.jobs.analyses.entrants import EventSources
-    from seedrank.jobs.analyses.event import event_pairings
+    from seedrank.events.jobs.entrants import EventSources
+    from seedrank.events.jobs.pods import event_pairings
 
     sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
     rows = event_pairings(job_context(ctx), sources)
@@ -149,8 +149,8 @@ def odds(
     as_json: JsonOption = False,
 ) -> None:
     """Each entrant's chance of the title, from the league's current fit."""
-    from seedrank.jobs.analyses.entrants import EventSources
-    from seedrank.jobs.analyses.event import event_odds
+    from seedrank.events.jobs.entrants import EventSources
+    from seedrank.events.jobs.pods import event_odds
 
     choice = _choice(races, since, until)
     sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
@@ -168,14 +168,14 @@ def odds(
 @event.command()
 def drop(ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")], league: LeagueOption = None) -> None:
     """Delete a stored event. Its races stay."""
-    from seedrank.jobs.analyses.named_events import drop_event
+    from seedrank.events.jobs.named_events import drop_event
 
     drop_event(job_context(ctx), name, league)
     say(f"Dropped the event {name}.")
 
 
 def _choice(races: list[str] | None, since: str | None, until: str | None) -> "RaceChoice":
-    from seedrank.jobs.analyses.stored import RaceChoice
+    from seedrank.leagues.jobs.analyses import RaceChoice
 
     return RaceChoice(races or (), moment(since), moment(until, end_of_day=True))
 

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from seedrank import text
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.errors import InputError
-from seedrank.records import Row
+from seedrank.core import text
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
 
 _MOST_STEPS_LISTED = 10
 
@@ -33,9 +33,9 @@ def gauntlet(
     as_json: JsonOption = False,
 ) -> None:
     """The chance of surviving many rounds on a stock of lives."""
-    from seedrank.analyses.gauntlet.estimate import Gauntlet
-    from seedrank.analyses.gauntlet.steps import Stakes
-    from seedrank.jobs.analyses import gauntlet as jobs
+    from seedrank.studies.gauntlet import jobs
+    from seedrank.studies.gauntlet.estimate import Gauntlet
+    from seedrank.studies.gauntlet.steps import Stakes
 
     challenge, stakes = Gauntlet(start, cap, rounds, method, confidence, resamples), Stakes(win, finish, forfeit)
     if file and not league:

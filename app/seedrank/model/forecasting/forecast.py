@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
+from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats
 from seedrank.model.draws import Draws
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forfeits import best_of_others
 from seedrank.model.interface import Lineup, Model, Outcomes
-from seedrank.runtime.cores import on_every_core
 
 KEPT_DRAWS = 1000
 _NODE_SHARES = ndtr(np.linspace(-3.8, 3.8, 71))

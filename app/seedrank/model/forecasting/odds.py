@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.forecasting.forecast import Forecast
-from seedrank.runtime.cores import on_every_core
 
 QUANTILES = {"seconds_q05": 0.05, "seconds_q50": 0.5, "seconds_q95": 0.95}
 # 10,000 races of 150 starters: the chance of a place is then as exact as 1,000 draws allow.

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from seedrank.errors import InputError
+from seedrank.core.errors import InputError
 from seedrank.model.interface import Model
 from seedrank.model.models.form import FORM
 from seedrank.model.models.hierarchical import HIERARCHICAL

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, VERSION, Draws, Places
@@ -17,7 +18,6 @@ from seedrank.model.interface import Lineup
 from seedrank.model.reparameterisation.approximation import LeastSquares
 from seedrank.model.reparameterisation.forfeit_maps import forfeit_maps
 from seedrank.model.times import LogGamma, LogTimes
-from seedrank.records import Priors
 
 # 98% of a normal lies within 2.32 sd, and 99% of a half-normal within 2.57.
 _NORMAL_REACH, _HALF_NORMAL_REACH = 2.32, 2.57

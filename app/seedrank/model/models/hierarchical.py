@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import ndtri
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Draws
 from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
 from seedrank.model.reparameterisation.approximation import TAU_UNIT, least_squares, population_outline
-from seedrank.records import Priors
 
 _PARAMETERS = {
     "eta": SCALAR,

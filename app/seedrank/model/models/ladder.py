@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Axis, Draws
@@ -15,7 +16,6 @@ from seedrank.model.models import anchored
 from seedrank.model.quantiles import quantiles
 from seedrank.model.reparameterisation.approximation import least_squares
 from seedrank.model.times import LogTimes
-from seedrank.records import Priors
 
 # A version's seeds are kept as so many quantiles. One with too few seeds to show a spread borrows the league's.
 _SEED_SHARES = (np.arange(15) + 0.5) / 15

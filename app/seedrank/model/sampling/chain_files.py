@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats
-from seedrank.runtime.cores import on_every_core
 
 _BYTES_PER_BLOCK = 2**22
 

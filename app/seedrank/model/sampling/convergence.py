@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats
-from seedrank.runtime.cores import on_every_core
 
 _VALUES_PER_BLOCK = 200_000
 _POSITION_BITS = 2**28 - 1

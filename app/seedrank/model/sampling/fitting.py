@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from seedrank.errors import FitError, TooLittleDataError
+from seedrank.core.errors import FitError, TooLittleDataError
+from seedrank.core.records import CountedRace, Eligibility, Priors
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
 from seedrank.model.interface import Model, dataset_keys
-from seedrank.model.posterior import Posterior, published_scale
 from seedrank.model.sampling import tuning
 from seedrank.model.sampling.gates import MAX_DIVERGENT_SHARE, MAX_RHAT, MIN_ESS, Diagnostics, diagnose
+from seedrank.model.sampling.posterior import Posterior, published_scale
 from seedrank.model.sampling.sampler import CHAINS, Chains, Run, Sampler
-from seedrank.records import CountedRace, Eligibility, Priors
 
 _PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 5, 0.7
 FIRST_DRAWS, _TARGET_ACCEPTANCE = 550, 0.8

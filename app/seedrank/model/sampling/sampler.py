@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from seedrank.errors import FitError
+from seedrank.core.errors import FitError
+from seedrank.core.processes.cores import usable_cores
 from seedrank.model.arrays import Floats
 from seedrank.model.sampling.chain_files import read_chains
-from seedrank.runtime.cores import usable_cores
 
 CHAINS = 4
 MAX_TREE_DEPTH = 10

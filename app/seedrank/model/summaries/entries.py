@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from seedrank.core.fit_rows import EntryRow
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forfeits import best_of_others
 from seedrank.model.interface import Lineup, Model, Outcomes
-from seedrank.model.posterior import Posterior
+from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.times import LogTimes
-from seedrank.results import EntryRow
 
 _VALUES_PER_BLOCK = 1_000_000
 _ENTRY_DRAWS = 400

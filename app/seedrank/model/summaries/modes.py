@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from seedrank.core.fit_rows import ModeRow, ModeSkillRow
+from seedrank.core.records import Eligibility
 from seedrank.model.arrays import Flags, Ints
 from seedrank.model.draws import MODE, OFFSET, Draws, evenly
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.interface import NEW_SEED, Lineup, Outcomes
-from seedrank.model.posterior import Posterior, reference_racers
 from seedrank.model.quantiles import estimates, quantiles
+from seedrank.model.sampling.posterior import Posterior, reference_racers
 from seedrank.model.summaries.racers import skill_estimates
-from seedrank.records import Eligibility
-from seedrank.results import ModeRow, ModeSkillRow
 
 # Racers whose race-day noise stands for the average racer's.
 _STAND_INS = 12

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from seedrank.core.fit_rows import ParameterRow, Subject, SuspectRow
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import is_anonymous
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, key_parts
-from seedrank.model.posterior import Posterior
 from seedrank.model.sampling.convergence import convergence
+from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.sampling.sampler import CHAINS
-from seedrank.results import ParameterRow, Subject, SuspectRow
 
 HEAVY_TAIL_SHAPE = 0.25
 _COLUMNS_PER_BLOCK = 1000

@@ -6,16 +6,16 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from seedrank.core.fit_rows import CurveRow, PairRow, ProfileRow, Skill, SkillRow
+from seedrank.core.records import Eligibility
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forecasting.matches import Matches
 from seedrank.model.interface import SEED_QUANTILES, Lineup, Outcomes
-from seedrank.model.posterior import Posterior, established, reference_racers
 from seedrank.model.quantiles import estimates
-from seedrank.records import Eligibility
-from seedrank.results import CurveRow, PairRow, ProfileRow, Skill, SkillRow
+from seedrank.model.sampling.posterior import Posterior, established, reference_racers
 
 # Every active racer has matches, up to the first number. Idle regulars make up the second.
 MOST_PAIRED, FEWEST_PAIRED = 1000, 300

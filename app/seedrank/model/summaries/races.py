@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from seedrank.model.posterior import Posterior
+from seedrank.core.fit_rows import Difficulty, RaceRow, VersionRow
 from seedrank.model.quantiles import estimates
+from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.summaries.racers import components
-from seedrank.results import Difficulty, RaceRow, VersionRow
 
 
 def race_rows(posterior: Posterior) -> list[RaceRow]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from seedrank.core.records import Row
 from seedrank.model.arrays import Flags, Floats, Ints
-from seedrank.records import Row
 
 # A gap under two Monte Carlo standard errors is a tie.
 _STANDARD_ERRORS = 2

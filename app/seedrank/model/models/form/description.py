@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws
@@ -15,7 +16,6 @@ from seedrank.model.models.form.baselines import ERA, SETTING
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import SPREAD_STEP, scalar_priors
 from seedrank.model.models.form.timing import with_timing
-from seedrank.records import Priors
 
 _SCALARS = dict.fromkeys(scalar_priors(), SCALAR)
 # Axes of raw values alone.

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Flags, Floats, Ints, sums
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws, owned_key
@@ -14,7 +15,6 @@ from seedrank.model.interface import dataset_keys, sparse_data
 from seedrank.model.models.form.baselines import ERA, SETTING, Baselines
 from seedrank.model.models.form.careers import Careers, novelty
 from seedrank.model.models.form.priors import FormPriors
-from seedrank.records import Priors
 
 _LEAST_NOISE = 0.003
 _ALWAYS_OUTLYING = 8

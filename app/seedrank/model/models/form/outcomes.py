@@ -5,21 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from seedrank.core.records import NO_VERSION, version_key
 from seedrank.model.arrays import Flags, Floats, Ints, Rng
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SEED, VERSION, Draws, Places
 from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
-from seedrank.model.models.form.careers import (
-    SHORTEST_GAP_YEARS,
-    experience,
-    novelty,
-    practice_between,
-    years_since,
-)
+from seedrank.model.models.form.careers import SHORTEST_GAP_YEARS, experience, novelty, practice_between, years_since
 from seedrank.model.models.form.noise import SkewLogistic
 from seedrank.model.models.form.priors import MODE_LUCK_SD, MODE_NOISE_SD, SPREAD_STEP
 from seedrank.model.times import LogTimes
-from seedrank.records import NO_VERSION, version_key
 
 _TOLERANCE_YEARS = SHORTEST_GAP_YEARS / 4
 _LONGER_THAN_ANY_CAREER = 1e4

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.models.anchored import Scales
-from seedrank.records import Priors
 
 # The sd of the step in log spread from one era to the next.
 SPREAD_STEP = 0.2

@@ -1,1 +1,0 @@
-"""Events, gauntlets, audits and careers. Takes values, returns rows."""

@@ -1,1 +1,0 @@
-"""Standings, a format, pairings and odds for one event."""

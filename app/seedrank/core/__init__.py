@@ -1,0 +1,1 @@
+"""The records, settings, wording and processes that every package shares."""

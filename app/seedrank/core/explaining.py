@@ -1,0 +1,115 @@
+"""What moved a rating, and why a racer has no rank, in the words that commands and pages share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import TypedDict
+
+from seedrank.core import text
+from seedrank.core.records import Eligibility, Row
+
+_PASSERS_NAMED = 4
+_BEFORE_THE_SEASON = {"history", "before_start"}
+
+
+class RatingChange(TypedDict):
+    """A row of `dashboard.rating_changes`."""
+
+    race: str
+    racer_id: str
+    skill_before: float | None
+    skill_after: float
+    rank_before: int | None
+    rank_after: int | None
+    fit_id: int
+    published_at: datetime
+    joint_race_count: int
+
+
+class Week(TypedDict):
+    """A row of `dashboard.weekly_movement`."""
+
+    racer_id: str
+    since: datetime
+    skill_before: float | None
+    skill: float
+    rank_before: int | None
+    rank: int | None
+    raced: bool
+    passed_by: list[str]
+
+
+def skill_move(change: RatingChange) -> str:
+    """The difference between the two skills as they are shown."""
+    if change["skill_before"] is None:
+        return "debut"
+    return f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+z.1%}"
+
+
+def rank_move(change: RatingChange) -> str:
+    """Empty for a racer who had no rank on either side."""
+    before, after = change["rank_before"], change["rank_after"]
+    if before and after:
+        return f"rank {before} to {after}" if before != after else f"still rank {after}"
+    return f"enters at {after}" if after else f"lost rank {before}" if before else ""
+
+
+def sharing(change: RatingChange) -> str:
+    return f"over {change['joint_race_count']} races" if change["joint_race_count"] > 1 else ""
+
+
+def change_in_words(change: RatingChange) -> str:
+    after, before = text.time_saved(change["skill_after"], 1), change["skill_before"]
+    skill = f"a first skill of {after}" if before is None else f"skill {text.time_saved(before, 1)} to {after}"
+    cause, rank = text.counted(change["joint_race_count"], "race"), rank_move(change)
+    return f"On {text.day(change['published_at'])}, after {cause}: {skill}{rank and ', '}{rank}."
+
+
+def places_gained(week: Week) -> int:
+    return week["rank_before"] - week["rank"] if week["rank_before"] and week["rank"] else 0
+
+
+def week_mark(week: Week) -> str:
+    """`+2` is two places up."""
+    gained = places_gained(week)
+    return f"{gained:+}" if gained else "new" if week["rank"] and not week["rank_before"] else ""
+
+
+def passers(week: Week, names: Mapping[str, str], most: int = _PASSERS_NAMED) -> str:
+    named, others = [names[racer] for racer in week["passed_by"][:most]], week["passed_by"][most:]
+    *first, last = [*named, text.counted(len(others), "other")] if others else named
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def week_in_words(week: Week, names: Mapping[str, str]) -> str:
+    """Empty if their rank is what it was."""
+    before, after, since = week["rank_before"], week["rank"], f"since {text.day(week['since'])}"
+    if before == after:
+        return ""
+    if not (before and after):
+        return f"Entered the ranking at {after} {since}." if after else f"Left the ranking from rank {before} {since}."
+    move = f"{'Up' if after < before else 'Down'} from rank {before} to {after} {since}"
+    move += "" if week["raced"] else ", without racing"
+    return f"{move}: passed by {passers(week, names)}." if week["passed_by"] else f"{move}."
+
+
+def why_unrated(league: str, results: Sequence[Row]) -> str:
+    """Of a racer who is not on the leaderboard. Each result has `counted` and `reason_code`."""
+    if any(result["counted"] for result in results):
+        return "Their races are waiting for the next fit."
+    if any(result["reason_code"] in _BEFORE_THE_SEASON for result in results):
+        return f"None of their races counts in {league}. They raced before it began, and one race in it rates them."
+    return f"None of their races counts in {league}."
+
+
+def why_unranked(standing: Row, eligibility: Eligibility, as_of: datetime) -> str:
+    """Of a row of the leaderboard. Empty if it has a rank."""
+    reasons = []
+    if standing["provisional"]:
+        reasons.append(f"Provisional: {standing['finishes_known']} of the {eligibility.min_finishes} finishes needed.")
+    if not standing["active"]:
+        idle, limit = (as_of - standing["last_raced_at"]).days, eligibility.active_days
+        reasons.append(f"Inactive: no race in the league's last {idle} days, and the limit is {limit}.")
+        if not standing["provisional"]:
+            reasons.append("One race brings their rank back.")
+    return " ".join(reasons)

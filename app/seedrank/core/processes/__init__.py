@@ -1,0 +1,1 @@
+"""Installs the toolchain, compiles Stan programs, and runs child processes."""

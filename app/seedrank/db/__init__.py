@@ -1,0 +1,1 @@
+"""Connections, locks, tables, views and backups."""

@@ -1,0 +1,22 @@
+"""Lets higher packages take part in a transaction of a lower one, without being imported by it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """`service.wiring` supplies these, and every connection of the database carries them."""
+
+    after_migration: Callable[[Connection], None]
+    # This one is given the name of the league whose races were selected again.
+    after_selection: Callable[[Connection, str], None]
+    # This one raises InputError unless imports know the `columns` of a league's sheet.
+    check_columns: Callable[[Mapping[str, str]], None]
+
+
+def hooks_of(connection: Connection) -> Hooks:
+    hooks: Hooks = connection.get_execution_options()["hooks"]
+    return hooks

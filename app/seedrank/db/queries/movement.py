@@ -1,0 +1,53 @@
+"""What has moved: the fit that first counted each race, and each racer's week."""
+
+from typing import cast
+
+from sqlalchemy import Connection, text
+
+from seedrank.core.explaining import RatingChange, Week
+from seedrank.db.bulk import query
+
+CHANGES = f"SELECT {', '.join(RatingChange.__annotations__)} FROM rating_changes WHERE league = :league"
+WEEKS = f"SELECT {', '.join(Week.__annotations__)} FROM weekly_movement WHERE league = :league"
+# A merged racer's earlier rating is their own, or failing that the one of their busiest other account.
+_NOTE_NEW_RACES = """
+    WITH fresh AS (
+      INSERT INTO store.rated_races (league, race)
+      SELECT d.league, d.race FROM store.race_difficulties d JOIN store.races r ON r.name = d.race
+      WHERE d.league = :league ON CONFLICT DO NOTHING RETURNING race),
+    earlier AS (
+      SELECT max(id) AS fit_id FROM store.fits WHERE league = :league AND status = 'published' AND id <> :fit_id),
+    known AS (
+      SELECT DISTINCT ON (1) coalesce(a.merged_into, a.id) AS person, a.id
+      FROM earlier JOIN store.skills k USING (fit_id) JOIN store.racers a ON a.id = k.racer_id
+      ORDER BY 1, a.merged_into IS NOT NULL, k.race_count DESC, a.id)
+    INSERT INTO store.rated_entries (league, race, racer_id, fit_id, rated_as, earlier_fit_id, earlier_as)
+    SELECT DISTINCT ON (e.race, a.id) f.league, e.race, a.id, :fit_id, f.racer_id, earlier.fit_id, known.id
+    FROM earlier CROSS JOIN fresh
+    JOIN store.entries e USING (race)
+    JOIN store.racers a ON a.id = e.racer_id
+    JOIN store.entry_fits f ON f.league = :league AND f.race = e.race AND f.racer_id IN (a.id, a.merged_into)
+    LEFT JOIN known ON known.person = coalesce(a.merged_into, a.id)
+    WHERE earlier.fit_id IS NOT NULL"""
+
+
+def note_new_races(connection: Connection, league: str, fit_id: int) -> None:
+    """To follow the saving of a fit's rows."""
+    connection.execute(text(_NOTE_NEW_RACES), {"league": league, "fit_id": fit_id})
+
+
+def changes_of_racer(connection: Connection, league: str, racer_id: str) -> dict[str, RatingChange]:
+    """By race."""
+    rows = query(connection, f"{CHANGES} AND racer_id = :racer_id", league=league, racer_id=racer_id)
+    return {row["race"]: cast(RatingChange, row) for row in rows}
+
+
+def changes_of_race(connection: Connection, league: str, race: str) -> dict[str, RatingChange]:
+    """By racer."""
+    rows = query(connection, f"{CHANGES} AND race = :race", league=league, race=race)
+    return {row["racer_id"]: cast(RatingChange, row) for row in rows}
+
+
+def weeks(connection: Connection, league: str) -> dict[str, Week]:
+    """By racer."""
+    return {row["racer_id"]: cast(Week, row) for row in query(connection, WEEKS, league=league)}

@@ -1,0 +1,33 @@
+"""How each league's published sheet last read, and what sheets and corrected files have lost lately."""
+
+from sqlalchemy import Column, Double, Integer, Table, Text
+
+from seedrank.db.tables.base import Moment, keys, league_key, metadata, optional, racer_reference, reference, required
+
+sheets = Table(
+    "sheets",
+    metadata,
+    league_key(),
+    Column("digest", Text, comment="Of what was read and what is stored, so that an unchanged sheet is not parsed."),
+    *optional(Moment, "last_attempt_at", "last_sync_at", "paused_until"),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    *optional(Text, "last_error"),
+)
+
+# These entries have left an imported race. They are in no view, and serve only to know the race or the racer again.
+lost_entries = Table(
+    "lost_entries",
+    metadata,
+    reference("race", "races.name", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    racer_reference("SET NULL"),
+    *required(Text, "status"),
+    *optional(Double, "seconds"),
+    *required(Moment, "lost_at"),
+)
+
+# These are digests of the names of racers who were deleted with their last result, so that a correction can name them.
+lost_names = Table("lost_names", metadata, league_key(), *keys("digest"), *required(Moment, "lost_at"))
+
+# A sheet is broken for lacking these races or their rows, so `drop` may delete them.
+missing_races = Table("missing_races", metadata, reference("race", "races.name", primary_key=True))

@@ -1,0 +1,1 @@
+"""Posts each race's result to a webhook, and keeps the messages true."""

@@ -1,0 +1,32 @@
+"""Webhooks whose last request failed. Their addresses are secrets, so each is known by a digest."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from seedrank.db.bulk import digest, upsert
+from seedrank.db.tables.operations import webhook_failures
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`retry_at` is None for a webhook that was deleted."""
+
+    error: str
+    times: int
+    retry_at: datetime | None
+
+
+def load_failure(connection: Connection, url: str) -> Failure | None:
+    columns = select(*(webhook_failures.c[name] for name in Failure.__annotations__))
+    row = connection.execute(columns.where(webhook_failures.c.digest == digest(url))).first()
+    return Failure(*row) if row else None
+
+
+def save_failure(connection: Connection, url: str, failure: Failure) -> None:
+    upsert(connection, webhook_failures, [{"digest": digest(url), **asdict(failure)}])
+
+
+def clear_failure(connection: Connection, url: str) -> None:
+    connection.execute(webhook_failures.delete().where(webhook_failures.c.digest == digest(url)))

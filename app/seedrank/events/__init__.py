@@ -1,0 +1,1 @@
+"""Points tables, brackets and pods."""

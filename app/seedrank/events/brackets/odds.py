@@ -1,0 +1,88 @@
+"""A bracket's odds. One simulated event keeps one posterior draw, so doubt about a racer lasts through it.
+
+Counting simulated champions would be noisy. The simulation only estimates each racer's chance in a match given that
+they are in it, and those chances are carried through the bracket. So equal racers and certain winners come out exact.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seedrank.events.brackets.rules import Played, Round, Slot, matches_of
+from seedrank.model.arrays import Floats, Ints
+from seedrank.model.forecasting.series import series_chance
+
+SIMULATIONS = 20_000
+
+
+@dataclass(frozen=True)
+class BracketOdds:
+    """Arrays run over the seeds. A bye reaches its round."""
+
+    p_title: Floats
+    p_reach: dict[str, Floats]
+    # By number, for the matches that are due or under way: the first racer's chance.
+    p_win: dict[int, float]
+
+
+@dataclass(frozen=True)
+class _Holder:
+    """Who fills a slot: in each simulated event, and each entrant's chance."""
+
+    simulated: Ints
+    chances: Floats
+
+
+def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats]) -> BracketOdds:
+    """`games` has, for each game of a series, draws x entrants x entrants as from `game_chances`."""
+    draws, entrants = games[0].shape[:2]
+    draw, rng = np.repeat(np.arange(draws), -(-SIMULATIONS // draws)), np.random.default_rng(0)
+    holders = {Slot("seed", at + 1): _Holder(np.full(len(draw), at), row) for at, row in enumerate(np.eye(entrants))}
+    present, p_win, rate = {}, {}, np.full(entrants, 0.5)
+    won: Floats = np.zeros((2, entrants))
+    chance: Floats = np.ones(len(draw))
+    lost, p_title = won, won[0]
+    for match in matches_of(rounds):
+        one, other = pair = [holders[slot] for slot in match.slots]
+        # A reset is played only where the first racer has lost the grand final.
+        there = np.array([lost[0], won[1]] if match.reset else [one.chances, other.chances])
+        weight, settled = (1 - chance, won[0]) if match.reset else (np.ones(len(draw)), 0)
+        series, cells = played.series[match.number], (draw * entrants + one.simulated) * entrants + other.simulated
+        chance = series_chance([game.take(cells) for game in games], series.score)
+        sides = zip(pair, (chance, 1 - chance), strict=True)
+        rates = np.array([_rates(holder.simulated, own, weight, rate) for holder, own in sides])
+        won = _balanced(there, rates)
+        lost, p_title = there - won, settled + won.sum(axis=0)
+        present[match.number] = there.sum(axis=0)
+        if series.state == "due":
+            p_win[match.number] = float(chance.mean())
+        elif not series.winner:
+            rate = np.where(there[0] > 0, rates[0], rates[1])
+        first = rng.random(len(draw)) < chance
+        winner, loser = (np.where(goes, one.simulated, other.simulated) for goes in (first, ~first))
+        holders[Slot("winner", match.number)] = _Holder(winner, won.sum(axis=0))
+        holders[Slot("loser", match.number)] = _Holder(loser, lost.sum(axis=0))
+    p_reach = {
+        each.name: np.sum([present[m.number] for m in each.matches] + [holders[bye].chances for bye in each.byes], 0)
+        for each in rounds
+    }
+    return BracketOdds(_tidy(p_title), {name: _tidy(chances) for name, chances in p_reach.items()}, p_win)
+
+
+def _rates(racers: Ints, chance: Floats, weight: Floats, otherwise: Floats) -> Floats:
+    """Each entrant's mean chance where they were there. A long shot who never was keeps their last."""
+    seen, total = (np.bincount(racers, values, len(otherwise)) for values in (weight, weight * chance))
+    return np.asarray(np.divide(total, seen, out=otherwise.copy(), where=seen > 0))
+
+
+def _balanced(there: Floats, rates: Floats) -> Floats:
+    """Chances of being there and winning, with the rates' log odds nudged alike so that a match has one winner."""
+    won = there * rates
+    slack = won * (1 - rates)
+    return np.asarray(won + slack * np.clip((there[0].sum() - won.sum()) / max(slack.sum(), 1e-300), -1, 1))
+
+
+def _tidy(chances: Floats) -> Floats:
+    """Rounding error must not turn what is certain into what is merely likely."""
+    return np.asarray(np.where(chances > 1 - 1e-12, 1, np.maximum(chances, 0)))

@@ -1,0 +1,1 @@
+"""Reads an event's entrants and results from files."""

@@ -1,0 +1,116 @@
+"""Files of who beat whom: games, races with places, or a results file. And lists of entrants."""
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from seedrank.core.errors import InputError
+from seedrank.core.records import NO_FINISH, Contest
+from seedrank.events.files.entrants import entrants_in
+from seedrank.imports.files.merged import filled_down
+from seedrank.imports.files.opening import open_grids
+from seedrank.imports.files.results.checked import read_checked_results
+from seedrank.imports.files.tables import TableRow, possible_headers, rows_among
+from seedrank.imports.files.totals import above_totals, is_total
+from seedrank.imports.files.values import Spellings, is_blank, number, outcome, whole_number
+
+GAMES, PLACES = ("winner", "loser"), ("race", "racer", "place")
+_PLACE = re.compile(r"[=#T]?(\d{1,6})(?:st|nd|rd|th|[.,]0{0,2})?=?", re.IGNORECASE)
+_SCORE = re.compile(r"([0-9]) ?[-:\u2013] ?([0-9])")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An entrant as typed."""
+
+    name: str
+    rating: float | None = None
+    seed: int | None = None
+
+
+def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Contest]:
+    """In the file's order, or for a results file in the order raced. With `series`, a row's `score` gives its games."""
+    grids = open_grids(path)
+    headers, names = possible_headers(grids), Spellings()
+    if games := rows_among(headers, GAMES, ("score",) if series else ()):
+        games = above_totals(games, GAMES)
+        # A count beside `Total` would otherwise be the name of the racer who lost to them.
+        counted = games and is_total(games[-1]["winner"]) and games[-1]["loser"].isdigit()
+        return [game for row in games[: -1 if counted else None] for game in _games(row, names)]
+    if rows := rows_among(headers, PLACES, ("status",)):
+        race_names, rows = Spellings(), filled_down(above_totals(rows, ("race", "racer")), "race")
+        results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
+    elif [] in (games, rows):
+        raise InputError(f"{path.name} has a header but no rows.")
+    else:
+        timed = sorted(read_checked_results(path, grids, now, GAMES, PLACES), key=lambda race: race.started_at)
+        results = [(race.name, entry.row, entry.seconds or NO_FINISH) for race in timed for entry in race.entries]
+    races: dict[str, dict[str, float]] = {}
+    for race, row, place in results:
+        if (racer := names.of(row, "racer")) in races.setdefault(race, {}):
+            raise row.error(f"{racer!r} is in the race {race!r} twice")
+        races[race][racer] = place
+    return list(races.values())
+
+
+def among(contests: Iterable[Contest], racers: Container[str]) -> list[Contest]:
+    return [{racer: place for racer, place in contest.items() if racer in racers} for contest in contests]
+
+
+def read_listed(path: Path) -> list[Listed]:
+    """In the file's order, with Elo ratings for all or for none, and seeds for any."""
+    grids = open_grids(path)
+    entrants, headers = entrants_in(path, grids), possible_headers(grids)
+    spellings, listed, seeded = Spellings(), dict[str, Listed](), dict[int, int]()
+    ratings, seeds = ({row.line: row for row in rows_among(headers, [name]) or ()} for name in ("rating", "seed"))
+    rated = any(row["rating"] for row in ratings.values())
+    for line, typed in entrants:
+        row, seed = ratings.get(line, TableRow(path.name, line, {})), None
+        if (name := spellings(typed)) in listed:
+            raise row.error(f"{name!r} is listed twice")
+        # In a plain list of names, `seed` is one of them.
+        if line in seeds and seeds[line]["seed"] != typed and not is_blank(seeds[line]["seed"]):
+            if (seed := whole_number(seeds[line], "seed")) < 1:
+                raise row.error("its seed must be 1 or more")
+            if seeded.setdefault(seed, line) != line:
+                raise row.error(f"its seed {seed} is already in row {seeded[seed]}")
+        listed[name] = Listed(name, _rating(row) if rated else None, seed)
+    return list(listed.values())
+
+
+def _rating(row: TableRow) -> float:
+    if re.fullmatch(r"\d[.,]\d{3}", row["rating"]):
+        raise row.error(f"its rating {row['rating']!r} reads two ways: write it without a thousands separator")
+    if abs(rating := number(row, "rating")) > 10_000:
+        raise row.error("its rating is over the limit of 10000 Elo points")
+    return rating
+
+
+def _games(row: TableRow, names: Spellings) -> list[Contest]:
+    winner, loser = (names.of(row, column) for column in GAMES)
+    if winner == loser:
+        raise row.error(f"{winner!r} is both the winner and the loser")
+    score = _SCORE.fullmatch(row["score"] or "1-0")
+    if not score or int(score[1]) < int(score[2]):
+        advice = "" if score else ". For a walkover, give the score that wins the match"
+        raise row.error(
+            f"its score {row['score'][:40]!r} is not the winner's games and then the loser's, such as 2-1{advice}"
+        )
+    lost, won = ({one: 1.0, other: 2.0} for one, other in ((loser, winner), (winner, loser)))
+    return [*[lost] * int(score[2]), *[won] * int(score[1])]
+
+
+def _place(row: TableRow) -> float | None:
+    """An empty place is a forfeit, and so is `dnf` or `dq` in either column. None for someone who did not start."""
+    status, in_place = (outcome(row[column]) for column in ("status", "place"))
+    if row["status"] and not status:
+        raise row.error(f"the status {row['status'][:40]!r} is not done, dnf, dq or dns")
+    if "dns" in (status, in_place):
+        return None
+    if {status, in_place} & {"dnf", "dq"} or not (status or row["place"]):
+        return NO_FINISH
+    if (match := _PLACE.fullmatch(row["place"])) and int(match[1]):
+        return int(match[1])
+    raise row.error(f"its place {row['place'][:40]!r} is not 1 or more, nor dnf")

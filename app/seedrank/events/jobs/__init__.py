@@ -1,0 +1,1 @@
+"""The jobs of `events`, which own its transactions and locks."""

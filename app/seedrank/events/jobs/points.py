@@ -1,0 +1,85 @@
+"""A league's points table, and how one racer came by theirs."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sqlalchemy import Connection
+
+from seedrank.core.errors import InputError
+from seedrank.events.queries import points
+from seedrank.events.queries.points import Coverage, Part, Standing
+from seedrank.leagues.context import Context
+from seedrank.leagues.jobs.lookup import directory
+from seedrank.leagues.league import League
+from seedrank.leagues.points import Points
+
+
+@dataclass(frozen=True)
+class PointsTable:
+    league: str
+    rule: Points
+    coverage: Coverage
+    rows: list[Standing]
+
+    @property
+    def races_waiting(self) -> int:
+        return self.coverage.unfitted if self.rule.kind == "adjusted" else 0
+
+    def top(self, rank: int | None) -> Self:
+        """Those tied at the cut all stay."""
+        return replace(self, rows=[row for row in self.rows if not rank or row["rank"] <= rank])
+
+    def by_race(self, most_races: int) -> tuple[list[str], list[list[float | None]]]:
+        """The races, oldest first, and each row's scores in them. No races if there are too many."""
+        races = self.coverage.races if len(self.coverage.races) <= most_races else []
+        scores = (dict(zip(row["races"], row["scores"], strict=True)) if races else {} for row in self.rows)
+        return races, [[each.get(race) for race in races] for each in scores]
+
+
+@dataclass(frozen=True)
+class RacerPoints:
+    league: str
+    rule: Points
+    name: str
+    standing: Standing | None
+    parts: list[Part]
+
+
+def points_table(context: Context, league: str | None = None) -> PointsTable:
+    """By rank, and within a rank by name."""
+    adopt_points_rule(context, league)
+    with context.reading(league) as (connection, chosen):
+        return read_points_table(connection, chosen)
+
+
+def read_points_table(connection: Connection, league: League) -> PointsTable:
+    """Under the stored rule, for a caller that has a transaction of its own."""
+    rule = _rule(league)
+    return PointsTable(
+        league.name, rule, points.coverage(connection, league.name), points.standings(connection, league.name)
+    )
+
+
+def racer_points(context: Context, name: str, league: str | None = None) -> RacerPoints:
+    adopt_points_rule(context, league)
+    with context.reading(league) as (connection, chosen):
+        rule, racer = _rule(chosen), directory(connection, chosen).require(name)
+        standing = next((row for row in points.standings(connection, chosen.name) if row["racer_id"] == racer.id), None)
+        return RacerPoints(chosen.name, rule, racer.name, standing, points.parts(connection, chosen.name, racer.id))
+
+
+def _rule(league: League) -> Points:
+    if league.points:
+        return league.points
+    key = league.name if league.name.isascii() and not {" ", "."} & set(league.name) else f'"{league.name}"'
+    raise InputError(f'{league.name} has no points. Add [leagues.{key}.points] to seedrank.toml, with kind = "par".')
+
+
+def adopt_points_rule(context: Context, league: str | None) -> None:
+    """Stores an edit to `points` alone, so that it needs no fit, and other edits can still be previewed."""
+    with context.reading(league) as (connection, stored):
+        named = {each.name: each for each in context.config(connection).named}
+    wanted = named.get(stored.name, stored).points
+    if wanted != stored.points:
+        with context.database.changing() as connection:
+            points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)

@@ -1,0 +1,1 @@
+"""Round-robin pods, standings and pairings."""

@@ -1,0 +1,1 @@
+"""Loads results from organisers' files and published sheets."""

@@ -1,0 +1,1 @@
+"""The jobs of `imports`, which own its transactions and locks."""

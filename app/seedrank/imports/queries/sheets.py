@@ -1,0 +1,56 @@
+"""The state of leagues' sheets, and the races that came from them."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from seedrank.db.bulk import is_any, upsert
+from seedrank.db.tables.archive import races
+from seedrank.db.tables.sheets import missing_races, sheets
+
+
+@dataclass(frozen=True)
+class SheetState:
+    league: str
+    digest: str | None = None
+    last_attempt_at: datetime | None = None
+    last_sync_at: datetime | None = None
+    paused_until: datetime | None = None
+    failures: int = 0
+    last_error: str | None = None
+
+
+def load_state(connection: Connection, league: str) -> SheetState:
+    row = connection.execute(select(sheets).where(sheets.c.league == league)).mappings().first()
+    return SheetState(**row) if row else SheetState(league)
+
+
+def save_state(connection: Connection, state: SheetState) -> None:
+    upsert(connection, sheets, [asdict(state)])
+
+
+def from_sheet(league: str, sheet: str) -> ColumnElement[bool]:
+    return (races.c.imported_into == league) & (races.c.sheet == sheet) & races.c.listed
+
+
+def digests(connection: Connection, which: ColumnElement[bool]) -> dict[str, str]:
+    return dict(connection.execute(select(races.c.name, races.c.digest).where(which).order_by(races.c.name)).all())
+
+
+def set_sheet(connection: Connection, names: Iterable[str], sheet: str | None) -> None:
+    others = is_any(races.c.name, names) & races.c.sheet.is_distinct_from(sheet)
+    connection.execute(races.update().where(others).values(sheet=sheet))
+
+
+def load_missing(connection: Connection, league: str) -> list[str]:
+    """Return the races that the league's sheet is broken for lacking, oldest first."""
+    missing = select(races.c.name).join(missing_races).where(races.c.imported_into == league)
+    return list(connection.scalars(missing.order_by(races.c.started_at, races.c.name)))
+
+
+def save_missing(connection: Connection, league: str, names: Iterable[str]) -> None:
+    of_league = select(races.c.name).where(races.c.imported_into == league)
+    connection.execute(missing_races.delete().where(missing_races.c.race.in_(of_league)))
+    connection.execute(missing_races.insert().from_select(["race"], of_league.where(is_any(races.c.name, names))))

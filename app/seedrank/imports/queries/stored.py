@@ -1,0 +1,67 @@
+"""What an import asks of the races that are stored already."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from seedrank.db.bulk import is_any
+from seedrank.db.queries.races import rename
+from seedrank.db.tables.archive import entries, racers, races
+from seedrank.db.tables.fits import skills
+from seedrank.db.tables.leagues import corrections, left_out_entries, race_selection
+from seedrank.imports.queries.dropping import drop_racers
+from seedrank.leagues.queries.leagues import selecting_from
+from seedrank.people.queries import fitted_races
+
+
+def median_finish(connection: Connection, source: ColumnElement[bool]) -> float | None:
+    middle = func.percentile_cont(0.5).within_group(entries.c.seconds)
+    seconds: float | None = connection.scalar(select(middle).select_from(entries.join(races)).where(source))
+    return seconds
+
+
+def starts_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, datetime]:
+    return dict(connection.execute(select(races.c.name, races.c.started_at).where(which, races.c.listed)).all())
+
+
+def started_between(first: datetime, last: datetime) -> ColumnElement[bool]:
+    return races.c.started_at.between(first, last)
+
+
+def left_out(connection: Connection, league: str) -> set[str]:
+    """Return the races that cannot make a result count twice: the unseen, and those cleared of a room's results.
+
+    A race that only waits for its seed to be read is not among them.
+    """
+    unseen = race_selection.c.digest.is_(None) & (race_selection.c.reason_code != "seed_unread")
+    whole = select(race_selection.c.race).where(race_selection.c.league == league, unseen)
+    in_part = select(left_out_entries.c.race).filter_by(league=league, reason_code="scraped")
+    return set(connection.scalars(whole.union(in_part)))
+
+
+def count_entries(connection: Connection, racer_id: str) -> int:
+    return connection.scalar(select(func.count()).where(entries.c.racer_id == racer_id)) or 0
+
+
+def rename_races(connection: Connection, league: str, new_names: Mapping[str, str]) -> None:
+    """Give races new keys, with all that is stored about them. One may take the key that another gives up."""
+    passing = {old: uuid4().hex for old in new_names}
+    for step in (passing, {passing[old]: new for old, new in new_names.items()}):
+        rename(connection, {old: {"name": new, "title": None, "title_digest": None} for old, new in step.items()})
+        fitted_races.rename(connection, selecting_from(connection, league), step)
+
+
+def move_corrections(connection: Connection, race: str, heir: str) -> None:
+    connection.execute(corrections.update().where(corrections.c.race == race).values(race=heir))
+
+
+def forget_unused(connection: Connection, racer_ids: Iterable[str]) -> list[str]:
+    """Delete imported racers of whom nothing is left, such as a misspelling that no fit saw. Return their names."""
+    unused = is_any(racers.c.id, racer_ids) & racers.c.id.startswith("import/") & ~racers.c.hidden
+    for column in (entries.c.racer_id, skills.c.racer_id, corrections.c.racer_id, corrections.c.into_racer_id):
+        unused &= ~select(column).where(column == racers.c.id).exists()
+    names: dict[str, str] = dict(connection.execute(select(racers.c.id, racers.c.name).where(unused)).all())
+    drop_racers(connection, names)
+    return list(names.values())

@@ -1,1 +1,0 @@
-"""Fitting, publishing and judging models."""

@@ -1,1 +1,0 @@
-"""Bringing results in, from the sites, from files and from organisers' corrections."""

@@ -1,1 +1,0 @@
-"""One Discord message for each counted race."""

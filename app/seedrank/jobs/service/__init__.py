@@ -1,1 +1,0 @@
-"""Running unattended, and looking after an installation."""

@@ -1,0 +1,1 @@
+"""Follows open rooms, and works out their odds."""

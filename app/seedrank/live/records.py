@@ -1,0 +1,121 @@
+"""What the service tells the website about open rooms."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from seedrank.core.records import Row, Status
+
+
+@dataclass(frozen=True)
+class OpenRoom:
+    """`reason` says why no league would count it. `checked_at` is when the room itself was last read."""
+
+    name: str
+    state: str
+    goal: str
+    started_at: datetime | None
+    entrant_count: int | None
+    league: str | None
+    reason: str | None
+    followed: bool
+    checked_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Chance:
+    """One racer's line. `number` stays theirs all through a race, and tells nothing of their account."""
+
+    number: int
+    label: str
+    status: Status | None
+    newcomer: bool
+    p_win: float
+    # Of taking the first place that is still open.
+    p_next: float
+    p_forfeit: float | None
+    seconds_q05: float | None
+    seconds_q50: float | None
+    seconds_q95: float | None
+
+
+def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> tuple[Chance, ...]:
+    """Finishers by their times, then those still running by their prospects, then forfeits."""
+    racers = forecast["racers"]
+    place = sum(racer["status"] == "done" for racer in racers)
+    chances = (
+        Chance(
+            number,
+            label,
+            racer["status"],
+            racer["newcomer"],
+            racer["p_win"],
+            0.0 if racer["status"] else racer["p_places"][place],
+            racer["p_forfeit"],
+            *(racer[f"seconds_q{share}"] for share in ("05", "50", "95")),
+        )
+        for number, label, racer in zip(numbers, labels, racers, strict=True)
+    )
+    # A room lists its entrants in finishing order, so a tie must not keep that order.
+    return tuple(
+        sorted(chances, key=lambda c: (c.status == "dnf", not c.status, -c.p_next, c.seconds_q50 or 0, c.number))
+    )
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A room's odds from `at` on, or the `refusal` that says why it had none."""
+
+    at: datetime
+    state: str
+    started_at: datetime | None
+    elapsed_seconds: float = 0
+    chances: tuple[Chance, ...] = ()
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class RoomOdds:
+    """`frames` are oldest first, and `forecast` is the last one's in full, as `predict --room` gives it."""
+
+    revision: int
+    frames: tuple[Frame, ...]
+    forecast: Row | None
+
+    def frame_at(self, at: datetime) -> Frame | None:
+        later = bisect_right(self.frames, at, key=lambda frame: frame.at)
+        return self.frames[later - 1] if later else None
+
+
+@dataclass(frozen=True)
+class Interest:
+    """From the website: the rooms asked for since last time, the revisions that it has, and its latest `withheld`."""
+
+    watched: frozenset[str]
+    revisions: Mapping[str, int]
+    withheld: str | None
+    wants_health: bool = False
+
+
+@dataclass(frozen=True)
+class Health:
+    """The kind and subject of each alarm at a moment, or None if the database could not be read."""
+
+    at: datetime
+    alarms: tuple[tuple[str, str], ...] | None
+
+
+@dataclass(frozen=True)
+class Bulletin:
+    """The answer. Its odds may be shown only while the database has the `withheld` that they were made at."""
+
+    rooms: Mapping[str, OpenRoom] = field(default_factory=dict)
+    # None where the website has that revision already.
+    odds: Mapping[str, RoomOdds | None] = field(default_factory=dict)
+    # By category, whether its open rooms could be read at the last try; None before the first.
+    reachable: Mapping[str, bool | None] = field(default_factory=dict)
+    odds_withheld: str | None = None
+    # The names of the leagues that are served, the default first. None until they have been read.
+    leagues: tuple[str, ...] | None = None
+    health: Health | None = None

@@ -1,0 +1,80 @@
+"""What a room looked like at each moment, so that a delayed stream is shown nothing early. No I/O."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from seedrank.scrape.sites.racetime import Room, RoomEntrant
+
+LONGEST_DELAY = timedelta(hours=1)
+ALWAYS = datetime(2000, 1, 1, tzinfo=UTC)
+OVER = ("finished", "cancelled", "partitioned")
+# The site's clock may be behind ours, and a result that is dated by it must not show early.
+_CLOCK_MARGIN = timedelta(seconds=2)
+_STEP, _MOST_STEPS = timedelta(minutes=5), 72
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """How a room stood from `at` on."""
+
+    at: datetime
+    room: Room
+
+
+Timeline = tuple[Sighting, ...]
+
+
+def rewound(room: Room, seen_at: datetime, forfeits: Mapping[str, float]) -> Timeline:
+    """The past of a room that is first seen late, as after a restart. A result with no known time dates from now."""
+    if not (start := room.started_at) or room.state not in ("in_progress", "finished", "cancelled"):
+        return (Sighting(ALWAYS, room),)
+
+    def known_at(entrant: RoomEntrant) -> datetime:
+        seconds = entrant.seconds or (entrant.racer and forfeits.get(entrant.racer.id))
+        return min(start + timedelta(seconds=seconds) + _CLOCK_MARGIN, seen_at) if seconds else seen_at
+
+    def as_at(at: datetime, state: str) -> Sighting:
+        starters = [
+            each if each.unready or known_at(each) <= at < seen_at else replace(each, status=None, seconds=None)
+            for each in ([] if room.disguises else room.starters)
+        ]
+        return Sighting(at, replace(room, state=state, starters=starters, race=None, hides_entrants=room.disguises))
+
+    results = {known_at(each) for each in room.starters if each.status and not each.unready}
+    ended_at = room.race and room.race.ended_at
+    since = start if room.state == "in_progress" else ended_at + _CLOCK_MARGIN if ended_at else seen_at
+    latest = min(max([since, *results]), seen_at)
+    earlier = (as_at(at, "in_progress") for at in sorted({start, *results}) if at < latest)
+    return as_at(ALWAYS, "open"), *earlier, Sighting(latest, room)
+
+
+def extended(timeline: Timeline, room: Room, seen_at: datetime) -> Timeline:
+    """With the room if it has changed. Comings and goings before the start are let go once no delay reaches them."""
+    if _standing(room) == _standing(timeline[-1].room):
+        return timeline
+    later = (*timeline[1:], Sighting(max(seen_at, timeline[-1].at + timedelta.resolution), room))
+    kept = (
+        each
+        for each, following in zip(timeline, later, strict=True)
+        if each.room.state == "in_progress" or following.at > seen_at - LONGEST_DELAY
+    )
+    return *kept, later[-1]
+
+
+def room_at(timeline: Timeline, at: datetime) -> Room:
+    return next((each for each in reversed(timeline) if each.at <= at), timeline[0]).room
+
+
+def moments(timeline: Timeline, until: datetime) -> set[datetime]:
+    """Each change, and steps between them while the race runs, since the clock alone moves the odds."""
+    last_step = until - (until - ALWAYS) % _STEP
+    steps = (last_step - n * _STEP for n in range(_MOST_STEPS))
+    running = {at for at in steps if at >= timeline[0].at and room_at(timeline, at).state == "in_progress"}
+    return running | {each.at for each in timeline}
+
+
+def _standing(room: Room) -> tuple[Room, Mapping[RoomEntrant, int]]:
+    """The site's order of entrants changes from one request to the next."""
+    return replace(room, starters=(), race=None), Counter(room.starters)

@@ -1,0 +1,1 @@
+"""Corrections, erasure and the masking of hidden names."""

@@ -1,0 +1,1 @@
+"""The jobs of `people`, which own its transactions and locks."""

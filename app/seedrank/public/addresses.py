@@ -1,0 +1,58 @@
+"""Where pages live. Names are users' text, so only their plain letters and a digest reach a file name."""
+
+import re
+from functools import cache
+from urllib.parse import quote
+
+from seedrank.core.records import short_digest
+
+_LONGEST_SLUG = 40
+
+
+def is_imported(public_id: str) -> bool:
+    """Return whether a public id is a digest. The site's own ids are longer."""
+    return bool(re.fullmatch("[0-9a-f]{12}", public_id))
+
+
+@cache
+def key(public_id: str) -> str:
+    """Return what stands for a racer in every report's addresses and files."""
+    return public_id if is_imported(public_id) else short_digest(public_id)
+
+
+def namesake_tag(racer_id: str) -> str:
+    """Return four characters that tell a racer from their namesakes."""
+    return key(racer_id)[:4]
+
+
+def league_folder(league: str) -> str:
+    return f"leagues/{_slug(league)}/"
+
+
+@cache
+def racer_page(racer_id: str) -> str:
+    return f"racers/{key(racer_id)}.html"
+
+
+@cache
+def race_page(race: str) -> str:
+    return f"races/{_slug(race)}.html"
+
+
+def event_page(event: str) -> str:
+    return f"events/{_slug(event)}.html"
+
+
+@cache
+def mode_page(mode: str | None) -> str:
+    return f"modes/{_slug(mode) if mode else '_'}.html"
+
+
+def seed_page(seed: str) -> str:
+    return f"https://maprando.com/seed/{quote(seed, safe='')}/"
+
+
+def _slug(name: str) -> str:
+    """Different names give different slugs, even on a disk that ignores letter case."""
+    plain = "-".join(re.findall("[a-z0-9]+", name.lower()))[-_LONGEST_SLUG:].strip("-")
+    return plain if plain == name else f"{plain}_{short_digest(name)}"

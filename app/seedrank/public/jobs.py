@@ -1,0 +1,62 @@
+"""The reads that only the website makes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from seedrank.core import text
+from seedrank.core.records import Row
+from seedrank.db.database import Database
+from seedrank.db.queries import fits, reads
+from seedrank.db.queries import mode_boards as modes
+from seedrank.leagues.context import PublicReader
+from seedrank.public.cache_keys import Marks, read_marks
+from seedrank.scrape.sites.racetime import room_name
+
+__all__ = ["Marks", "RatedLeague", "SiteSettings", "leagues", "marks", "rated_leagues", "room_name"]
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    """All that the website's process is told. The demo has no `racetime_url`, since its rooms exist nowhere."""
+
+    connection: str
+    report_dir: Path
+    racetime_url: str | None
+    live_interval_seconds: float
+
+    def reader(self) -> PublicReader:
+        return PublicReader(Database(lambda: self.connection))
+
+
+@dataclass(frozen=True)
+class RatedLeague:
+    """`racers` are full names, best first."""
+
+    name: str
+    racers: list[str]
+    modes: list[str]
+
+
+def marks(reader: PublicReader) -> Marks:
+    with reader.database.public_snapshot() as connection:
+        return read_marks(connection)
+
+
+def leagues(reader: PublicReader) -> list[Row]:
+    with reader.database.public_snapshot() as connection:
+        return reads.leagues(connection)
+
+
+def rated_leagues(reader: PublicReader, served: Sequence[str]) -> list[RatedLeague]:
+    """Return those of the served leagues that have a fit."""
+    with reader.database.public_snapshot() as connection:
+        return [
+            RatedLeague(
+                name,
+                list(map(text.full_name, reads.leaderboard(connection, name))),
+                modes.raced_modes(connection, name),
+            )
+            for name in served
+            if fits.shown_fit(connection, name)
+        ]

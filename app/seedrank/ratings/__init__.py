@@ -1,0 +1,1 @@
+"""Refits, publishes, predicts and evaluates."""

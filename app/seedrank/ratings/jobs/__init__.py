@@ -1,0 +1,1 @@
+"""The jobs of `ratings`, which own its transactions and locks."""

@@ -1,0 +1,59 @@
+"""One-on-one games on new seeds, from a fit's stored draws."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import Connection
+
+from seedrank.core.errors import InputError
+from seedrank.core.records import Row
+from seedrank.leagues.jobs.lookup import find_mode
+from seedrank.leagues.league import League
+from seedrank.model.arrays import Floats
+from seedrank.model.draws import MODE
+from seedrank.model.forecasting.series import game_chances
+from seedrank.model.interface import Outcomes
+from seedrank.model.models import model_named
+from seedrank.ratings.jobs.draws import forecast_draws
+from seedrank.ratings.jobs.lineups import Conditions, lineup_of
+
+# 256 MB. Fields of over 250 reach it, and then use fewer draws.
+_MOST_CHANCES = 64_000_000
+
+
+def game_modes(connection: Connection, league: League, typed: Sequence[str], best_of: int) -> tuple[str, ...]:
+    """As the league spells them, one for each game. A single one holds for every game."""
+    if not typed:
+        return ()
+    if len(typed) not in (1, best_of):
+        raise InputError(f"Give one --mode, or one for each game: best of {best_of} cannot take {len(typed)}.")
+    return tuple(find_mode(connection, league, mode) for mode in typed) * (best_of // len(typed))
+
+
+class Games:
+    """Among some racers, of whom None is a newcomer. Arrays run over them in the order given."""
+
+    def __init__(self, connection: Connection, fit: Row, racer_ids: Sequence[str | None]) -> None:
+        self._fit, self._keys = fit, [racer or f"newcomer/{at}" for at, racer in enumerate(racer_ids)]
+        self._draws = forecast_draws(connection, fit, [racer for racer in racer_ids if racer])
+
+    @property
+    def models_modes(self) -> bool:
+        return bool(self._draws.keys.get(MODE))
+
+    def outcomes(self, conditions: Conditions | None = None, most_draws: int | None = None) -> Outcomes:
+        """Every call starts the same random stream, so a draw holds the same skills under any conditions."""
+        draws = self._draws.thinned(most_draws) if most_draws and most_draws < self._draws.count else self._draws
+        lineup = lineup_of(self._fit, self._keys, conditions or Conditions(), field_size=2)
+        return model_named(self._fit["model"]).outcomes(draws, lineup, np.random.default_rng(0))
+
+    def of_series(self, best_of: int, modes: Sequence[str] = (), conditions: Conditions | None = None) -> list[Floats]:
+        """For each game, draws x racers x racers. `modes` has one for each game, or is empty."""
+        in_order = list[str | None](modes) or [None] * best_of
+        most_draws = _MOST_CHANCES // (len(self._keys) ** 2 * len(set(in_order)))
+        chances = {
+            mode: game_chances(self.outcomes(replace(conditions or Conditions(), mode=mode), most_draws))
+            for mode in set(in_order)
+        }
+        return [chances[mode] for mode in in_order]

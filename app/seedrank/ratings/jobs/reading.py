@@ -1,0 +1,103 @@
+"""The commands that only read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from seedrank.core import explaining, text
+from seedrank.core.errors import InputError
+from seedrank.core.fit_rows import ModeStanding, ModeSummary
+from seedrank.core.records import Row
+from seedrank.db.queries import fits, movement, reads
+from seedrank.db.queries import mode_boards as modes
+from seedrank.leagues.context import Context, Reader
+from seedrank.leagues.jobs.lookup import choose_fit, directory, find_mode, find_race, require_fit
+from seedrank.leagues.league import League
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    league: League
+    fit: Row
+    freshness: Row
+    rows: list[Row]
+    weeks: dict[str, explaining.Week]
+    modes: list[ModeSummary]
+
+
+@dataclass(frozen=True)
+class ModeLeaderboard:
+    league: League
+    fit: Row
+    mode: ModeSummary
+    rows: list[ModeStanding]
+
+
+@dataclass(frozen=True)
+class PastLeaderboard:
+    fit: Row
+    rows: list[Row]
+
+
+def leaderboard(context: Reader, league: str | None = None) -> Leaderboard:
+    with context.reading(league) as (connection, chosen):
+        fit, freshness = require_fit(connection, chosen), reads.view_rows(connection, "freshness", "1", chosen.name)[0]
+        rows, weeks = reads.leaderboard(connection, chosen.name), movement.weeks(connection, chosen.name)
+        return Leaderboard(chosen, fit, freshness, rows, weeks, modes.summaries(connection, chosen.name))
+
+
+def mode_leaderboard(context: Reader, typed: str, league: str | None = None) -> ModeLeaderboard:
+    with context.reading(league) as (connection, chosen):
+        fit, mode = require_fit(connection, chosen), find_mode(connection, chosen, typed)
+        rated = {row["mode"] or "": row for row in modes.summaries(connection, chosen.name)}
+        if mode not in rated:
+            without = "does not tell modes apart. That takes the model form, and races in two modes"
+            why = f"has no race{text.in_mode(mode)}" if rated else without
+            raise InputError(f"Fit {fit['id']} of {chosen.name} {why}.")
+        return ModeLeaderboard(chosen, fit, rated[mode], modes.leaderboard(connection, chosen.name, mode))
+
+
+def past_leaderboard(
+    context: Context, league: str | None, as_of: datetime | None, fit_id: int | None
+) -> PastLeaderboard:
+    """What a fit said at the time, less those who have been hidden since."""
+    with context.reading(league) as (connection, chosen):
+        fit = choose_fit(connection, chosen, as_of, fit_id)
+        return PastLeaderboard(fit, reads.past_leaderboard(connection, fit["id"]))
+
+
+def racer(context: Reader, name: str, league: str | None = None) -> Row:
+    """Their leaderboard row if they have one, why they are unranked, their week, and all results, newest first."""
+    with context.reading(league) as (connection, chosen):
+        found = directory(connection, chosen).require(name)
+        standing, fit = reads.standing(connection, chosen.name, found.id), fits.shown_fit(connection, chosen.name)
+        results = reads.entries_of_racer(connection, chosen.name, found.id)
+        changes = movement.changes_of_racer(connection, chosen.name, found.id)
+        week = movement.weeks(connection, chosen.name).get(found.id)
+        own_modes = modes.of_racer(connection, chosen.name, found.id)
+        moved = week and explaining.week_in_words(week, text.labels(reads.names(connection, week["passed_by"])))
+    if standing and fit:
+        unranked = explaining.why_unranked(standing, chosen.eligibility, fit["as_of"])
+    else:
+        unranked = explaining.why_unrated(chosen.name, results)
+    return {
+        "league": chosen.name,
+        "racer_id": found.id,
+        "name": found.name,
+        "discriminator": found.discriminator,
+        **(standing or {"rank": None}),
+        "unranked_reason": unranked or None,
+        "week": week,
+        "week_in_words": moved or None,
+        "modes": own_modes,
+        "results": [result | {"change": changes.get(result["race"])} for result in results],
+    }
+
+
+def race(context: Context, name: str, league: str | None = None) -> Row:
+    with context.reading(league) as (connection, chosen):
+        found = find_race(connection, chosen, name)
+        entries = reads.entries_of_race(connection, chosen.name, found)
+        changes = movement.changes_of_race(connection, chosen.name, found)
+        labels = text.labels(reads.names(connection, (entry["racer_id"] for entry in entries)))
+        results = [e | {"label": labels.get(e["racer_id"]), "change": changes.get(e["racer_id"])} for e in entries]
+        return reads.race(connection, chosen.name, found) | {"results": results}

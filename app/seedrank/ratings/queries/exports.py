@@ -1,0 +1,30 @@
+"""What an export of the posterior needs beyond racers' draws."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from seedrank.db.bulk import query
+from seedrank.db.tables.fits import seed_draws
+
+
+@dataclass(frozen=True)
+class FittedRace:
+    race: str
+    seed: str
+    started_at: datetime
+
+
+def fitted_races(connection: Connection, league: str) -> list[FittedRace]:
+    """Oldest first, less those that have been unlisted or held back since the fit."""
+    statement = """
+        SELECT race, d.seed, r.started_at FROM store.race_difficulties d JOIN dashboard.races r USING (race)
+        JOIN store.seed_draws s ON (s.league, s.seed) = (d.league, d.seed)
+        WHERE d.league = :league AND r.listed ORDER BY r.started_at, race"""
+    return [FittedRace(**row) for row in query(connection, statement, league=league)]
+
+
+def load_every_seeds_draws(connection: Connection, league: str) -> dict[str, bytes]:
+    of_league = select(seed_draws.c.seed, seed_draws.c.content).where(seed_draws.c.league == league)
+    return dict(connection.execute(of_league).all())

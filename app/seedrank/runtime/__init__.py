@@ -1,1 +1,0 @@
-"""Installs the toolchain, compiles Stan programs, and runs child processes and the embedded Postgres."""

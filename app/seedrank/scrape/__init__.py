@@ -1,0 +1,1 @@
+"""Keeps stored races and seeds in step with racetime.gg and maprando.com."""

@@ -1,0 +1,1 @@
+"""The jobs of `scrape`, which own its transactions and locks."""

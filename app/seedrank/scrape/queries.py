@@ -1,0 +1,42 @@
+"""How far each category's listing has been read, and which of its races could not be."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from seedrank.db.bulk import is_any, upsert
+from seedrank.db.tables.operations import crawls, unreadable_races
+
+
+@dataclass(frozen=True)
+class Crawl:
+    category: str
+    newest_ended_at: datetime | None = None
+    oldest_ended_at: datetime | None = None
+    last_sync_at: datetime | None = None
+    last_full_at: datetime | None = None
+    last_attempt_at: datetime | None = None
+    paused_until: datetime | None = None
+    reached_end: bool = False
+    backfilled: bool = False
+    count_gap: int | None = None
+    failures: int = 0
+    last_error: str | None = None
+
+
+def load_crawl(connection: Connection, category: str) -> Crawl:
+    row = connection.execute(select(crawls).where(crawls.c.category == category)).mappings().first()
+    return Crawl(**row) if row else Crawl(category)
+
+
+def save_crawl(connection: Connection, category: str, **changes: Any) -> None:
+    upsert(connection, crawls, [{"category": category, **changes}])
+
+
+def save_unreadable(connection: Connection, category: str, faults: Mapping[str, str], read: Iterable[str]) -> None:
+    """Records races that could not be read, and clears those that now were."""
+    connection.execute(unreadable_races.delete().where(is_any(unreadable_races.c.race, read)))
+    upsert(connection, unreadable_races, [{"race": r, "category": category, "error": e} for r, e in faults.items()])

@@ -1,0 +1,1 @@
+"""Reads the two sites into records."""

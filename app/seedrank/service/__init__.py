@@ -1,0 +1,1 @@
+"""Calls several subjects in turn: `serve`, `run`, `status` and the demo."""

@@ -1,0 +1,1 @@
+"""The static report, and the website that serves it."""

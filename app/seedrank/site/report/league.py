@@ -1,0 +1,210 @@
+"""One league's rows, arranged for its pages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+from seedrank.core import explaining, text
+from seedrank.core.records import Eligibility, Row
+from seedrank.public.addresses import namesake_tag
+
+_RIVALS = 8
+FIRST_PAGE_RACERS = 250
+
+
+def grouped(rows: Iterable[Row], column: str) -> defaultdict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[column]].append(row)
+    return groups
+
+
+@dataclass(frozen=True)
+class LeagueReport:
+    """`rows` holds the answer to each query of `store.report_reads`, by its name."""
+
+    name: str
+    eligibility: Eligibility
+    rows: Mapping[str, list[Row]]
+    # In words. Empty for a league without points.
+    points_rule: str = ""
+
+    @cached_property
+    def about(self) -> Row:
+        return self.rows["about"][0]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Everyone with a listed race."""
+        return text.labels(self.rows["people"], namesake_tag)
+
+    @cached_property
+    def people(self) -> dict[str, Row]:
+        return {row["racer_id"]: row | {"label": self.labels[row["racer_id"]]} for row in self.rows["people"]}
+
+    @cached_property
+    def racers(self) -> dict[str, Row]:
+        """Leaderboard rows, ranked racers first."""
+        form = {row["racer_id"]: row["recent_results"].split(", ") for row in self.rows["recent_form"]}
+        return {
+            row["racer_id"]: row | self.people[row["racer_id"]] | {"form": form.get(row["racer_id"], [])}
+            for row in self.rows["leaderboard"]
+        }
+
+    @cached_property
+    def unrated(self) -> dict[str, Row]:
+        """Those who are not on the leaderboard, each with `why`."""
+        return {
+            racer_id: person | {"why": explaining.why_unrated(self.name, self.of_racer("results", racer_id))}
+            for racer_id, person in self.people.items()
+            if racer_id not in self.racers
+        }
+
+    @cached_property
+    def weeks(self) -> dict[str, explaining.Week]:
+        return {row["racer_id"]: cast(explaining.Week, row) for row in self.rows["weeks"]}
+
+    @cached_property
+    def has_moved(self) -> bool:
+        return any(map(explaining.week_mark, self.weeks.values()))
+
+    @cached_property
+    def changes(self) -> dict[tuple[str, str], explaining.RatingChange]:
+        """By race and racer."""
+        return {(row["race"], row["racer_id"]): cast(explaining.RatingChange, row) for row in self.rows["changes"]}
+
+    @cached_property
+    def ranked(self) -> list[Row]:
+        return [racer for racer in self.racers.values() if racer["rank"]]
+
+    @cached_property
+    def first_racers(self) -> list[Row]:
+        """Those whom the leaderboard's page holds. Unranked racers pile up over the years, and the rest load later."""
+        return list(self.racers.values())[: max(FIRST_PAGE_RACERS, len(self.ranked)) if self.ranked else None]
+
+    @cached_property
+    def later_racers(self) -> list[Row]:
+        return list(self.racers.values())[len(self.first_racers) :]
+
+    @cached_property
+    def races(self) -> dict[str, Row]:
+        """Newest first, counted or not. Each has `entries`, and `winners`: the best placed, even if left out."""
+        entries = grouped(self.rows["results"], "race")
+        return {
+            race["race"]: race | {"entries": entries[race["race"]], "winners": _best_placed(entries[race["race"]])}
+            for race in self.rows["races"]
+        }
+
+    @cached_property
+    def counted_races(self) -> list[Row]:
+        return [race for race in self.races.values() if race["included"]]
+
+    @cached_property
+    def pars(self) -> dict[str, float | None]:
+        """Return the par behind each race's scores, in a league whose points have one."""
+        return {row["race"]: row["par_seconds"] for row in self.rows["race_points"]}
+
+    @property
+    def par_word(self) -> str:
+        """Return what an average racer's time is called. A points league keeps the word par for that of its scores."""
+        return "Typical" if self.points_rule else "Par"
+
+    @cached_property
+    def entrant_numbers(self) -> dict[str, int]:
+        """The list of races names each entrant once, and refers to them by these."""
+        return {racer_id: number for number, racer_id in enumerate(self.people)}
+
+    @cached_property
+    def has_versions(self) -> bool:
+        return any(race["version"] for race in self.counted_races)
+
+    @cached_property
+    def modes(self) -> dict[str | None, Row]:
+        """Those that the fit tells apart and that have a counted race, commonest first."""
+        raced = {race["mode"] for race in self.counted_races}
+        return {row["mode"]: row for row in self.rows["modes"] if row["race_count"] and row["mode"] in raced}
+
+    @cached_property
+    def ranked_modes(self) -> list[str]:
+        ranked = {row["mode"] for row in self.rows["mode_leaderboard"] if row["rank"]}
+        return [mode for mode in self.modes if mode and mode in ranked]
+
+    @cached_property
+    def has_strangers(self) -> bool:
+        return len({racer["component"] for racer in self.racers.values() if racer["finishes_known"]}) > 1
+
+    @cached_property
+    def has_forfeit_model(self) -> bool:
+        return any(racer["p_forfeit"] is not None for racer in self.racers.values())
+
+    @cached_property
+    def has_site_scores(self) -> bool:
+        return any(racer["site_score"] is not None for racer in self.racers.values())
+
+    @cached_property
+    def pairs(self) -> dict[str, Row]:
+        """Of the racers who have stored odds, in the leaderboard's order."""
+        stored = {row["racer_id"]: row for row in self.rows["pairs"]}
+        return {racer_id: stored[racer_id] for racer_id in self.racers if racer_id in stored}
+
+    def of_racer(self, rows: str, racer_id: str) -> list[Row]:
+        if rows not in self._by_racer:
+            self._by_racer[rows] = grouped(self.rows[rows], "racer_id")
+        return self._by_racer[rows][racer_id]
+
+    def cells_of(self, entry: Row, render: Callable[["LeagueReport", Row], str]) -> str:
+        """An entry stands on its race's page and its racer's, and rendering entries is a fifth of the build."""
+        if id(entry) not in self._cells:
+            self._cells[id(entry)] = render(self, entry)
+        return self._cells[id(entry)]
+
+    def rivals(self, racer_id: str) -> list[Row]:
+        """The opponents whom a racer has met most."""
+        if not (pair := self.pairs.get(racer_id)):
+            return []
+        columns = {opponent: other["slot"] - 1 for opponent, other in self.pairs.items()}
+        met = [(opponent, pair["wins"][n], pair["losses"][n], pair["p_beats"][n]) for opponent, n in columns.items()]
+        return [
+            {"racer_id": opponent, "wins": wins, "losses": losses, "p_beats": p_beats}
+            for opponent, wins, losses, p_beats in sorted(met, key=lambda m: (-m[1] - m[2], m[0]))[:_RIVALS]
+            if wins + losses
+        ]
+
+    def on_skill_axis(self, skill: float) -> float:
+        """Where a skill lies along the leaderboard's bars, from 0 to 100."""
+        low, high = self._skill_axis
+        return round(100 * min(max((skill - low) / (high - low), 0), 1), 1)
+
+    @cached_property
+    def _skill_axis(self) -> tuple[float, float]:
+        # Unranked racers' wide intervals would squeeze everyone else's, so theirs may run off the ends.
+        racers = self.ranked if len(self.ranked) > 1 else self.racers.values()
+        ends = [0, *(racer[end] for racer in racers for end in ("skill_q05", "skill_q95"))]
+        return min(ends) - 0.02, max(ends) + 0.02
+
+    @cached_property
+    def _cells(self) -> dict[int, str]:
+        return {}
+
+    @cached_property
+    def _by_racer(self) -> dict[str, defaultdict[str, list[Row]]]:
+        return {}
+
+
+def _best_placed(entries: list[Row]) -> list[Row]:
+    finishes = [entry for entry in entries if entry["seconds"]]
+    order = "place" if all(entry["place"] for entry in finishes) else "seconds"
+    best = min((entry[order] for entry in finishes), default=0)
+    return [entry for entry in finishes if entry[order] == best]
+
+
+def against_expected(entry: Row) -> tuple[str, str]:
+    """By how much a finish beat the expected time, in words, and whether that is `good`, `bad` or neither."""
+    if not (entry["expected_seconds"] and entry["seconds"]):
+        return "", ""
+    longer = entry["seconds"] / entry["expected_seconds"] - 1
+    if (amount := f"{abs(longer):.0%}") == "0%":
+        return "as expected", ""
+    return (f"{amount} slower", "bad") if longer > 0 else (f"{amount} faster", "good")

@@ -1,0 +1,130 @@
+"""Renders every file of the report."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from importlib import resources
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from seedrank.core import explaining, text
+from seedrank.core.likeness import PLAIN_LETTERS
+from seedrank.public import addresses
+from seedrank.site.report import analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
+from seedrank.site.report.events import event_pages
+from seedrank.site.report.league import LeagueReport, against_expected, grouped
+from seedrank.site.report.modes import mode_pages
+from seedrank.site.report.reasons import why_on_its_page
+
+# Each league's pages, as its menu lists them.
+MENU = {
+    "index": "Leaderboard",
+    "match": "Match",
+    "races": "Races",
+    "seeds": "Seeds",
+    "forecasts": "Forecasts",
+    "model": "Model",
+    "analyses": "Analyses",
+    "data": "Data",
+    "guide": "Guide",
+}
+
+
+def menu(league: LeagueReport) -> dict[str, str]:
+    optional = {"points": league.points_rule, "events": league.rows["events"]}
+    return {"index": MENU["index"], **{page: page.capitalize() for page, shown in optional.items() if shown}, **MENU}
+
+
+def site_files(
+    leagues: Sequence[LeagueReport], written_at: datetime, *, simulated: bool = False
+) -> Iterator[tuple[str, bytes]]:
+    """Names and contents. The first league's leaderboard is also the front page."""
+    yield from _assets(resources.files(__package__) / "assets", "assets")
+    yield "leagues.json", data.league_list(leagues)
+    for league in leagues:
+        home = addresses.league_folder(league.name)
+        shared = {"league": league, "leagues": leagues, "written_at": written_at, "simulated": simulated}
+        for name, template, values in _pages(league):
+            up = "../" * name.count("/")
+            yield home + name, _render(template, root=f"{up}../../", home=up, **shared, **values)
+        for name, content in (*matches.match_files(league), *data.data_files(league), _more_racers(league)):
+            yield home + name, content
+        if league is leagues[0]:
+            yield "index.html", _render("index", root="", home=home, **shared)
+
+
+def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    for page in menu(league):
+        yield f"{page}.html", page, {}
+    for event in event_pages(league):
+        yield addresses.event_page(event.about["event"]), "event", {"event": event}
+    for mode in mode_pages(league):
+        yield addresses.mode_page(mode.summary["mode"]), "mode", {"mode": mode}
+    for racer_id, racer in league.racers.items():
+        yield addresses.racer_page(racer_id), "racer", {"racer": racer}
+    for racer_id, racer in league.unrated.items():
+        yield addresses.racer_page(racer_id), "unrated", {"racer": racer}
+    for name, race in league.races.items():
+        yield addresses.race_page(name), "race", {"race": race}
+
+
+def _more_racers(league: LeagueReport) -> tuple[str, bytes]:
+    """The leaderboard loads these on request, since they can outnumber its ranked racers many times."""
+    rows = _render("board_rows", league=league, home="", racers=league.later_racers).decode()
+    racers = [
+        [text.printable(racer["label"]), addresses.racer_page(racer_id), racer["why"]]
+        for racer_id, racer in league.unrated.items()
+    ]
+    return "more-racers.js", f"addRacers({json.dumps(rows)},{json.dumps(racers)})".encode()
+
+
+def _render(template: str, **values: Any) -> bytes:
+    return template_environment().get_template(f"{template}.html").render(page=template, **values).encode()
+
+
+def _assets(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
+    for each in folder.iterdir():
+        if each.is_dir():
+            yield from _assets(each, f"{name}/{each.name}")
+        else:
+            yield f"{name}/{each.name}", each.read_bytes()
+
+
+@cache
+def template_environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("seedrank.site.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_without_controls,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters["printable"] = text.printable
+    environment.globals.update(
+        menu=menu,
+        PLAIN_LETTERS=PLAIN_LETTERS,
+        text=text,
+        addresses=addresses,
+        charts=charts,
+        analysis_charts=analysis_charts,
+        forecast_charts=forecast_charts,
+        grouped=grouped,
+        against_expected=against_expected,
+        explaining=explaining,
+        matches=matches,
+        seeds=seeds,
+        verdicts=verdicts,
+        why_not_counted=why_on_its_page,
+    )
+    return environment
+
+
+def _without_controls(value: object) -> object:
+    """Escaping leaves direction overrides in, with which a name could turn the rest of its line around."""
+    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -1,0 +1,126 @@
+"""The pages that only a running service can give."""
+
+from dataclasses import replace
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import Field
+
+from seedrank.core.clock import now
+from seedrank.core.errors import FitError, InputError
+from seedrank.public import jobs as website
+from seedrank.public.addresses import league_folder
+from seedrank.public.jobs import RatedLeague
+from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
+from seedrank.site.web import fields, rooms
+from seedrank.site.web.api import RoomPart
+from seedrank.site.web.faults import SITE_DOWN, RefusedError, refusal_for
+from seedrank.site.web.fields import Name
+from seedrank.site.web.overlay import Options
+from seedrank.site.web.reads import reads_of
+from seedrank.site.web.rendering import page
+from seedrank.site.web.replies import Reply
+from seedrank.site.web.report_files import report_file
+
+router = APIRouter(include_in_schema=False)
+_WAIT_SECONDS = 8.0
+_STARTING = "The service is starting. Ask again in a moment."
+
+
+class OverlayForm(Options):
+    room: Name = ""
+    league: Name = ""
+    racer: list[Name] = Field(default=[], max_length=LARGEST_FIELD + 1)
+    allow_new: bool = False
+    mode: Name = ""
+
+
+@router.get("/live")
+async def live(request: Request) -> Response:
+    reads = reads_of(request)
+    found, reachable = await rooms.open_rooms(reads)
+    notice = None if reachable else SITE_DOWN
+    return page("live", rooms=found, notice=notice, simulated=not reads.settings.racetime_url).to(request)
+
+
+@router.get("/live/{category}/{slug}")
+async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
+    reads = reads_of(request)
+    watched = await rooms.watch(reads, category, slug)
+    stale, site = watched.is_stale(now()), reads.settings.racetime_url
+
+    def job() -> Reply:
+        source = site and f"{site}/{watched.room.name}"
+        return page("room", room=watched.room, odds=watched.odds, stale=stale, source=source, simulated=not source)
+
+    return (await reads.cached(request, ("room page", watched.odds.revision, stale), job, reads.quick)).to(request)
+
+
+@router.get("/overlay")
+async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()]) -> Response:
+    found, _ = await rooms.open_rooms(reads_of(request))
+    leagues, racers = await _leagues(request), fields.typed(form.racer)
+    league = next((each for each in leagues if each.name == form.league), leagues[0] if leagues else None)
+    options = Options(delay=form.delay, top=form.top, corner=form.corner).model_dump(exclude_defaults=True)
+    if "delay" in options:
+        options["delay"] = f"{form.delay:g}"
+    path = fault = None
+    if form.room.strip():
+        try:
+            path = f"overlay/{website.room_name(form.room)}?{urlencode(options)}".rstrip("?")
+        except InputError as error:
+            fault = str(error)
+    elif racers and league:
+        options |= {"allow_new": "true"} if form.allow_new else {}
+        options |= {"mode": form.mode} if form.mode in league.modes else {}
+        path = f"overlay/{quote(league.name)}?{urlencode({'racer': racers, **options}, doseq=True)}"
+    values = {"rooms": found, "leagues": leagues, "league": league, "racers": racers, "fault": fault}
+    return page("builder", form=form, path=path, **values).to(request)
+
+
+@router.get("/match")
+async def default_match(request: Request) -> Response:
+    if not (leagues := await _leagues(request)):
+        raise RefusedError(503, "No league has a fit yet.")
+    return RedirectResponse(f"/{league_folder(leagues[0].name)}match.html")
+
+
+@router.get("/leagues/{folder}/match.html")
+async def match(
+    request: Request,
+    folder: str,
+    racer: Annotated[list[Name] | None, Query(max_length=LARGEST_FIELD + 1)] = None,
+    allow_new: bool = False,
+    mode: Name = "",
+) -> Response:
+    """The report's own page, unless the address names a field."""
+    if racer is None:
+        return await report_file(request, f"leagues/{folder}/match.html")
+    reads, question = reads_of(request), Question(fields.typed(racer), allow_new, mode=mode or None)
+    if not (
+        league := next((x for x in await _leagues(request) if league_folder(x.name) == f"leagues/{folder}/"), None)
+    ):
+        raise RefusedError(404, "No league with a fit has this address.")
+
+    def job() -> Reply:
+        forecast, status, fault = None, 200, None
+        try:
+            forecast = fields.forecast(reads, league.name, question) if question.names else None
+        except (InputError, FitError) as error:
+            refusal = refusal_for(error)
+            status, fault = refusal.status, str(refusal).replace("add allow_new=true", "tick the box")
+        chances = fields.chances(forecast) if forecast else ()
+        shown = page("field", league=league, question=question, forecast=forecast, chances=chances, fault=fault)
+        return replace(shown, status=status)
+
+    key = ("field", league.name, question)
+    return (await reads.current(request, key, job, reads.forecasts, fields.cost(question))).to(request)
+
+
+async def _leagues(request: Request) -> list[RatedLeague]:
+    reads = reads_of(request)
+    await reads.marks()
+    served = (await reads.bulletin(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)).leagues or ()
+    return await reads.current(request, ("rated leagues", served), lambda: website.rated_leagues(reads.reader, served))

@@ -1,0 +1,56 @@
+"""Replies that are made once and sent many times."""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from fastapi import Request, Response
+from pydantic import TypeAdapter
+
+from seedrank.core.tabular import plain
+
+HTML = "text/html; charset=utf-8"
+_WORTH_COMPRESSING = 1000
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    compressed: bytes | None
+    media_type: str
+    etag: str
+    status: int = 200
+
+    @classmethod
+    def of(cls, body: bytes, media_type: str) -> "Reply":
+        compressed = gzip.compress(body, 3) if len(body) > _WORTH_COMPRESSING else None
+        return cls(body, compressed, media_type, f'W/"{hashlib.blake2b(body, digest_size=12).hexdigest()}"')
+
+    @classmethod
+    def of_rows(cls, schema: Hashable, value: object) -> "Reply":
+        """Reply with the fields that the schema lists, so that any other stays private."""
+        rows = _adapter(schema)
+        return cls.of_json(rows.dump_python(rows.validate_python(value)))
+
+    @classmethod
+    def of_json(cls, value: object) -> "Reply":
+        """As `--json` prints it."""
+        return cls.of(json.dumps(plain(value)).encode(), "application/json")
+
+    @property
+    def size(self) -> int:
+        return len(self.body) + len(self.compressed or b"") + _WORTH_COMPRESSING
+
+    def to(self, request: Request) -> Response:
+        """No cache may reuse it unasked, since a racer can be hidden at any moment."""
+        headers = {"ETag": self.etag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+        if self.status == 200 and self.etag in request.headers.get("If-None-Match", ""):
+            return Response(status_code=304, headers=headers)
+        if self.compressed and "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Response(self.compressed, self.status, headers | {"Content-Encoding": "gzip"}, self.media_type)
+        return Response(self.body, self.status, headers, self.media_type)

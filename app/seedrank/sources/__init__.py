@@ -1,1 +1,0 @@
-"""racetime.gg, maprando.com and results files, read into records."""

@@ -1,1 +1,0 @@
-"""Keeps the names of hidden racers and deleted accounts out of everything that is shown."""

@@ -1,0 +1,1 @@
+"""The audit, careers and the gauntlet."""

@@ -1,0 +1,30 @@
+"""An imported league with a schedule, whose races are posted without waiting for a fit."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from seedrank.core.clock import now
+
+SCHEDULED = 'schedule = "0 4 * * mon"\n'
+FIELD = {"Ann": 3500, "Bob": 3600, "Cyd": 3600, "Dot": None}
+
+
+def load(install, name, results=FIELD, hours_ago=2, reveal_at=""):
+    at = f"{now() - timedelta(hours=hours_ago):%Y-%m-%d %H:00}"
+    rows = [
+        f"{race},{at},{racer},{'done' if seconds else 'dnf'},{seconds or ''},{reveal_at}"
+        for race in name.split(",")
+        for racer, seconds in results.items()
+    ]
+    Path("results.csv").write_text("\n".join(["race,started_at,racer,status,seconds,reveal_at", *rows]))
+    install.run("import", "results.csv", "--league", "cup", "--force", "--replace")
+
+
+def correct(install, *arguments):
+    install.run("correct", *arguments, "--reason", "Ruled so")
+
+
+def set_listed(install, listed):
+    """Stores the race `tonight` as one that has gone from its sheet, or has come back."""
+    install.rows("UPDATE store.races SET listed = %s, sheet = 'key' WHERE name = 'import/cup/tonight'", listed)
+    install.rows("UPDATE store.leagues SET stale = true")

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+import xarray
+
+from seedrank.model.models import model_named
+from tests.people.scene import correct, traces
+
+pytestmark = pytest.mark.slow
+
+
+def exported(install, *options):
+    install.run("export", "--out", "posterior.nc", *options)
+    return xarray.load_dataset("posterior.nc", group="posterior")
+
+
+@pytest.mark.parametrize("model", ["form", "inverse-gamma"])
+def test_the_export_holds_every_parameter_and_agrees_with_the_views(fitted, model):
+    if model != "form":
+        fitted.run("refit", "--model", model)
+    posterior = exported(fitted)
+    assert {name.removeprefix("model_") for name in posterior} == {
+        "skill",
+        "difficulty",
+        *model_named(model).parameters,
+    }
+    assert (posterior.sizes["chain"], posterior.sizes["draw"], posterior.attrs["model"]) == (4, 250, model)
+    means = posterior.mean(["chain", "draw"])
+    for row in fitted.rows("SELECT name, skill FROM dashboard.leaderboard"):
+        assert means.skill.sel(racer=row["name"]) == pytest.approx(row["skill"], abs=0.015)
+    for row in fitted.rows("SELECT race, difficulty FROM dashboard.race_difficulties"):
+        assert means.difficulty.sel(race=row["race"]) == pytest.approx(row["difficulty"], abs=0.015)
+    own = "SELECT name, label, mean, sd FROM store.parameters WHERE axis = 'seed' AND sd > 0"
+    for row in fitted.rows(own):
+        values = means.get(f"model_{row['name']}", means.get(row["name"]))
+        assert values.sel(race=row["label"]) == pytest.approx(row["mean"], abs=0.3 * row["sd"])
+
+
+def test_a_hidden_racer_and_an_unlisted_race_are_not_exported(fitted, sites):
+    [hidden] = fitted.rows("SELECT * FROM dashboard.leaderboard WHERE rank = 1")
+    secrets, before = (hidden["name"], hidden["racer_id"], "demo-race-0002"), exported(fitted)
+    assert len(traces(Path("posterior.nc").read_text("latin-1"), *secrets)) == 3
+    correct(fitted, "hide", "--racer", hidden["name"])
+    sites.rooms["smr/demo-race-0002"]["unlisted"] = True
+    fitted.run("sync", "--full")
+    assert "exists" in fitted.call("export", "--out", "posterior.nc").message
+    after = exported(fitted, "--overwrite")
+    assert traces(Path("posterior.nc").read_text("latin-1"), *secrets) == []
+    assert after.skill.equals(before.skill.drop_sel(racer=hidden["name"]))
+
+
+def test_draws_of_an_earlier_model_are_refused(fitted):
+    fitted.rows("UPDATE store.fits SET draws_version = 0")
+    assert "seedrank refit" in fitted.call("export", "--out", "posterior.nc").message
+
+
+def test_it_says_what_is_missing_and_writes_nothing(empty):
+    assert "folder" in empty.call("export", "--out", "nowhere/posterior.nc").message
+    assert "seedrank run" in empty.call("export", "--out", "posterior.nc").message
+    assert list(Path().iterdir()) == []

@@ -1,0 +1,227 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from seedrank.scrape.jobs.sync import seed_retry_wait, sync_holding_lock
+from seedrank.service.demo.community import simulate
+from seedrank.service.demo.server import serving
+from tests.conftest import NOWHERE, point_at
+from tests.factories import START
+from tests.sites import Sites, send
+
+LISTED = "SELECT race FROM dashboard.races WHERE listed"
+UNREAD = "SELECT race FROM dashboard.race_selection WHERE reason_code = 'seed_unread'"
+
+
+@pytest.fixture
+def archive(monkeypatch):
+    """Four pages of races, which link few seeds so that they sync quickly."""
+    sites = Sites(simulate(START, race_count=330, racer_count=12))
+    for room in sites.rooms.values():
+        room["info"] = "https://maprando.com/seed/demoSeed0/"
+    with serving(sites.reply) as url:
+        point_at(monkeypatch, url)
+        yield sites
+
+
+def pages(sites):
+    return [int(path.rpartition("=")[2]) for path in sites.requests if "/races/data" in path]
+
+
+def poll(install):
+    return sync_holding_lock(install.context, "smr", 0, poll=True)
+
+
+def test_it_goes_newest_first_says_how_long_and_fetches_each_seed_once(empty, sites):
+    assert "120 races and about 120 seed pages will take" in empty.call("sync").err
+    assert [path for path in sites.requests if "/seed/" in path] == [f"/seed/demoSeed{n}/" for n in range(119, -1, -1)]
+    sites.requests.clear()
+    empty.run("sync", "--full")
+    assert (pages(sites), len(sites.requests)) == ([1, 2], 2)
+
+
+def test_with_nothing_new_a_sync_reads_one_page_and_a_poll_a_small_one(empty, archive):
+    empty.run("sync")
+    archive.requests.clear()
+    assert empty.run("sync") == "smr: Nothing new.\n"
+    poll(empty)
+    assert [path.partition("per_page=")[2] for path in archive.requests] == ["100&page=1", "10&page=1"]
+
+
+def test_a_full_crawl_with_nothing_changed_rewrites_nothing(empty, archive):
+    versions = " UNION ".join(
+        f"SELECT xmin::text FROM store.{table}" for table in ("races", "entries", "racers", "race_selection")
+    )
+    empty.run("sync")
+    before = set(empty.values(versions))
+    empty.run("sync", "--full")
+    assert set(empty.values(versions)) == before
+
+
+def test_an_interrupted_crawl_resumes_even_if_the_listing_moved(empty, archive):
+    archive.interfere = lambda request: request.path.endswith("page=4") and send(request, 500)
+    assert "500" in empty.call("sync").message
+    assert len(empty.values(LISTED)) == 300
+    assert empty.value("SELECT backfilling FROM dashboard.freshness")
+    archive.interfere, archive.requests = lambda request: False, []
+    archive.add_race("new", {"demo0001": 4000})
+    for room in archive.listed("smr")[150:155]:
+        room["unlisted"] = True
+    empty.run("sync")
+    assert 2 not in pages(archive)
+    assert set(empty.values(LISTED)) >= {room["name"] for room in archive.listed("smr")}
+    assert not empty.value("SELECT backfilling FROM dashboard.freshness")
+
+
+def test_since_shortens_a_sync_and_a_later_one_fills_in_the_rest(empty, archive):
+    since = START - timedelta(days=100)
+    empty.run("sync", "--since", f"{since:%Y-%m-%d}")
+    assert pages(archive) == [1, 2]
+    assert 105 <= len(empty.values(LISTED)) <= 115
+    empty.run("sync")
+    assert len(empty.values(LISTED)) == 330
+
+
+def test_since_leaves_no_hole_behind_a_long_absence(empty, archive):
+    empty.run("sync")
+    added = [archive.add_race(f"new-{n}", {"demo0001": 4000}) for n in range(150)]
+    empty.run("sync", "--since", added[140]["ended_at"][:10])
+    empty.run("sync")
+    assert len(empty.values(LISTED)) == 480
+
+
+def test_a_poll_finds_a_race_that_appears_or_leaves_deep_in_the_listing(empty, archive):
+    late, leaving = archive.rooms["smr/demo-race-0005"], archive.rooms["smr/demo-race-0010"]
+    late["unlisted"] = True
+    empty.run("sync")
+    late["unlisted"] = False
+    assert poll(empty).added == 1
+    leaving["status"]["value"] = "cancelled"
+    assert poll(empty).withdrawn == 1
+    assert empty.json("race", "demo-race-0010")["reason_code"] == "unlisted"
+
+
+def test_an_old_edit_is_found_by_the_daily_crawl(empty, archive):
+    entrant = archive.rooms["smr/demo-race-0001"]["entrants"][0]
+    entrant["finish_time"] = "P0DT00H12M00S"
+    empty.run("sync")
+    entrant["finish_time"] = "P0DT01H12M00S"
+    assert poll(empty).changed == 0
+    empty.rows("UPDATE store.crawls SET last_full_at = now() - interval '25 hours'")
+    assert poll(empty).changed == 1
+    result = "SELECT seconds FROM dashboard.results WHERE race = 'smr/demo-race-0001' AND racer_id = %s"
+    assert empty.values(result, entrant["user"]["id"]) == [4320]
+
+
+def test_a_race_skipped_by_shifting_pages_is_not_withdrawn(empty, archive):
+    empty.run("sync")
+    newest = archive.listed("smr")[0]
+    archive.interfere = lambda request: request.path.endswith("page=2") and newest.update(unlisted=True)
+    empty.run("sync", "--full")
+    assert any(path.startswith("/smr/demo-race-") for path in archive.requests)
+    assert len(empty.values(LISTED)) == 330
+
+
+def test_a_missing_race_whose_room_gives_no_answer_stays_and_is_listed_as_a_problem(empty, archive):
+    empty.run("sync")
+    del archive.rooms["smr/demo-race-0300"]
+    empty.run("sync")
+    assert len(empty.values(LISTED)) == 330
+    assert empty.values("SELECT subject FROM dashboard.sync_problems") == ["smr/demo-race-0300"]
+
+
+@pytest.mark.parametrize("kept", [0, 5, 300])
+def test_an_empty_or_short_listing_withdraws_nothing(empty, archive, kept):
+    empty.run("sync")
+    whole = archive.listed("smr")
+    archive.listed = lambda category: whole[:kept]
+    assert (empty.call("sync", "--full").code == 0) == bool(kept)
+    assert len(empty.values(LISTED)) == 330
+
+
+def test_one_account_under_two_names_keeps_the_newer(empty, archive):
+    newest = archive.listed("smr")[0]["entrants"][0]["user"]
+    newest["name"] = "Renamed"
+    for arguments in (["sync"], ["sync", "--full"]):
+        empty.run(*arguments)
+        assert empty.values("SELECT name FROM dashboard.racers WHERE racer_id = %s", newest["id"]) == ["Renamed"]
+
+
+def test_one_bad_race_or_seed_is_recorded_and_all_else_is_kept(empty, sites):
+    sites.rooms["smr/demo-race-0050"]["entrants"][0]["finish_time"] = "soon"
+    page, sites.seeds["demoSeed60"] = (
+        sites.seeds["demoSeed60"],
+        sites.seeds["demoSeed60"].replace("Skill assumption", "x"),
+    )
+    assert "1 unreadable and skipped, 118 seeds read, 1 seed to try again" in empty.run("sync")
+    assert empty.values("SELECT subject FROM dashboard.sync_problems ORDER BY kind") == [
+        "smr/demo-race-0050",
+        "demoSeed60",
+    ]
+    assert not empty.rows("SELECT 1 FROM dashboard.seed_settings WHERE seed = 'demoSeed60'")
+    sites.rooms["smr/demo-race-0050"]["entrants"][0]["finish_time"], sites.seeds["demoSeed60"] = "P0DT01H00M00S", page
+    empty.run("sync")
+    assert empty.rows("SELECT * FROM dashboard.sync_problems") == empty.rows(UNREAD) == []
+
+
+def test_a_seed_that_is_not_found_is_asked_for_less_and_less_often(empty, archive):
+    page = archive.seeds.pop("demoSeed0")
+    empty.run("sync")
+    archive.seeds["demoSeed0"] = page
+    empty.run("sync")
+    assert archive.requests.count("/seed/demoSeed0/") == 1
+    empty.rows("UPDATE store.seeds SET retry_at = now()")
+    empty.run("sync")
+    assert empty.rows(UNREAD) == []
+    waits = [seed_retry_wait(failures, not_found=True) for failures in range(400)]
+    assert waits == sorted(waits) and waits[0] < timedelta(hours=1) and waits[-1] == timedelta(weeks=1)
+
+
+def test_a_seed_site_that_is_down_ends_the_sync_soon_with_the_races_kept(empty, sites):
+    sites.interfere = lambda request: "/seed/" in request.path and send(request, 503)
+    assert "Seed pages keep failing" in empty.call("sync").message
+    assert len({path for path in sites.requests if "/seed/" in path}) == 3
+    assert len(empty.values(UNREAD)) > 100
+
+
+def test_a_long_pause_is_honoured_by_later_syncs(empty, archive):
+    archive.interfere = lambda request: send(request, 429, Retry_After=7200)
+    assert all("asked for no requests until" in empty.call("sync").message for _ in range(2))
+    assert len(archive.requests) == 1
+
+
+def test_a_failing_sync_is_one_line_and_an_alarm_until_it_recovers(empty, archive, monkeypatch):
+    with monkeypatch.context() as patch:
+        point_at(patch, NOWHERE)
+        assert "Cannot reach" in empty.call("sync").message
+    status = empty.call("status")
+    assert status.code == 1 and "Sync is failing: Cannot reach" in status.out
+    empty.run("sync")
+    empty.run("status")
+    assert empty.values("SELECT status FROM dashboard.job_runs ORDER BY run_id") == ["failed", "ok"]
+
+
+def test_another_game_needs_no_league_option_and_never_asks_for_map_rando(empty, archive):
+    for n in range(5):
+        archive.add_race(
+            f"room-{n}", {"link": 7000 + n, "zelda": 6000}, "Beat the game" if n else "Glitched", category="alttpr"
+        )
+    assert empty.json("init", "https://racetime.gg/ALTTPR/")["goals"] == {"Beat the game": 4, "Glitched": 1}
+    assert "exists" in empty.call("init", "alttpr").message
+    empty.run("sync")
+    assert not empty.json("race", "room-0")["included"]
+    assert all(path.startswith("/alttpr/") for path in archive.requests)
+    assert [(row["league"], row["race_count"]) for row in empty.json("leagues")] == [("alttpr", 4)]
+
+
+def test_an_edited_league_is_previewed_and_then_needs_no_request(empty, sites):
+    empty.run("sync")
+    Path("seedrank.toml").write_text('[leagues.main]\nprogression = "Tricky"')
+    [league] = empty.json("leagues")
+    assert (league["race_count"], league["preview"]["race_count"], league["preview"]["races_lost"]) == (108, 72, 36)
+    assert "Would count 72 races" in empty.run("leagues")
+    assert empty.value("SELECT race_count FROM dashboard.leagues") == 108
+    sites.requests.clear()
+    empty.run("sync")
+    assert (empty.value("SELECT race_count FROM dashboard.leagues"), len(sites.requests)) == (72, 1)

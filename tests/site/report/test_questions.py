@@ -1,0 +1,268 @@
+"""What racers ask of the report, in Chromium, on a desktop and on a small phone."""
+
+import csv
+import json
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from seedrank.core import text
+from seedrank.public import addresses
+from seedrank.site.report import data
+from seedrank.site.report.site import MENU
+from tests.conftest import Install
+from tests.site.report.conftest import run
+from tests.site.report.reading import CUT_OFF, ODD_LEAGUE, everything_in, parsed, pick
+from tests.site.report.story import FREE_TEXT, tell
+
+pytestmark = pytest.mark.slow
+SCREENS = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 320, "height": 640}}
+FALLEN = """SELECT * FROM dashboard.weekly_movement WHERE league = 'main' AND rank > rank_before AND NOT raced
+            AND cardinality(passed_by) = 1 LIMIT 1"""
+
+
+@pytest.fixture(scope="session")
+def story(cluster, fitted_template, tmp_path_factory):
+    """The install, which is only to be read, with its report in `folder`."""
+    folder = tmp_path_factory.mktemp("story") / "site"
+    name = cluster.prepare(
+        fitted_template, lambda install, patch: (tell(install, patch), run("report", "--out", folder))
+    )
+    install = Install(cluster.url(name), None)
+    install.folder = folder
+    return install
+
+
+@pytest.fixture(params=SCREENS)
+def visit(request, story, page):
+    page.set_viewport_size(SCREENS[request.param])
+
+    def visit(name, league="main", folder=story.folder):
+        page.goto((folder / addresses.league_folder(league) / name).as_uri())
+        return page
+
+    return visit
+
+
+def found(page, words):
+    page.get_by_role("searchbox").fill(words)
+    return page.locator("tbody tr:visible > :is(td.name) > a:first-child").all_inner_texts()
+
+
+def races_found(page, words):
+    return [name.removeprefix("smr/") for name in found(page, words) if name.startswith("smr/")]
+
+
+def test_a_racer_who_fell_without_racing_is_told_who_passed_them(visit, story):
+    [week] = story.rows(FALLEN)
+    passer = story.value("SELECT name FROM dashboard.racers WHERE racer_id = %s", week["passed_by"][0])
+    page = visit("index.html")
+    row = page.locator("tbody tr", has=page.get_by_role("link", name=week["name"], exact=True))
+    expect(row.get_by_text("▼1")).to_be_visible()
+    expect(row.get_by_text(f"passed by {passer}")).to_be_visible()
+    row.get_by_role("link").click()
+    expect(page.locator(".moved")).to_contain_text(
+        f"Down from rank {week['rank_before']} to {week['rank']} since {text.day(week['since'])}, "
+        f"without racing: passed by {passer}."
+    )
+
+
+def test_a_change_is_on_the_races_page_and_the_racers(visit, story):
+    [change] = story.rows(
+        "SELECT * FROM dashboard.rating_changes WHERE race = %s ORDER BY rank_after - rank_before LIMIT 1",
+        "smr/calm-ridley-1234",
+    )
+    move = f"rank {change['rank_before']} to {change['rank_after']}"
+    page = visit(addresses.race_page(change["race"]))
+    expect(page.locator("tbody tr").first.get_by_text(move)).to_be_visible()
+    expect(page.locator("tbody tr").first.get_by_text("over 3 races")).to_be_visible()
+    seed = page.get_by_role("link", name="Seed on maprando.com")
+    expect(seed).to_have_attribute("href", "https://maprando.com/seed/demoSeed117/")
+    page.get_by_role("link", name=change["name"]).click()
+    skills = " to ".join(text.time_saved(change[name], 1) for name in ("skill_before", "skill_after"))
+    expect(page.locator(".moved")).to_contain_text(f"after 3 races: skill {skills}, {move}.")
+    expect(page.locator(".change:visible", has_text=move)).to_have_count(3)
+    expect(page.locator(".tile", has_text="Trend").locator("b")).to_have_text(re.compile("Improving|No clear change"))
+
+
+def test_namesakes_are_told_apart_from_the_site_through_to_a_match(visit):
+    page = visit("index.html")
+    assert sorted(found(page, "twin")) == ["Twin#1111", "Twin#2222"]
+    alexes = found(page, "alex")
+    assert len(set(alexes)) == 2
+    page = visit(addresses.race_page("import/main/async"))
+    assert sorted(page.locator("tbody a").all_inner_texts()) == sorted(alexes)
+    page = visit("match.html")
+    pick(page, "First racer", "Twin#2222")
+    pick(page, "Second racer", "Twin#1111")
+    expect(page.locator(".versus a")).to_have_text(["Twin#2222", "Twin#1111"])
+    expect(page.locator("[data-figure=wins] td")).to_have_text(["0", "3"])
+
+
+def test_a_match_is_picked_by_keyboard_swapped_and_copied(visit, story):
+    page = visit("match.html")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_label("Second racer").click()
+    active = story.value("SELECT count(*) FROM dashboard.leaderboard WHERE league = 'main' AND active")
+    expect(page.get_by_role("option")).to_have_count(active)
+    page.keyboard.type("twi")
+    second = page.get_by_role("option").nth(1).locator("bdi").inner_text()
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".versus .b a")).to_have_text(second)
+    expect(page.locator("[data-figure=range] .b")).to_have_text(re.compile(r"^\d:\d\d:\d\d to \d+:\d\d:\d\d$"))
+    odds = page.locator(".odds b").all_inner_texts()
+    page.get_by_role("button", name="Swap").click()
+    expect(page.locator(".odds b")).to_have_text(odds[::-1])
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+
+
+def test_a_match_of_strangers_says_what_they_lack(visit):
+    page = visit("match.html")
+    pick(page, "First racer", "alex")
+    expect(page.locator("#warning")).to_contain_text("have not finished the same seed")
+
+
+def test_a_race_is_found_by_its_address_its_words_or_any_entrant(visit):
+    page = visit("races.html")
+    for address in ("https://racetime.gg/smr/calm-kraid-5678", "racetime.gg/smr/calm-kraid-5678/spectate?x=1 "):
+        assert races_found(page, address) == ["calm-kraid-5678"]
+    assert races_found(page, "Ridley calm") == ["calm-ridley-1234"]
+    assert races_found(page, "twin ridley") == ["wild-ridley-9012", "calm-ridley-1234"]
+    expect(page.locator("tbody tr:visible .when").first).to_have_text(re.compile(r"^2024-\d\d-\d\d \d\d:\d\d$"))
+    page.locator("tbody tr:visible a").first.click()
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("twin ridley")
+    expect(page.locator("tbody tr:visible")).to_have_count(2)
+
+
+def test_a_race_that_does_not_count_is_listed_with_its_reason(visit):
+    page = visit("races.html")
+    for slug, reason in (("custom-night", "Its goal is not the league's."), ("race-0003", "An organiser excluded it.")):
+        assert len(races_found(page, slug)) == 1
+        expect(page.locator("tbody tr:visible").get_by_text(f"Not counted. {reason}")).to_be_visible()
+    page.locator("tbody tr:visible a").first.click()
+    expect(page.get_by_text("This race does not count.")).to_be_visible()
+    page.locator("tbody a").first.click()
+    section = page.locator("section", has_text="Races that do not count")
+    expect(section.locator("tr", has_text="demo-race-0003")).to_contain_text("An organiser excluded it.")
+
+
+def test_search_tells_those_who_are_not_on_the_board_why(visit, story):
+    veteran = story.value("SELECT name FROM dashboard.leaderboard WHERE league = 'main' AND rank = 5")
+    for league, name, why in (
+        ("main", "Newbie", "waiting for the next fit"),
+        ("main", "Hermit", "None of their races counts in main."),
+        ("season", veteran, "They raced before it began"),
+    ):
+        page = visit("index.html", league)
+        page.get_by_role("searchbox").fill(name.lower())
+        expect(page.locator("#unrated")).to_contain_text(why)
+        expect(page.locator("#nothing")).to_be_hidden()
+        page.locator("#unrated a").click()
+        expect(page.locator(".lead")).to_contain_text(why)
+    page = visit("index.html")
+    page.get_by_role("searchbox").fill("lurker")
+    expect(page.locator("#nothing")).to_be_visible()
+
+
+def test_an_idle_racer_is_told_that_one_race_is_enough(visit):
+    expect(visit(addresses.racer_page("idler"), "season").locator(".lead")).to_contain_text(
+        "One race brings their rank back"
+    )
+
+
+def test_verdicts_are_in_words(visit):
+    page = visit("forecasts.html")
+    expect(page.locator(".verdict")).to_contain_text(
+        "too few races to tell whether seedrank forecasts better than racetime.gg"
+    )
+    expect(visit("forecasts.html", "season").get_by_text("too few races to tell which is better")).to_be_visible()
+    expect(visit("seeds.html").locator(".verdict")).to_contain_text(
+        re.compile("The newest version, 119, is .* than 113")
+    )
+    expect(visit("guide.html").get_by_text("A forfeit can lower your skill")).to_be_visible()
+
+
+def test_a_small_league_claims_no_more_than_it_knows(visit, site):
+    page = visit("seeds.html", "season")
+    listed = page.locator("section:has(h2:text-matches('est seeds')) tbody a").all_inner_texts()
+    assert len(listed) == len(set(listed)) == 2
+    assert not {"smr/calm-kraid-5678", "smr/wild-ridley-9012"} <= set(listed)
+    expect(visit("model.html", "season").get_by_text(text.NO_FORFEITS_CHECKED)).to_be_visible()
+    page = visit("analyses.html", "season")
+    expect(page.get_by_text(text.RESAMPLES_AGREE)).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("100%")
+    expect(visit("forecasts.html", ODD_LEAGUE, site).locator(".verdict")).to_contain_text("no scores to compare with")
+
+
+def test_the_logo_stays_in_its_league_and_the_menu_closes(visit):
+    page = visit("races.html", "season")
+    page.get_by_text("League: season").click()
+    expect(page.get_by_role("link", name="main", exact=True)).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("link", name="main", exact=True)).to_be_hidden()
+    page.get_by_role("link", name="seedrank").click()
+    expect(page.locator("h1")).to_have_text("Leaderboard season")
+
+
+def test_every_page_fits_and_axe_finds_no_serious_fault(visit, story, page):
+    """The desktop is tried in the light theme, and the phone in the dark one."""
+    page.emulate_media(color_scheme="light" if page.viewport_size == SCREENS["desktop"] else "dark")
+    racers = [story.rows(FALLEN)[0]["racer_id"], "twin2", "hermit"]
+    races = ["smr/calm-kraid-5678", "smr/custom-night"]
+    pages = [*(f"{name}.html" for name in MENU), *map(addresses.racer_page, racers), *map(addresses.race_page, races)]
+    for name, league in [*((name, "main") for name in pages), ("forecasts.html", "season")]:
+        visit(name, league)
+        expect(page.locator(".chart > svg")).to_have_count(page.locator(".chart").count())
+        if name == "match.html":
+            expect(page.locator("#card")).to_be_visible()
+            page.get_by_label("First racer").click()
+        assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"], name
+        assert page.evaluate(CUT_OFF) == [], name
+        # Preloading would fetch style sheets, which the pages' policy forbids.
+        faults = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
+        serious = [
+            (each["id"], each["nodes"][0]["html"]) for each in faults if each["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], name
+
+
+def test_unlisted_rooms_free_text_and_imported_ids_are_in_no_file(story):
+    everything = everything_in(story.folder).lower()
+    assert [word for word in (FREE_TEXT.lower(), "secret-room", "lurker", ".example") if word in everything] == []
+    assert not re.search(r">0% (slower|faster)", everything) and ">as expected<" in everything
+
+
+def test_the_data_files_agree_with_the_views_and_with_each_other(story):
+    [main, _] = json.loads((story.folder / "leagues.json").read_text())["leagues"]
+    folder, tables = story.folder / main["folder"] / "data", {}
+    for name, columns in data.COLUMNS.items():
+        tables[name] = json.loads((folder / f"{name}.json").read_text())[name]
+        heading, *rows = csv.reader((folder / f"{name}.csv").read_text().splitlines())
+        assert heading == list(columns)
+        assert rows == [["" if value is None else str(value) for value in row.values()] for row in tables[name]]
+    board = "SELECT rank, skill FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
+    assert [{"rank": row["rank"], "skill": row["skill"]} for row in tables["leaderboard"]] == story.rows(board)
+    assert sum(race["counted"] for race in tables["races"]) == story.value(
+        "SELECT race_count FROM dashboard.leagues WHERE league = 'main'"
+    )
+    assert sum(row["skill_after"] is not None for row in tables["results"]) == story.value(
+        "SELECT count(*) FROM dashboard.rating_changes"
+    )
+    assert all((folder.parent / row["page"]).exists() for row in tables["leaderboard"] + tables["races"])
+
+
+def test_a_link_to_a_page_has_a_preview(story):
+    leader = story.value("SELECT name FROM dashboard.leaderboard WHERE league = 'main' AND rank = 1")
+    pages = {"index.html": f"1. {leader} (", f"leagues/main/{addresses.racer_page('twin1')}": "Not ranked. Skill"}
+    for name, start in pages.items():
+        tags = {
+            tag.attributes["property"]: tag.attributes["content"]
+            for tag in parsed(story.folder / name).css("[property]")
+        }
+        assert tags["og:description"].startswith(start) and tags["og:title"].endswith(" · main")
