@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -62,9 +62,15 @@ def import_(
     columns = named_columns(dict(each.split("=", 1) for each in column or []))
     hints = Hints(columns, sheet, short_times, date_order, race, date, blank_times)
     with changing_races(ctx) as context:
-        stored: Literal[add, replace] | None = "add" if add else "replace" if replace else None
         done = import_results(
-            context, files, league, new or [], hints=hints, stored=stored, force=force, dry_run=dry_run
+            context,
+            files,
+            league,
+            new or [],
+            hints=hints,
+            stored="add" if add else "replace" if replace else None,
+            force=force,
+            dry_run=dry_run,
         )
     if as_json:
         return print_json(asdict(done) | {"dry_run": dry_run})

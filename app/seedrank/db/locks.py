@@ -10,10 +10,10 @@ from sqlalchemy import Connection, text
 from seedrank.db.tables.operations import locks
 
 # The one table that every revision has.
-_TURNSTILE = "store.alembic_version"
+_LOCK_TABLE = "store.alembic_version"
 # A snapshot from before a restore would find the truncated tables empty, so this comes before the first query.
-AS_READER = f"LOCK {_TURNSTILE} IN ACCESS SHARE MODE"
-AS_WRITER = f"LOCK {_TURNSTILE} IN EXCLUSIVE MODE"
+AS_READER = f"LOCK {_LOCK_TABLE} IN ACCESS SHARE MODE"
+AS_WRITER = f"LOCK {_LOCK_TABLE} IN EXCLUSIVE MODE"
 # Locking this view locks the table behind it too, on which the website's role has no rights.
 AS_PUBLIC_READER = "LOCK published.revision IN ACCESS SHARE MODE"
 ALONE = "LOCK published.revision IN ACCESS EXCLUSIVE MODE"

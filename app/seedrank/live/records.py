@@ -107,7 +107,7 @@ class Health:
 
 
 @dataclass(frozen=True)
-class Bulletin:
+class ServiceState:
     """The answer. Its odds may be shown only while the database has the `withheld` that they were made at."""
 
     rooms: Mapping[str, OpenRoom] = field(default_factory=dict)

@@ -10,10 +10,10 @@ from seedrank.db.database import Database
 from seedrank.db.queries import fits, reads
 from seedrank.db.queries import mode_boards as modes
 from seedrank.leagues.context import PublicReader
-from seedrank.public.cache_keys import Marks, read_marks
+from seedrank.public.checksums import Checksums, read_checksums
 from seedrank.scrape.sites.racetime import room_name
 
-__all__ = ["Marks", "RatedLeague", "SiteSettings", "leagues", "marks", "rated_leagues", "room_name"]
+__all__ = ["Checksums", "RatedLeague", "SiteSettings", "checksums", "leagues", "rated_leagues", "room_name"]
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ class RatedLeague:
     modes: list[str]
 
 
-def marks(reader: PublicReader) -> Marks:
+def checksums(reader: PublicReader) -> Checksums:
     with reader.database.public_snapshot() as connection:
-        return read_marks(connection)
+        return read_checksums(connection)
 
 
 def leagues(reader: PublicReader) -> list[Row]:

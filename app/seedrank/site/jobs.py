@@ -21,7 +21,7 @@ from seedrank.leagues.jobs.lookup import require_fit
 from seedrank.leagues.jobs.selecting import served_leagues
 from seedrank.leagues.league import League
 from seedrank.public import queries as report_reads
-from seedrank.public.cache_keys import read_marks
+from seedrank.public.checksums import read_checksums
 from seedrank.site.report import folder
 from seedrank.site.report.league import LeagueReport
 from seedrank.site.report.site import site_files
@@ -102,4 +102,4 @@ def _edition(connection: Connection, leagues: list[League]) -> folder.Edition:
     states = [
         (each.name, each.eligibility, each.points, report_reads.state_of(connection, each.name)) for each in leagues
     ]
-    return folder.Edition(digest((version("seedrank"), states)), read_marks(connection).withheld)
+    return folder.Edition(digest((version("seedrank"), states)), read_checksums(connection).withheld)

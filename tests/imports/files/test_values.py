@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from seedrank.core.clock import format_duration, parse_duration
 from seedrank.core.errors import InputError
 from seedrank.events.files.entrants import read_entrants
-from seedrank.imports.files import cells
+from seedrank.imports.files import opening
 from seedrank.imports.files.results.races import read_results
 
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
@@ -108,7 +108,7 @@ def test_versions_stay_text_unless_a_data_frame_made_them_floats(typed, version)
 
 
 def test_an_oversized_file_is_refused(monkeypatch):
-    monkeypatch.setattr(cells, "MAX_FILE_MEBIBYTES", 1)
+    monkeypatch.setattr(opening, "MAX_FILE_MEBIBYTES", 1)
     with pytest.raises(InputError, match="limit of 1 MiB"):
         read(CLEAN + "\n" * 2**20)
 

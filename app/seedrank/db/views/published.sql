@@ -11,7 +11,7 @@ SELECT version_num FROM store.alembic_version;
 
 -- Checksums by which a cache tells, in about a millisecond, that what it was read from has changed. A row's `xmin`
 -- changes whenever it is written, and every change to races writes to its leagues' rows.
-CREATE VIEW published.marks AS
+CREATE VIEW published.checksums AS
 SELECT concat_ws(' ',
     (SELECT sum(hashtextextended(id, 0)) FROM store.racers WHERE hidden),
     (SELECT sum(hashtextextended(c::text, 0)) FROM store.corrections c),

@@ -21,7 +21,7 @@ from seedrank.live.jobs.following import Followed, Follower
 from seedrank.live.records import Chance, Frame, RoomOdds, chances_of
 from seedrank.live.timelines import LONGEST_DELAY, Timeline
 from seedrank.public.addresses import namesake_tag
-from seedrank.public.cache_keys import read_marks
+from seedrank.public.checksums import read_checksums
 from seedrank.scrape.sites.racetime import Room
 
 # In intervals: how often the clock alone renews the odds of a room that is watched.
@@ -31,7 +31,7 @@ Shown = Mapping[str, str | None]
 
 
 @dataclass
-class _Reel:
+class _FrameBuffer:
     """`basis` is what the newest frame rests on, besides the room itself, and `checked` what `shown` does."""
 
     shown: Shown = field(default_factory=dict)
@@ -43,12 +43,12 @@ class _Reel:
 
 
 class LiveOdds:
-    """`odds` holds no name that was withheld when the database's mark was `withheld`."""
+    """`odds` holds no name that was withheld when the database's checksum was `withheld`."""
 
     def __init__(self, context: Context, follower: Follower) -> None:
         self._context, self._follower = context, follower
         self._tick = timedelta(seconds=_TICK_TURNS * context.settings.live_interval_seconds)
-        self._reels: dict[str, _Reel] = {}
+        self._buffers: dict[str, _FrameBuffer] = {}
         self._revisions = itertools.count()
         self.odds: dict[str, RoomOdds] = {}
         self.withheld: str | None = None
@@ -56,68 +56,74 @@ class LiveOdds:
     def turn(self, leagues: Sequence[League]) -> bool:
         """At most one frame of each room, so that no room's past holds up another's present. Whether any was made."""
         followed = {name: room for name, room in self._follower.rooms.copy().items() if room.timeline}
-        self._reels = {name: self._reels.get(name) or _Reel() for name in followed}
+        self._buffers = {name: self._buffers.get(name) or _FrameBuffer() for name in followed}
         self.odds = {name: odds for name, odds in self.odds.items() if name in followed}
         with self._context.database.snapshot() as connection:
-            marks = read_marks(connection)
+            checksums = read_checksums(connection)
             for name, room in followed.items():
-                if self._reels[name].checked != (state := (marks, room.timeline[-1].at)):
+                if self._buffers[name].checked != (state := (checksums, room.timeline[-1].at)):
                     self._check_names(connection, name, room.timeline)
-                    self._reels[name].checked = state
-            self.withheld = marks.withheld
+                    self._buffers[name].checked = state
+            self.withheld = checksums.withheld
             fitted = [league for league in leagues if fits.current_fit(connection, league.name)]
         made = False
         for name, room in followed.items():
             of_category = [league for league in (*fitted, *leagues) if league.category == name.partition("/")[0]]
             if of_category:
                 league = next((each for each in room.counted_by if each in fitted), of_category[0])
-                made |= self._advance(name, room, league, marks.fits)
+                made |= self._advance(name, room, league, checksums.fits)
         return made
 
     def _check_names(self, connection: Connection, name: str, timeline: Timeline) -> None:
-        reel = self._reels[name]
+        buffer = self._buffers[name]
         accounts = {each.racer.id for sighting in timeline for each in sighting.room.starters if each.racer}
         present = {each.racer and each.racer.id for each in timeline[-1].room.starters}
         # An account that has left the database was erased, and one that left a nameless entrant behind was deleted.
         deleted = accounts - present if None in present else set()
         shown = (
-            dict.fromkeys(reel.shown) | races.shown_as(connection, {*accounts, *reel.shown}) | dict.fromkeys(deleted)
+            dict.fromkeys(buffer.shown)
+            | races.shown_as(connection, {*accounts, *buffer.shown})
+            | dict.fromkeys(deleted)
         )
-        if any(shown.get(each, each) != reel.shown.get(each, each) for each in reel.numbers if isinstance(each, str)):
-            reel = self._reels[name] = _Reel()
+        if any(
+            shown.get(each, each) != buffer.shown.get(each, each) for each in buffer.numbers if isinstance(each, str)
+        ):
+            buffer = self._buffers[name] = _FrameBuffer()
             self.odds.pop(name, None)
-        reel.shown = shown
+        buffer.shown = shown
 
-    def _advance(self, name: str, room: Followed, league: League, fits_mark: str) -> bool:
-        reel, basis, present = self._reels[name], (league, room.seed, fits_mark), now()
-        wanted, newest = timelines.moments(room.timeline, present), max(reel.frames, default=None)
+    def _advance(self, name: str, room: Followed, league: League, fits_checksum: str) -> bool:
+        buffer, basis, present = self._buffers[name], (league, room.seed, fits_checksum), now()
+        wanted, newest = timelines.moments(room.timeline, present), max(buffer.frames, default=None)
         is_ticking = room.summary.state == "in_progress" and self._follower.is_watched(name)
-        at = max(wanted - reel.frames.keys(), default=None)
-        is_outdated = newest and (reel.basis != basis or (is_ticking and present >= newest + self._tick))
+        at = max(wanted - buffer.frames.keys(), default=None)
+        is_outdated = newest and (buffer.basis != basis or (is_ticking and present >= newest + self._tick))
         if not newest or (is_outdated and not (at and at > newest)):
             at = max(present, room.timeline[-1].at)
         elif not at:
             return False
-        frame, forecast = self._frame(reel, room, league, at)
+        frame, forecast = self._frame(buffer, room, league, at)
         if newest is None or at > newest:
-            reel.forecast, reel.basis = forecast, basis
-        reel.frames = dict(_kept(reel.frames | {at: frame}, wanted, present))
-        self.odds[name] = RoomOdds(next(self._revisions), tuple(reel.frames.values()), reel.forecast)
+            buffer.forecast, buffer.basis = forecast, basis
+        buffer.frames = dict(_kept(buffer.frames | {at: frame}, wanted, present))
+        self.odds[name] = RoomOdds(next(self._revisions), tuple(buffer.frames.values()), buffer.forecast)
         return True
 
-    def _frame(self, reel: _Reel, followed: Followed, league: League, at: datetime) -> tuple[Frame, Row | None]:
+    def _frame(
+        self, buffer: _FrameBuffer, followed: Followed, league: League, at: datetime
+    ) -> tuple[Frame, Row | None]:
         room = timelines.room_at(followed.timeline, at)
         frame = Frame(at, room.state, room.started_at)
         if refusal := rooms.refusal(room) or (not rooms.field_of(room) and rooms.nobody_races(room)):
             return replace(frame, refusal=refusal), None
         try:
             with self._context.database.public_snapshot() as connection:
-                shown = {account: racer and public_id(racer) for account, racer in reel.shown.items()}
+                shown = {account: racer and public_id(racer) for account, racer in buffer.shown.items()}
                 fit = fit_at(connection, league, (room.started_at or now()) if at == timelines.ALWAYS else at)
                 forecast = rooms.forecast_room(connection, league, fit, room, followed.seed, shown, at)
         except (InputError, FitError) as error:
             return replace(frame, refusal=str(error)), None
-        chances = _chances(room, forecast, reel.numbers)
+        chances = _chances(room, forecast, buffer.numbers)
         return replace(frame, elapsed_seconds=forecast["elapsed_seconds"], chances=chances), forecast
 
 

@@ -13,8 +13,8 @@ from seedrank.leagues.context import Context
 from seedrank.leagues.league import League
 from seedrank.live.jobs.following import Follower
 from seedrank.live.jobs.odds import LiveOdds
-from seedrank.live.records import Bulletin, Health, Interest
-from seedrank.public.cache_keys import Marks, read_marks
+from seedrank.live.records import Health, Interest, ServiceState
+from seedrank.public.checksums import Checksums, read_checksums
 from seedrank.scrape.jobs.sync import sites
 from seedrank.service.demo.live import serving_live_demo
 from seedrank.service.jobs.health import alarms
@@ -52,7 +52,7 @@ class Broadcast:
         self._threads: list[threading.Thread] = []
         self._follower = Follower(context, self._wakes["odds"].set, on_end)
         self._odds = LiveOdds(context, self._follower)
-        self._reported: Marks | None = None
+        self._reported: Checksums | None = None
         self._report_due = 0.0
         self._asked_withheld: str | None = None
         self._served: tuple[str, ...] | None = None
@@ -76,7 +76,7 @@ class Broadcast:
         self._wakes["odds"].set()
         self._wakes["report"].set()
 
-    def exchange(self, interest: Interest) -> Bulletin:
+    def exchange(self, interest: Interest) -> ServiceState:
         """Leaves out the odds that the website has already."""
         if self._follower.watch(interest.watched):
             self._wakes["rooms"].set()
@@ -86,9 +86,9 @@ class Broadcast:
             self.catch_up()
         if interest.wants_health:
             self._health = self._check_health()
-        # The mark is read before the odds, so that they are at least as new.
+        # The checksum is read before the odds, so that they are at least as new.
         withheld, odds = self._odds.withheld, self._odds.odds.copy()
-        return Bulletin(
+        return ServiceState(
             {name: room.shown() for name, room in self._follower.rooms.copy().items()},
             {name: None if each.revision == interest.revisions.get(name) else each for name, each in odds.items()},
             self._follower.reachable.copy(),
@@ -115,11 +115,15 @@ class Broadcast:
     def _catch_up_report(self) -> None:
         """At once for a new fit or a withheld name. Anything else waits, since a backfill changes all the time."""
         with self._context.database.snapshot() as connection:
-            marks = read_marks(connection)
+            checksums = read_checksums(connection)
         was = self._reported
-        if not was or (marks.withheld, marks.fits) != (was.withheld, was.fits) or time.monotonic() > self._report_due:
+        if (
+            not was
+            or (checksums.withheld, checksums.fits) != (was.withheld, was.fits)
+            or time.monotonic() > self._report_due
+        ):
             interval = self._context.settings.refit_interval_seconds
-            self._reported, self._report_due = marks, time.monotonic() + min(interval, _SECONDS_AFTER_A_FAILURE)
+            self._reported, self._report_due = checksums, time.monotonic() + min(interval, _SECONDS_AFTER_A_FAILURE)
             keep_current(self._context, self._leagues(), wait=True)
             self._report_due = time.monotonic() + interval
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from seedrank.core.clock import now
-from seedrank.live.records import Bulletin
+from seedrank.live.records import ServiceState
 from seedrank.public import jobs as website
 from seedrank.public import records as schemas
 from seedrank.ratings.jobs import reading
@@ -162,13 +162,13 @@ async def _alarms(reads: Reads) -> tuple[tuple[str, str], ...] | None:
     """Ask the service, since alarms rest on what the website may not read. None means that the database is down."""
     since = now() - _HEALTH_KEPT_FOR
 
-    def is_fresh(bulletin: Bulletin) -> bool:
-        reads.link.wants_health = not (bulletin.health and bulletin.health.at >= since)
+    def is_fresh(service: ServiceState) -> bool:
+        reads.link.wants_health = not (service.health and service.health.at >= since)
         return not reads.link.wants_health
 
     try:
-        await reads.marks()
-        health = (await reads.bulletin(is_fresh, _HEALTH_WAIT_SECONDS, DATABASE_DOWN)).health
+        await reads.checksums()
+        health = (await reads.service_state(is_fresh, _HEALTH_WAIT_SECONDS, DATABASE_DOWN)).health
     except RefusedError:
         return None
     return health.alarms if health else None

@@ -4,16 +4,16 @@ import threading
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from seedrank.live.records import Bulletin, Interest
+from seedrank.live.records import Interest, ServiceState
 
 _SECONDS_BETWEEN_EXCHANGES = 0.2
 
 
 class Link:
-    """`bulletin` is the latest, with every room's odds; None before the first."""
+    """`state` is the latest, with every room's odds; None before the first."""
 
     def __init__(self) -> None:
-        self.bulletin: Bulletin | None = None
+        self.state: ServiceState | None = None
         self.withheld: str | None = None
         self.wants_health = False
         self._watched: set[str] = set()
@@ -28,11 +28,11 @@ class Link:
         while True:
             with self._lock:
                 watched, self._watched = frozenset(self._watched), set()
-            known = self.bulletin.odds if self.bulletin else {}
+            known = self.state.odds if self.state else {}
             revisions = {name: each.revision for name, each in known.items() if each}
             wants_health, self.wants_health = self.wants_health, False
             service.send(Interest(watched, revisions, self.withheld, wants_health))
-            news: Bulletin = service.recv()
-            self.bulletin = replace(news, odds={name: each or known[name] for name, each in news.odds.items()})
+            news: ServiceState = service.recv()
+            self.state = replace(news, odds={name: each or known[name] for name, each in news.odds.items()})
             if service.poll(_SECONDS_BETWEEN_EXCHANGES):
                 return

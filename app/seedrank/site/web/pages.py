@@ -121,6 +121,6 @@ async def match(
 
 async def _leagues(request: Request) -> list[RatedLeague]:
     reads = reads_of(request)
-    await reads.marks()
-    served = (await reads.bulletin(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)).leagues or ()
+    await reads.checksums()
+    served = (await reads.service_state(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)).leagues or ()
     return await reads.current(request, ("rated leagues", served), lambda: website.rated_leagues(reads.reader, served))

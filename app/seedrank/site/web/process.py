@@ -13,7 +13,7 @@ from seedrank.core.errors import InputError
 from seedrank.core.processes import stopping
 from seedrank.core.progress import log
 from seedrank.core.settings import host_and_port
-from seedrank.live.records import Bulletin, Interest
+from seedrank.live.records import Interest, ServiceState
 from seedrank.public.jobs import SiteSettings
 
 _BACKLOG = 2048
@@ -33,11 +33,11 @@ class Website:
             raise InputError(f"Cannot listen on {address}: {cause}. Choose another address.") from None
         self.address = f"{address.rpartition(':')[0]}:{self._listener.getsockname()[1]}"
 
-    def start(self, settings: SiteSettings, exchange: Callable[[Interest], Bulletin]) -> None:
+    def start(self, settings: SiteSettings, exchange: Callable[[Interest], ServiceState]) -> None:
         threading.Thread(target=self._keep_running, args=(settings, exchange), daemon=True).start()
         log("website", url=f"http://{self.address}")
 
-    def _keep_running(self, settings: SiteSettings, exchange: Callable[[Interest], Bulletin]) -> None:
+    def _keep_running(self, settings: SiteSettings, exchange: Callable[[Interest], ServiceState]) -> None:
         while not stopping.requested.is_set():
             ours, theirs = multiprocessing.Pipe()
             descriptors = (self._listener.fileno(), theirs.fileno())

@@ -11,7 +11,7 @@ from cachetools import TTLCache
 from fastapi import Request
 
 from seedrank.core.errors import SetupError
-from seedrank.live.records import Bulletin
+from seedrank.live.records import ServiceState
 from seedrank.public import jobs as website
 from seedrank.site.web.faults import DATABASE_DOWN, RefusedError
 from seedrank.site.web.limiting import COMPUTATIONS, LONGEST_QUEUE, Limiter
@@ -29,8 +29,8 @@ _CACHE_BYTES, _USUAL_BYTES = 64 * 2**20, 2**16
 _CACHE_SECONDS = 60
 
 
-class Lane:
-    """Threads with a short queue. Forecasts have a lane of their own, so that large fields hold up nothing else."""
+class WorkerPool:
+    """Threads with a short queue. Forecasts have a pool of their own, so that large fields hold up nothing else."""
 
     def __init__(self, threads: int) -> None:
         self.pool = ThreadPoolExecutor(threads)
@@ -40,16 +40,16 @@ class Lane:
 class Reads:
     def __init__(self, settings: website.SiteSettings, link: Link) -> None:
         self.settings, self.reader, self.link, self.limiter = settings, settings.reader(), link, Limiter()
-        self.quick, self.forecasts, self.files = Lane(2), Lane(1), Lane(1)
+        self.quick, self.forecasts, self.files = WorkerPool(2), WorkerPool(1), WorkerPool(1)
         self._looker = ThreadPoolExecutor(1)
         self._look: asyncio.Future[None] | None = None
-        self._marks: website.Marks | None = None
+        self._checksums: website.Checksums | None = None
         self._looked_at = -math.inf
         self._cache: TTLCache[Hashable, Any] = TTLCache(
             _CACHE_BYTES, _CACHE_SECONDS, getsizeof=lambda each: each.size if isinstance(each, Reply) else _USUAL_BYTES
         )
 
-    async def marks(self) -> website.Marks:
+    async def checksums(self) -> website.Checksums:
         """Under load the next look begins early, so that nobody waits for it."""
         age = time.monotonic() - self._looked_at
         if age > TRUSTED_SECONDS / 2 and not (self._look and not self._look.done()):
@@ -59,27 +59,29 @@ class Reads:
             if not done:
                 raise RefusedError(503, DATABASE_DOWN)
             done.pop().result()
-        if not (marks := self._marks):
+        if not (checksums := self._checksums):
             raise RefusedError(503, DATABASE_DOWN)
-        return marks
+        return checksums
 
     async def current(
-        self, request: Request, key: Hashable, job: Callable[[], T], lane: Lane | None = None, cost: int = 1
+        self, request: Request, key: Hashable, job: Callable[[], T], workers: WorkerPool | None = None, cost: int = 1
     ) -> T:
         """Of a job that reads the database."""
-        return await self.cached(request, (await self.marks(), key), job, lane or self.quick, cost)
+        return await self.cached(request, (await self.checksums(), key), job, workers or self.quick, cost)
 
-    async def cached(self, request: Request, key: Hashable, job: Callable[[], T], lane: Lane, cost: int = 0) -> T:
+    async def cached(
+        self, request: Request, key: Hashable, job: Callable[[], T], workers: WorkerPool, cost: int = 0
+    ) -> T:
         """Those who ask for the same thing at once share one run."""
         if (found := self._cache.get(key)) is not None:
             return cast(T, found)
-        if not (running := lane.pending.get(key)):
+        if not (running := workers.pending.get(key)):
             if cost:
                 self.limiter.charge(request.scope, COMPUTATIONS, cost)
-            if len(lane.pending) >= LONGEST_QUEUE:
+            if len(workers.pending) >= LONGEST_QUEUE:
                 raise RefusedError(429, "Too many answers are being worked out. Wait, and ask again.")
-            running = lane.pending[key] = asyncio.get_running_loop().run_in_executor(lane.pool, job)
-            running.add_done_callback(lambda _: self._keep(key, lane.pending.pop(key)))
+            running = workers.pending[key] = asyncio.get_running_loop().run_in_executor(workers.pool, job)
+            running.add_done_callback(lambda _: self._keep(key, workers.pending.pop(key)))
         await asyncio.wait([running], timeout=_JOB_WAIT_SECONDS)
         if not running.done():
             raise RefusedError(503, "The answer is taking too long. Ask again in a minute.")
@@ -87,22 +89,24 @@ class Reads:
             raise RefusedError(503, DATABASE_DOWN)
         return cast(T, running.result())
 
-    async def bulletin(self, is_ready: Callable[[Bulletin], object], seconds: float, otherwise: str) -> Bulletin:
+    async def service_state(
+        self, is_ready: Callable[[ServiceState], object], seconds: float, otherwise: str
+    ) -> ServiceState:
         """Waits for the service to catch up."""
         deadline = time.monotonic() + seconds
-        while not ((bulletin := self.link.bulletin) and is_ready(bulletin)):
+        while not ((service := self.link.state) and is_ready(service)):
             if time.monotonic() > deadline:
                 raise RefusedError(503, otherwise)
             await asyncio.sleep(0.05)
-        return bulletin
+        return service
 
     def _look_at_database(self) -> None:
         started = time.monotonic()
         try:
-            self._marks = website.marks(self.reader)
-            self.link.withheld = self._marks.withheld
+            self._checksums = website.checksums(self.reader)
+            self.link.withheld = self._checksums.withheld
         except SetupError:
-            self._marks = None
+            self._checksums = None
         self._looked_at = started
 
     def _keep(self, key: Hashable, run: "asyncio.Future[Any]") -> None:

@@ -49,8 +49,8 @@ async def _safe_edition(reads: Reads, folder: Path) -> tuple[Edition | None, fro
     deadline, wanted = time.monotonic() + _WAIT_SECONDS, set[str]()
     while True:
         try:
-            wanted.add((await reads.marks()).withheld)
-            notice = SITE_DOWN if reads.link.bulletin and False in reads.link.bulletin.reachable.values() else None
+            wanted.add((await reads.checksums()).withheld)
+            notice = SITE_DOWN if reads.link.state and False in reads.link.state.reachable.values() else None
         except RefusedError as refusal:
             # Nobody can be hidden while the database is down, so the last look at it still holds.
             if not reads.link.withheld:

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from seedrank.leagues.context import PublicReader
-from seedrank.public.jobs import marks
+from seedrank.public.jobs import checksums
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.checksum.slow
 
 
 def test_every_change_moves_a_mark_and_whatever_takes_something_away_moves_withheld(fitted, sites):
@@ -17,9 +17,9 @@ def test_every_change_moves_a_mark_and_whatever_takes_something_away_moves_withh
                 entrant["user"] = edit(entrant["user"])
 
     def after(*command):
-        before = marks(context)
+        before = checksums(context)
         fitted.run(*command)
-        return {name for name, mark in vars(marks(context)).items() if mark != getattr(before, name)}
+        return {name for name, checksum in vars(checksums(context)).items() if checksum != getattr(before, name)}
 
     context = PublicReader(fitted.context.database)
     assert after("leaderboard") == set()

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, text
 
 
 @dataclass(frozen=True)
-class Marks:
+class Checksums:
     """`withheld` changes with whatever can take something out of view: hiding, erasure, a ruling, a dropped league."""
 
     withheld: str
@@ -14,5 +14,5 @@ class Marks:
     archive: str
 
 
-def read_marks(connection: Connection) -> Marks:
-    return Marks(*connection.execute(text("SELECT withheld, fits, archive FROM published.marks")).one())
+def read_checksums(connection: Connection) -> Checksums:
+    return Checksums(*connection.execute(text("SELECT withheld, fits, archive FROM published.checksums")).one())
