@@ -1,16 +1,14 @@
 import argparse
 import os
-from pathlib import Path
 
 # Threads that wait for work would count as CPU time, for us and the peers alike.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks.datasets import TIMED
-from benchmarks.speed import checks, importing, loading, refits, release, samplers
+from benchmarks.speed import checks, importing, loading, refits, samplers
 
 PARTS = {
     "samplers": samplers.beside_nutpie,
-    "files": release.beside_the_release,
     "commands": refits.on_192_races,
     "checks": checks.share_of_a_refit,
     "real-size": refits.at_real_size,
@@ -25,7 +23,6 @@ parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {
 parser.add_argument("--repeats", type=int, default=5)
 parser.add_argument("--slow-repeats", type=int, default=5, help="of whatever takes minutes a run")
 parser.add_argument("--files", nargs="+", choices=TIMED, default=TIMED)
-parser.add_argument("--release", type=Path, help="a checkout of 0.1.0, to measure beside")
 arguments = parser.parse_args()
 for part in arguments.parts or PARTS:
     PARTS[part](arguments)

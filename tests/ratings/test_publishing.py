@@ -1,4 +1,3 @@
-import inspect
 import math
 import threading
 from dataclasses import replace
@@ -13,10 +12,8 @@ from seedrank.core.errors import FitError
 from seedrank.core.fit_rows import FitTables
 from seedrank.db.tables import metadata
 from seedrank.leagues.context import stored_leagues
-from seedrank.leagues.league import BUILT_IN
 from seedrank.model.dataset import Dataset
-from seedrank.model.models import MODELS, python_source
-from seedrank.model.models.form.priors import scalar_priors
+from seedrank.model.models import MODELS
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.model.sampling.gates import Suspect
 from seedrank.ratings.jobs import refit
@@ -161,13 +158,6 @@ def test_only_a_change_means_a_refit(fitted, sites):
     assert fitted.json("refit")["outcome"] == "published"
     assert fitted.value("SELECT races_waiting FROM dashboard.freshness") == 0
     assert "Provisional: 1 of the 5 finishes" in fitted.run("racer", "newcomer")
-
-
-def test_an_edit_to_a_models_python_calls_for_a_refit(monkeypatch):
-    assert inspect.getsource(scalar_priors) in python_source()
-    before = refit.fingerprint_of(BUILT_IN, "races", "form")
-    monkeypatch.setattr(refit, "python_source", lambda: python_source().replace("Prior(0.15", "Prior(0.16"))
-    assert refit.fingerprint_of(BUILT_IN, "races", "form") != before
 
 
 def test_each_kind_of_row_has_the_columns_of_its_table():

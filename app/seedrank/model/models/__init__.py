@@ -1,7 +1,4 @@
-"""Every model, by name."""
-
-from functools import cache
-from pathlib import Path
+"""Lists every model by name."""
 
 from seedrank.core.errors import InputError
 from seedrank.model.interface import Model
@@ -16,9 +13,3 @@ def model_named(name: str) -> Model:
     if name not in MODELS:
         raise InputError(f"There is no model {name!r}. Choose one of: {', '.join(MODELS)}.")
     return MODELS[name]
-
-
-@cache
-def python_source() -> str:
-    """Priors and covariates are set here and not in Stan, so an edit here calls for a refit too."""
-    return "".join(file.read_text(encoding="utf-8") for file in sorted(Path(__file__).parent.rglob("*.py")))

@@ -15,7 +15,7 @@ from seedrank.core.clock import now
 from seedrank.core.errors import FitError, SeedrankError, TooLittleDataError, describe
 from seedrank.core.processes import stopping
 from seedrank.core.processes.isolation import run_isolated
-from seedrank.core.processes.programs import executable, program_source
+from seedrank.core.processes.programs import executable
 from seedrank.core.progress import task
 from seedrank.core.records import CountedRace, Row
 from seedrank.db.bulk import analyze_grown_tables, digest
@@ -31,7 +31,8 @@ from seedrank.leagues.jobs.selecting import (
 )
 from seedrank.leagues.league import League
 from seedrank.leagues.queries import leagues
-from seedrank.model.models import model_named, python_source
+from seedrank.model.fingerprint import code_of
+from seedrank.model.models import model_named
 from seedrank.model.sampling.fitting import FitOptions
 from seedrank.ratings.jobs.sampling import Findings, fit_and_summarise
 from seedrank.ratings.queries import evaluations, publishing
@@ -58,7 +59,7 @@ class Refit:
 
 
 def refit(context: Context, league: str | None = None, *, model: str | None = None, force: bool = False) -> Refit:
-    """Raises FitError if nothing could be published; the last good fit then stays current."""
+    """Fit and publish a league. This raises FitError if nothing could be published, and the last fit then stays."""
     if model:
         model_named(model)
     apply_config(context, league)
@@ -117,7 +118,7 @@ def refit_holding_lock(
 
 
 def publish(context: Context, league: str, fit_id: int, model: str, findings: Findings) -> None:
-    """In one transaction, so that a reader sees one whole fit. Raises FitError for a fit that failed its gates."""
+    """Publish in one transaction, so that a reader sees one whole fit. A fit that failed its gates raises FitError."""
     reason = findings.rejection
     with context.database.changing() as connection:
         if not publishing.end_fit(
@@ -136,7 +137,7 @@ def publish(context: Context, league: str, fit_id: int, model: str, findings: Fi
 
 
 def races_to_fit(connection: Connection, league: League, known: dict[str, League]) -> Sequence[CountedRace]:
-    """Raises TooLittleDataError unless there is a finish to fit."""
+    """Return the races to fit, or raise TooLittleDataError if none has a finish."""
     counted = compute_selection(connection, league, known).counted
     if not counted:
         raise TooLittleDataError(f"No race counts in {league.name} yet. `seedrank leagues` shows why.")
@@ -151,15 +152,16 @@ def fit_options(context: Context, league: League, model: str, rng_seed: int = 1)
 
 
 def in_child(context: Context, description: str, work: Callable[[], T], fit_count: int = 1) -> T:
-    """The sampler keeps to the deadline itself; this longer one catches a child that hangs."""
+    """Do work in a child process. The sampler keeps the deadline itself, and this longer one catches a hang."""
     niceness = _NICENESS_BESIDE_A_WEBSITE if context.settings.http_address else 0
     with task(description):
         return run_isolated(work, 1.5 * fit_count * context.settings.fit_deadline_seconds + 5, niceness)
 
 
 def fingerprint_of(league: League, counted_digest: str | None, model: str) -> str:
-    program = program_source(model_named(model).program), python_source()
-    return digest((counted_digest, model, program, league.model_priors, league.eligibility, version("seedrank")))
+    """Digest everything that a fit depends on. A league is refitted when this changes."""
+    code = code_of(model_named(model))
+    return digest((counted_digest, model, code, league.model_priors, league.eligibility, version("seedrank")))
 
 
 def earlier_tries(connection: Connection, league: str, current: Row | None, fingerprint: str) -> list[Row]:
@@ -169,7 +171,7 @@ def earlier_tries(connection: Connection, league: str, current: Row | None, fing
 
 
 def may_try_again(tries: Sequence[Row]) -> bool:
-    """A rejected fit waits a day. A failed one costs one cycle, and waits longer each time it fails again."""
+    """Say whether a fit is due again. A rejected one waits a day, and a failed one longer each time it fails."""
     if not tries:
         return True
     wait = _DAY if tries[0]["status"] == "rejected" else min(_DAY, timedelta(minutes=2 ** (len(tries) - 1) - 1))
