@@ -7,5 +7,6 @@ pytestmark = pytest.mark.slow
 
 
 def test_calibration_tells_the_right_likelihood_from_a_wrong_one():
-    assert calibrate(FORM, leagues=5).coverage > 0.8
+    right = calibrate(FORM, leagues=5)
+    assert right.passed and right.coverage > 0.8 and not right.gate_failures
     assert not calibrate(with_wrong_likelihood(FORM, factor=5), leagues=5).passed

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seedrank.model.sampling import tuning
-from seedrank.model.sampling.sampler import Chains, Run
+from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, Chains, Run
 
 RNG = np.random.default_rng(0)
 
@@ -12,16 +12,23 @@ def with_step(step_size):
 
 
 @pytest.mark.parametrize("step_size", np.geomspace(0.004, 0.6, 25))
-def test_a_short_path_never_lengthens_the_step_and_keeps_the_distance_travelled(step_size):
+def test_a_short_path_never_lengthens_the_step_and_forgets_where_it_began(step_size):
     run = tuning.with_short_trajectories(with_step(step_size))
     path = run.step_size * 2**run.max_tree_depth
-    assert run.step_size <= step_size and 2.5 <= path <= 3.7
-    assert run.draws % 2 == 0 and run.draws * path == pytest.approx(500 * 3, rel=0.01)
+    assert run.step_size <= step_size and run.draws % 2 == 0
+    # In a standard normal, a draw correlates with the last as the cosine of the time to it, which is half the path.
+    assert abs(np.cos(path / 2)) < 1 / 3
+
+
+def test_a_shorter_path_is_made_up_for_by_more_draws():
+    runs = [tuning.with_short_trajectories(with_step(step_size)) for step_size in np.geomspace(0.004, 0.6, 25)]
+    distances = [run.draws * run.step_size * 2**run.max_tree_depth for run in runs]
+    assert len({run.draws for run in runs}) > 1 and max(distances) == pytest.approx(min(distances), rel=0.01)
 
 
 def test_tiny_steps_are_bounded():
     tiny = tuning.with_short_trajectories(with_step(1e-9))
-    assert (tiny.max_tree_depth, tiny.draws) == (10, 600)
+    assert tiny.max_tree_depth == MAX_TREE_DEPTH and tiny.draws < 2 * with_step(1e-9).draws
 
 
 def test_only_variances_that_chance_cannot_explain_leave_one():
@@ -35,16 +42,39 @@ def test_a_stuck_value_still_gets_a_usable_variance():
     assert 0 < tuning.variances(np.zeros((4, 50, 1)), raw=True)[0] < 0.01
 
 
-def test_small_blocks_move_faster_the_larger_the_fit():
-    large = {"few": np.full(3, 2.0), "none": np.ones(0), "many": np.ones(50_000)}
-    assert tuning.inverse_metric(large)[[0, -1]] == pytest.approx([2 * 1.6**2, 1.05**0.5])
-    small = tuning.inverse_metric({"few": np.ones(3), "more": np.ones(40)})
-    assert small == pytest.approx(np.repeat([(1 + 0.05 * 43 / 3) ** 0.5, 1.05**0.5], [3, 40]))
+def test_small_blocks_move_faster_the_larger_the_fit_and_add_little_to_the_energy_error():
+    def speeds(many):
+        variances = {"few": np.full(3, 2.0), "none": np.ones(0), "many": np.ones(many)}
+        return np.sqrt(tuning.inverse_metric(variances) / np.concatenate(list(variances.values())))
+
+    small, large = speeds(40), speeds(50_000)
+    assert large[0] > small[0] > small[-1] >= 1
+    # The error is a sum of frequencies to the fourth power, which would all be 1 without the inflation.
+    assert (small**4).mean() < 1.15 and (large**4).mean() < 1.15
 
 
-@pytest.mark.parametrize(
-    ("seen", "diverged", "expected"), [(0.8, 0, 0.1), (0.7, 0, 0.081), (0.99, 0, 0.16), (0.99, 1, 0.1), (0, 1, 0.05)]
-)
-def test_the_step_size_moves_towards_the_target_acceptance(seen, diverged, expected):
-    chains = Chains({"accept_stat__": np.array([seen]), "divergent__": np.array([0, diverged])}, 0.1)
-    assert tuning.corrected_step_size(chains, 0.8) == pytest.approx(expected, abs=0.001)
+def acceptance(step_size):
+    """Runs leapfrog steps in a large standard normal."""
+    start = np.random.default_rng(0).normal(size=(2, 400, 500))
+    position, momentum = start
+    for _ in range(round(1.5 / step_size)):
+        momentum = momentum - step_size / 2 * position
+        position = position + step_size * momentum
+        momentum = momentum - step_size / 2 * position
+    return np.minimum(np.exp(((start**2).sum(axis=0) - position**2 - momentum**2).sum(axis=1) / 2), 1)
+
+
+def corrected(step_size, accepted, diverged=0):
+    chains = Chains({"accept_stat__": np.array(accepted), "divergent__": np.array([0, diverged])}, step_size)
+    return tuning.corrected_step_size(chains, 0.8)
+
+
+@pytest.mark.parametrize("step_size", [0.22, 0.3, 0.45])
+def test_the_corrected_step_meets_the_target_acceptance(step_size):
+    assert acceptance(corrected(step_size, acceptance(step_size))).mean() == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_step_is_corrected_with_caution():
+    assert corrected(0.1, [0.8]) == pytest.approx(0.1)
+    assert corrected(0.1, [0.99], diverged=1) == 0.1 < corrected(0.1, [1.0]) < 0.2
+    assert 0.03 < corrected(0.1, [0.0], diverged=1) < corrected(0.1, [0.7]) < 0.1

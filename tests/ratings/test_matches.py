@@ -20,18 +20,14 @@ def figures_of_card(card):
     return [card[name] for name in ("p_beats", "p_beaten", "p_both_forfeit", "p_forfeit", "opponent_p_forfeit")], sides
 
 
-def figures_of_predict(install, card):
+def figures_of_predict(install, card, tolerance=0):
     forecast = install.json("predict", card["racer_id"], card["opponent_id"])
     racers = forecast["racers"]
     wins = [racer["p_win"] for racer in racers]
-    assert wins == [forecast["p_beats"][0][1], forecast["p_beats"][1][0]] or not is_stored(install)
+    assert wins == pytest.approx([forecast["p_beats"][0][1], forecast["p_beats"][1][0]], abs=tolerance, rel=0)
     assert [sum(racer["p_places"]) + racer["p_forfeit"] for racer in racers] == pytest.approx([1, 1], abs=1e-5)
     chances = [*wins, forecast["p_no_finisher"], *(racer["p_forfeit"] for racer in racers)]
     return chances, [racer[name] for racer in racers for name in ("seconds_q50", *TIMES)]
-
-
-def is_stored(install):
-    return install.value("SELECT count(*) FROM store.match_sides")
 
 
 def test_the_card_the_pair_and_predict_give_the_same_figures(fitted):
@@ -47,9 +43,13 @@ def test_the_card_the_pair_and_predict_give_the_same_figures(fitted):
 
 def test_stored_figures_are_those_that_predict_works_out_for_a_field_of_two(fitted):
     cards = fitted.rows(CARDS)
+    assert len(cards) == 4
     fitted.rows("DELETE FROM store.match_sides")
     for card in cards:
-        (chances, times), (stored_chances, stored_times) = figures_of_predict(fitted, card), figures_of_card(card)
+        (chances, times), (stored_chances, stored_times) = (
+            figures_of_predict(fitted, card, 0.002),
+            figures_of_card(card),
+        )
         assert chances[:2] == pytest.approx(stored_chances[:2], abs=0.01)
         assert chances[2:] == pytest.approx(stored_chances[2:], abs=0.002)
         assert times == pytest.approx(stored_times, rel=0.005)
@@ -65,7 +65,9 @@ def test_a_fit_from_the_first_release_says_what_its_odds_are_for_and_is_due_agai
     with fitted.context.database.transaction() as connection:
         schema.migrate(connection, "0008", down=True)
     fitted.run("db", "upgrade")
-    for card in fitted.rows(CARDS):
+    cards = fitted.rows(CARDS)
+    assert len(cards) == 4
+    for card in cards:
         assert "usual field" in card["note"]
         assert card["p_beats"] + card["p_beaten"] + card["p_both_forfeit"] == pytest.approx(1, abs=1e-5)
     with fitted.context.database.snapshot() as connection:
@@ -87,6 +89,7 @@ def test_active_racers_are_paired_before_idle_regulars(active, idle, count):
 def test_rows_of_a_thousand_opponents_can_be_stored(fitted):
     wide = "array_cat({0}, ARRAY(SELECT random()::real FROM generate_series(1, 1000)))"
     before = fitted.rows(CARDS)
+    assert len(before) == 4
     for table, names in (
         ("pairs", ["p_beats", "p_both_forfeit", "p_more_skilled"]),
         ("match_sides", ["typical_seconds", "line_seconds", "seconds_q05"]),
