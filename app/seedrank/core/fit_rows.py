@@ -1,4 +1,4 @@
-"""The rows that a fit publishes. `model` and `evaluation` make them, and `store` has a table for each."""
+"""Types the rows that a fit publishes. `model` and `ratings` make them, and `db` has a table for each."""
 
 from datetime import datetime
 from typing import TypedDict
@@ -108,7 +108,7 @@ class EntryRow(TypedDict):
 
 
 class Subject(TypedDict):
-    """What a parameter's value belongs to. A racer's id goes in `racer_id` alone, where erasure reaches it."""
+    """A parameter's value belongs to this. A racer's id goes in `racer_id` alone, where erasure reaches it."""
 
     racer_id: str | None
     key: str | None
@@ -167,7 +167,7 @@ class SeedDrawsRow(TypedDict):
 
 
 class ModeSummary(TypedDict):
-    """A row of `dashboard.modes`."""
+    """This is a row of `dashboard.modes`."""
 
     league: str
     mode: str | None
@@ -178,7 +178,7 @@ class ModeSummary(TypedDict):
 
 
 class ModeStanding(Skill):
-    """A row of `dashboard.mode_leaderboard`."""
+    """This is a row of `dashboard.mode_leaderboard`."""
 
     league: str
     fit_id: int
@@ -200,7 +200,7 @@ class ModeStanding(Skill):
 
 
 class FitTables(TypedDict):
-    """By the name of their table."""
+    """These are a fit's rows, by the name of their table."""
 
     skills: list[SkillRow]
     skill_curves: list[CurveRow]

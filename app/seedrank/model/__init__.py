@@ -1,1 +1,1 @@
-"""The models, their sampling, gates, summaries and forecasts."""
+"""Describes the models, samples them, and turns their draws into summaries and forecasts."""

@@ -1,4 +1,4 @@
-"""Array types, and sums by group."""
+"""Names the array types, and sums values by group."""
 
 from typing import Any
 

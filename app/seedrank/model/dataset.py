@@ -1,4 +1,4 @@
-"""A league's counted races as arrays."""
+"""Turns a league's races into the arrays that models read."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,13 +20,13 @@ def is_anonymous(racer: str) -> bool:
 
 
 def entrants(race: CountedRace) -> list[str]:
-    """A key for each entry's racer. Each entry of a deleted account is a racer of its own."""
+    """Return a key for each entry's racer. Each entry of a deleted account is a racer of its own."""
     return [entry.racer_id or f"{_ANONYMOUS}{race.name}/{n}" for n, entry in enumerate(race.entries)]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Races are in start order; racers and seeds in order of first appearance; versions oldest first."""
+    """Races are in start order, racers and seeds in order of first appearance, and versions oldest first."""
 
     races: tuple[CountedRace, ...]
     racers: tuple[str, ...]
@@ -68,31 +68,31 @@ class Dataset:
 
     @cached_property
     def first_race(self) -> Ints:
-        """Per seed."""
+        """Return the first race of each seed."""
         return np.unique(self.race_seed, return_index=True)[1]
 
     @cached_property
     def modes(self) -> tuple[str, ...]:
-        """None unless there are two. Races of no mode, and of the rarest past a limit, are in the mode ""."""
+        """Return the modes, or none if there is only one. Races of no mode or of a very rare one are in ""."""
         counts = Counter(self.races[race].mode for race in self.first_race)
         common = {mode for mode, _ in counts.most_common(MOST_MODES)}
         return tuple(sorted({mode if mode in common else "" for mode in counts})) if len(counts) > 1 else ()
 
     @cached_property
     def seed_mode(self) -> Ints:
-        """Empty without modes."""
+        """Return each seed's mode, or nothing in a league without modes."""
         number = {mode: n for n, mode in enumerate(self.modes)}
         labels = [self.races[race].mode for race in self.first_race if number]
         return np.array([number[label if label in number else ""] for label in labels], dtype=np.intp)
 
     @cached_property
     def field_size(self) -> Ints:
-        """Per entry."""
+        """Return the size of each entry's field."""
         return np.bincount(self.race)[self.race]
 
     @cached_property
     def in_duel(self) -> Flags:
-        """Per entry. Racing alone counts too."""
+        """Flag the entries of duels. Racing alone counts as a duel."""
         return np.asarray(self.field_size <= 2)
 
     @cached_property
@@ -113,26 +113,26 @@ class Dataset:
 
     @cached_property
     def in_season(self) -> Flags:
-        """Per entry: not from the history before a season."""
+        """Flag the entries that are not from the history before a season."""
         return np.array([race.in_season for race in self.races])[self.race]
 
     @cached_property
     def racer_races(self) -> Ints:
-        """Per racer, within the season."""
+        """Count each racer's races within the season."""
         return np.bincount(self.racer[self.in_season], minlength=len(self.racers))
 
     @cached_property
     def named(self) -> Flags:
-        """Per racer: not a deleted account."""
+        """Flag the racers who are not deleted accounts."""
         return np.array([not is_anonymous(racer) for racer in self.racers])
 
     @property
     def as_of(self) -> float:
-        """When the latest race started."""
+        """Return when the latest race started."""
         return float(self.race_at[-1])
 
     @property
     def current_version(self) -> str:
-        """The commonest version of the last ten races, so that one race on a new version does not take over."""
+        """Return the commonest version of the last ten races, so that one race on a new one does not take over."""
         recent = np.bincount(self.seed_version[self.race_seed[-10:]])
         return self.versions[int(np.flatnonzero(recent == recent.max())[-1])]

@@ -1,4 +1,4 @@
-"""Posterior draws, addressed by name and stable key."""
+"""Holds posterior draws, addressed by name and stable key."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ def key_parts(key: str) -> tuple[str, int]:
 
 @dataclass(frozen=True)
 class Places:
-    """Where some keys stand on an axis. Keys that the fit never saw are numbered on from `known`."""
+    """This says where some keys stand on an axis. Keys that the fit never saw are numbered on from `known`."""
 
     columns: Ints
     known: int
@@ -42,7 +42,7 @@ class Places:
 
     @cached_property
     def first_new(self) -> Ints:
-        """For each distinct new key, its first position among those asked for."""
+        """Return the first position of each distinct new key among those that were asked for."""
         distinct, first = np.unique(self.columns, return_index=True)
         return first[distinct >= self.known]
 
@@ -51,7 +51,7 @@ class Places:
         return len(self.first_new)
 
     def pick(self, known: Floats, new: Floats) -> Floats:
-        """Draws x keys, from the fit's columns and from `new`, which has one column per distinct new key."""
+        """Return draws x keys, from the fit's columns and from `new`, which has a column per distinct new key."""
         if not self.new_count:
             return known[:, self.columns]
         picked = np.empty((max(len(known), len(new)), len(self.columns)))
@@ -100,7 +100,7 @@ class Draws:
 
     @cached_property
     def owners(self) -> dict[Axis, tuple[Ints, Ints]]:
-        """For the keys of PERIOD and of OFFSET: their racers' columns, and their numbers."""
+        """Return the racer's column and the number of each key of PERIOD and of OFFSET."""
         parts = {axis: [key_parts(key) for key in self.keys.get(axis, ())] for axis in (PERIOD, OFFSET)}
         return {
             axis: (self.locate(RACER, [racer for racer, _ in each]).columns, np.array([n for _, n in each], np.intp))
@@ -109,6 +109,6 @@ class Draws:
 
 
 def evenly(total: int, count: int) -> Ints:
-    """At most `count` of `total` rows, evenly spaced."""
+    """Choose at most `count` of `total` rows, evenly spaced."""
     count = min(count, total)
     return np.arange(count) * total // count

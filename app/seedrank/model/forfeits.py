@@ -1,4 +1,4 @@
-"""What a league's results say about its forfeits: which were quits, which concessions, and when they came.
+"""Works out which of a league's forfeits were quits and which were concessions, and when they came.
 
 A quit comes before anyone has finished, and a concession once the winner is in. Without a time it could be either.
 """
@@ -17,7 +17,7 @@ _LATEST_OVER_WINNER, _LATEST_OVER_SLOW = 2, 1.5
 
 @dataclass(frozen=True)
 class Forfeits:
-    """One value per entry."""
+    """Each array holds one value per entry."""
 
     # The log of the best time among the others in the race. Infinite if none finished.
     to_beat: Floats
@@ -43,7 +43,7 @@ class Forfeits:
 
 
 def best_of_others(log_times: Floats, race: Ints) -> Floats:
-    """Draws x starts, whose races are adjacent. A forfeit's time is infinite."""
+    """Return the best log time among each start's rivals. A race's starts are adjacent, and a forfeit is infinite."""
     opens = np.diff(race, prepend=-1) != 0
     first, number = np.flatnonzero(opens), opens.cumsum() - 1
     best = np.minimum.reduceat(log_times, first, axis=1)[:, number]

@@ -1,4 +1,4 @@
-"""What a model is. Summaries, forecasts, checks and backtests know models through this file alone."""
+"""Defines what a model is. Summaries, forecasts, checks and backtests know models through this file alone."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ SEED_QUANTILES = {"easy": 0.1, "typical": 0.5, "hard": 0.9}
 
 @dataclass(frozen=True)
 class Lineup:
-    """Starts to forecast, in one race or many. A racer or seed that the fit does not know is a new one."""
+    """A lineup holds the starts to forecast, in one race or many. A racer or seed unknown to the fit is new."""
 
     racers: Sequence[str]
     seeds: Sequence[str]
@@ -54,7 +54,7 @@ class Lineup:
 
     @classmethod
     def of_entries(cls, dataset: Dataset, entries: slice = slice(None)) -> "Lineup":
-        """A dataset's own entries, as they were raced."""
+        """Line up a dataset's own entries, as they were raced."""
         race, seed = dataset.race[entries], dataset.seed[entries]
         return cls(
             racers=[dataset.racers[racer] for racer in dataset.racer[entries]],
@@ -67,7 +67,7 @@ class Lineup:
         )
 
     def seed_quantiles(self, draws: int, seeds: int, rng: Rng) -> Floats:
-        """Uniform values, draws x new seeds. They are stratified, since a new seed is most of a forecast's spread."""
+        """Draw uniform values, draws x new seeds. They are stratified, since a seed is most of a forecast's spread."""
         if self.seed_quantile is not None:
             return np.full((draws, seeds), self.seed_quantile)
         return rng.permuted(np.tile((np.arange(draws)[:, None] + 0.5) / draws, seeds), axis=0)
@@ -75,7 +75,7 @@ class Lineup:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Per draw and start, independently: whether the racer quits, their time if not, and whether they would concede.
+    """These say, per draw and start, whether the racer quits, their time if not, and whether they would concede.
 
     The fastest who does not quit wins. Any other who would concede forfeits too.
     """
@@ -96,12 +96,12 @@ class Outcomes:
         return np.ones_like(self.times.location) if self.p_quit is None else 1 - self.p_quit
 
     def sample(self, rng: Rng) -> Floats:
-        """Log times, infinite for a quit. They decide who wins."""
+        """Draw the log times that decide who wins. A quit's is infinite."""
         times = self.times.sample(rng)
         return np.where(rng.random(times.shape) < self.p_stay, times, np.inf)
 
     def results(self, race: Ints, rng: Rng) -> Floats:
-        """The log times that a results table would show, infinite for any forfeit. `race` numbers each start's."""
+        """Draw the log times that a race's results would show, infinite for any forfeit. `race` is each start's."""
         times = self.sample(rng)
         conceded = (rng.random(times.shape) < self.p_concede) & (times > best_of_others(times, race))
         return np.where(conceded, np.inf, times)
@@ -109,7 +109,7 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Inputs:
-    """A Stan program's data, and what the model's functions need besides draws: further axes and constants."""
+    """These are a Stan program's data, and the further axes and constants that the model's functions need."""
 
     data: Mapping[str, Any]
     constants: Draws = field(default_factory=lambda: Draws({}, {}, {}))
@@ -146,7 +146,7 @@ class Model:
 
 
 def sparse_data(name: str, matrix: Any) -> dict[str, Any]:
-    """A CSR matrix as `csr_matrix_times_vector` takes it."""
+    """Lay a CSR matrix out as Stan's `csr_matrix_times_vector` takes it."""
     return {f"{name}_start": matrix.indptr + 1, f"{name}_column": matrix.indices + 1, f"{name}_value": matrix.data}
 
 

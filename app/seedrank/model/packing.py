@@ -1,4 +1,4 @@
-"""Draws as bytes: a piece per racer, a piece per seed if asked, and a shared piece that names no racer."""
+"""Packs draws as bytes: a piece per racer, a piece per seed if asked, and a shared piece that names no racer."""
 
 import io
 import json
@@ -24,7 +24,7 @@ class Packed:
 
 
 def pack(draws: Draws, *, split_seeds: bool) -> Packed:
-    """A racer's piece has their own values, then their offsets after a count and the numbers, then their periods."""
+    """Pack draws. A racer's piece has their own values, a count and numbers of offsets, those, and their periods."""
     split = {RACER, OFFSET, PERIOD, SEED} if split_seeds else {RACER, OFFSET, PERIOD}
     layout = {
         "values": [[name, draws.axes[name], len(value)] for name, value in draws.values.items()],
@@ -44,7 +44,7 @@ def pack(draws: Draws, *, split_seeds: bool) -> Packed:
 
 
 def unpack(packed: Packed) -> Draws:
-    """The result knows only the racers and seeds whose pieces are given."""
+    """Unpack draws, which then know only the racers and seeds whose pieces are given."""
     with np.load(io.BytesIO(packed.shared)) as file:
         values = dict(file)
     layout = json.loads(str(values.pop("__layout")))

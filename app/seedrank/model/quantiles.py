@@ -1,4 +1,4 @@
-"""Means and quantiles of many columns of draws."""
+"""Works out means and quantiles of many columns of draws."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from seedrank.model.arrays import Floats
 
 
 def quantiles(draws: Floats, shares: Sequence[float]) -> Floats:
-    """Over the first axis. A full SIMD sort is several times faster than `np.quantile`'s partitions."""
+    """Return quantiles over the first axis. A full SIMD sort is several times faster than `np.quantile`."""
     ordered = np.moveaxis(draws, 0, -1).copy(order="C")
     ordered.sort(axis=-1)
     position = np.multiply(shares, len(draws) - 1)
@@ -17,5 +17,5 @@ def quantiles(draws: Floats, shares: Sequence[float]) -> Floats:
 
 
 def estimates(draws: Floats) -> list[tuple[float, float, float]]:
-    """Each column's mean, and the ends of its 90% interval."""
+    """Return each column's mean, and the ends of its 90% interval."""
     return list(zip(draws.mean(axis=0, dtype=float).tolist(), *quantiles(draws, [0.05, 0.95]).tolist(), strict=True))

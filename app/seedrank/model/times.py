@@ -1,4 +1,4 @@
-"""Distributions of log finish time: a location and a scale per draw and racer, and a noise shape per draw."""
+"""Describes log finish times by a location and a scale per draw and racer, and a shape of noise per draw."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
@@ -18,11 +18,11 @@ ALL = slice(None)
 
 
 class Noise(ABC):
-    """Standardised noise, about one unit wide at its centre. Subclasses are dataclasses of shapes, draws x 1."""
+    """Noise is standardised to about one unit wide at its centre. Subclasses are dataclasses of shapes, draws x 1."""
 
     @abstractmethod
     def logpdf(self, z: Floats) -> Floats:
-        """`z` is draws x anything, or 1 x anything."""
+        """Return the log density at `z`, which is draws x anything or 1 x anything."""
 
     @abstractmethod
     def sample(self, rng: Rng, size: tuple[int, int]) -> Floats: ...
@@ -34,7 +34,7 @@ class Noise(ABC):
         )
 
     def cdf(self, z: Floats, rows: slice = ALL) -> Floats:
-        """`z` is draws x anything, for the draws in `rows`."""
+        """Return the CDF at `z`, which is draws x anything for the draws in `rows`."""
         flat, first_knot = self._table
         position = (np.clip(np.arcsinh(z), -_REACH, _REACH - 1e-4) + _REACH) * _PER_UNIT
         cell = position.astype(np.intp)
@@ -44,7 +44,7 @@ class Noise(ABC):
         return np.asarray(below + position * (flat[1:][cell] - below))
 
     def quantile(self, share: Floats | float) -> Floats:
-        """At shares strictly between 0 and 1 that broadcast to draws x anything."""
+        """Return the quantiles at shares strictly between 0 and 1 that broadcast to draws x anything."""
         rising, first_knot = self._rising, self._table[1]
         target = np.clip(share, 1e-9, 1 - 1e-9) + rising[first_knot]
         cell = np.searchsorted(rising, target) - 1
@@ -62,7 +62,7 @@ class Noise(ABC):
 
     @cached_property
     def _table(self) -> tuple[Floats, Ints]:
-        """The CDF of each distinct shape, end to end, and draws x 1 of where each draw's begins."""
+        """Return the CDF of each distinct shape, end to end, and draws x 1 of where each draw's begins."""
         shapes = np.hstack(np.broadcast_arrays(*self._shapes.values()))
         _, distinct, number = np.unique(shapes, axis=0, return_index=True, return_inverse=True)
         density = np.exp(self.take(distinct).logpdf(np.sinh(_KNOTS)[None, :]).astype(float)) * np.cosh(_KNOTS)
@@ -79,7 +79,7 @@ class Noise(ABC):
 
 @dataclass(frozen=True)
 class LogGamma(Noise):
-    """`sign * sqrt(shape) * log(G / shape)` for a gamma variable G: sign 1 gives gamma times, -1 inverse gamma."""
+    """This is `sign * sqrt(shape) * log(G / shape)` for a gamma G. Sign 1 gives gamma times, and -1 inverse gamma."""
 
     shape: Floats
     sign: int
@@ -96,27 +96,27 @@ class LogGamma(Noise):
 
 @dataclass(frozen=True)
 class LogTimes:
-    """`location + scale * noise`, given a finish. `location` is draws x starters, and `scale` broadcasts to it."""
+    """A finish's log time is `location + scale * noise`. `location` is draws x starters, and `scale` fits that."""
 
     location: Floats
     scale: Floats
     noise: Noise
 
     def logpdf(self, log_seconds: Floats) -> Floats:
-        """The density of log time, at values that broadcast to draws x starters."""
+        """Return the log density of log time, at values that broadcast to draws x starters."""
         return np.asarray(self.noise.logpdf((log_seconds - self.location) / self.scale) - np.log(self.scale))
 
     def cdf(self, log_seconds: Floats) -> Floats:
         return self.noise.cdf((log_seconds - self.location) / self.scale)
 
     def cdf_on_grid(self, grid: Floats, rows: slice = ALL) -> Floats:
-        """Draws x starters x nodes, from a grid of draws x nodes, for the draws in `rows`."""
+        """Return the CDF as draws x starters x nodes, on a grid of draws x nodes, for the draws in `rows`."""
         location, scale = (part[rows, :, None].astype(np.float32) for part in (self.location, self.scale))
         z = (grid[rows, None, :].astype(np.float32) - location) / scale
         return self.noise.cdf(z.reshape(len(z), -1), rows).reshape(z.shape)
 
     def grid(self, shares: Floats) -> Floats:
-        """Draws x nodes. Nodes follow the field's pooled quantiles, and move with each draw's seed."""
+        """Return draws x nodes, which follow the field's pooled quantiles and move with each draw's seed."""
         centre = self.location.mean(axis=1, keepdims=True)
         return np.asarray(centre + np.quantile(self.sample(np.random.default_rng(0)) - centre, shares))
 

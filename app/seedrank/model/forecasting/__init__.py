@@ -1,1 +1,1 @@
-"""Odds of a race, from draws."""
+"""Works out the odds of a race from a fit's draws."""

@@ -1,4 +1,4 @@
-"""Who finishes, and in what time, given the time that each must beat to have no cause to concede."""
+"""Works out who finishes and in what time, given the time that each must beat to have no cause to concede."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,19 +13,19 @@ _BISECTIONS = 10
 
 @dataclass(frozen=True)
 class Finishes:
-    """`to_beat` is a log time per draw and start, or a stack of them to average over. Results run over the starts."""
+    """`to_beat` is a log time per draw and start, or a stack of them to average over. Answers run over starts."""
 
     outcomes: Outcomes
     to_beat: Floats | float = np.inf
 
     @cached_property
     def p_concede(self) -> Floats:
-        """Per draw, of being beaten and conceding, given no quit."""
+        """Return each draw's chance of being beaten and conceding, given that the racer does not quit."""
         return np.asarray(self.outcomes.p_concede * (1 - self._p_ahead.mean(axis=0)))
 
     @cached_property
     def p_finish(self) -> Floats:
-        """Per draw."""
+        """Return each draw's chance of finishing."""
         return self.outcomes.p_stay * (1 - self.p_concede)
 
     @cached_property
@@ -33,23 +33,23 @@ class Finishes:
         return None if self.outcomes.p_quit is None else 1 - self.p_finish.mean(axis=0, dtype=float)
 
     def share_by(self, log_seconds: Floats) -> Floats:
-        """The CDF of each one's time, given a finish."""
+        """Return the CDF of each racer's time, given that they finish."""
         done = self.outcomes.times.cdf(log_seconds)
         done -= self.outcomes.p_concede * np.maximum(done - self._p_ahead, 0).mean(axis=0)
         return np.asarray((self.outcomes.p_stay * done).mean(axis=0) / np.maximum(self.p_finish.mean(axis=0), 1e-30))
 
     def sample(self, rng: Rng) -> Floats:
-        """Log times, given a finish."""
+        """Draw each racer's log time, given that they finish."""
         times, ahead = self.outcomes.times, self._p_ahead[0]
         share = rng.random(times.location.shape) * (1 - self.outcomes.p_concede * (1 - ahead))
         return times.quantile(share + np.maximum(share - ahead, 0) * (1 / (1 - self.outcomes.p_concede + 1e-9) - 1))
 
     def line_seconds(self, p_finish: Floats) -> Floats:
-        """The even over/under, with a forfeit as over. NaN where a forfeit is the likelier outcome."""
+        """Return the even over/under, with a forfeit as over. It is NaN where a forfeit is the likelier outcome."""
         return np.where(p_finish > 0.5, self.seconds_at(0.5 / np.maximum(p_finish, 0.50001)), np.nan)
 
     def seconds_at(self, share: Floats | float) -> Floats:
-        """A quantile of each one's time, given a finish."""
+        """Return a quantile of each racer's time, given that they finish."""
         times = self.outcomes.times
         reach = 6 * times.scale.max(axis=0).astype(float)
         low, high = times.location.min(axis=0) - reach, times.location.max(axis=0) + reach

@@ -1,4 +1,4 @@
-"""Forecasts of one race: quadrature over a shared log-time grid, averaged over draws."""
+"""Forecasts one race by quadrature over a shared grid of log times, averaged over draws."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +23,7 @@ _SIMULATED_RIVALS = 24
 
 
 def forecast(model: Model, draws: Draws, lineup: Lineup) -> "Forecast":
-    """The same draws and lineup always give the same forecast."""
+    """Forecast a lineup. The same draws and lineup always give the same forecast."""
     return Forecast(model.outcomes(draws, lineup, np.random.default_rng(0)))
 
 
@@ -35,7 +35,7 @@ class Forecast:
 
     @cached_property
     def finishes(self) -> Finishes:
-        """Against simulated fields, several a draw where they are small."""
+        """Race each starter against simulated fields, of which a small race gets several in each draw."""
         rng, race = np.random.default_rng(1), np.zeros(self.outcomes.skill.shape[1], dtype=np.intp)
         fields = [self.outcomes.sample(rng) for _ in range(max(_SIMULATED_RIVALS // len(race), 1))]
         return Finishes(self.outcomes, np.array([best_of_others(log_times, race) for log_times in fields]))
@@ -62,7 +62,7 @@ class Forecast:
 
     @cached_property
     def p_beats(self) -> Floats:
-        """[i, j] is the chance that i finishes, and j forfeits or is slower."""
+        """Return at [i, j] the chance that i finishes, and j forfeits or is slower."""
         beats = np.maximum(self.p_finish[:, None] - self._integrals[0].T, 0)
         np.fill_diagonal(beats, 0)
         return np.asarray(beats / np.maximum(beats + beats.T, 1))
@@ -73,7 +73,7 @@ class Forecast:
         return np.asarray(total * (1 - self.p_no_finisher) / max(total.sum(), 1e-300))
 
     def p_under(self, seconds: float) -> Floats:
-        """The chance of finishing within a time."""
+        """Return each starter's chance of finishing within a time."""
         return self.p_finish * self.finishes.share_by(np.array([[np.log(seconds)]]))
 
     def seconds_at(self, share: float) -> Floats:
@@ -89,7 +89,7 @@ class Forecast:
 
     @cached_property
     def _integrals(self) -> list[Floats]:
-        """The chances that [i, j] both finish in that order, that each wins, and that each wins but would concede."""
+        """Return the chances that [i, j] finish in that order, that each wins, and that each wins but would concede."""
         (draws, starters), grid = self.outcomes.p_stay.shape, self.outcomes.times.grid(_NODE_SHARES)
         step = max(1, _VALUES_PER_BLOCK // (starters * len(_NODE_SHARES)))
 
@@ -105,7 +105,7 @@ class Forecast:
         return [np.sum(parts, axis=0) / draws for parts in zip(*shares, strict=True)]
 
     def _integrate(self, grid: Floats, rows: slice) -> tuple[Floats, Floats, Floats]:
-        """Over starters x draws x cells. The exact chance that the winner comes in within a cell is shared out."""
+        """Integrate over starters x draws x cells, sharing out the exact chance that a cell holds the winner."""
         stays, concedes = (
             np.broadcast_to(each, self.outcomes.skill.shape)[rows].T[:, :, None].astype(np.float32)
             for each in (self.outcomes.p_stay, self.outcomes.p_concede)

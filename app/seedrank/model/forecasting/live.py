@@ -1,4 +1,4 @@
-"""Odds in a race that is under way. docs/commentators.md has the method.
+"""Works out the odds in a race that is under way. docs/commentators.md has the method.
 
 The seed's difficulty is integrated on a grid, and at each node every racer's draws are weighed by that racer's own
 progress alone. Weighing whole draws by a whole field would leave only a handful that count.
@@ -27,7 +27,7 @@ _LEAST_CHANCE = 1e-6
 
 @dataclass(frozen=True)
 class Progress:
-    """Per starter: their finish in seconds or NaN, and whether they have forfeited."""
+    """This holds each starter's finish in seconds, or NaN, and whether they have forfeited."""
 
     seconds: Floats
     forfeited: Flags
@@ -57,7 +57,7 @@ def live_odds(model: Model, draws: Draws, lineup: Lineup, progress: Progress, un
 
 
 def runners_forecast(model: Model, draws: Draws, lineup: Lineup, progress: Progress) -> tuple[Forecast, float]:
-    """The forecast of those still running, and the fewest effective draws behind any of them."""
+    """Return the forecast of those who are still running, and the fewest effective draws behind any of them."""
     race = _Race(model.outcomes(draws, lineup, np.random.default_rng(0)), progress)
     nodes, chances = race.difficulty_posterior()
     node = _resample(chances, _RESAMPLED, 0.5)
@@ -94,7 +94,7 @@ class _Race:
 
     @cached_property
     def _difficulty(self) -> Floats:
-        """Draws x 1, before the race."""
+        """Return the seed's difficulty as it was expected before the race, as draws x 1."""
         return np.asarray((self.outcomes.times.location + self.outcomes.skill).mean(axis=1, keepdims=True, dtype=float))
 
     @cached_property
@@ -104,7 +104,7 @@ class _Race:
         )
 
     def difficulty_posterior(self) -> tuple[Floats, Floats]:
-        """Nodes and their chances."""
+        """Return the nodes of a grid of difficulties, and their chances."""
         before, width = self._difficulty, _SMOOTHING * max(self._difficulty.std(), 1e-3)
         shown = np.log(self.progress.seconds[self.progress.finished])
         low, high = min([before.min(), *shown]) - 10 * width, max([before.max(), self.log_clock]) + 10 * width
@@ -121,7 +121,7 @@ class _Race:
         return nodes, softmax(log_density)
 
     def at(self, difficulty: float) -> tuple[Floats, Floats]:
-        """Draws x starters: log weights that add up to the chance of each one's progress, and of a forfeit to come."""
+        """Return draws x starters of the log chance of each one's progress, and of the chance of a forfeit to come."""
         outcomes, progress, stay = self.outcomes, self.progress, self.outcomes.p_stay
         times = replace(outcomes.times, location=difficulty - outcomes.skill)
 
@@ -147,7 +147,7 @@ class _Race:
 
 
 def _resample(chances: Floats, count: int, start: float) -> Ints:
-    """Systematic resampling."""
+    """Choose `count` rows by systematic resampling."""
     total = chances.cumsum()
     return np.asarray(np.searchsorted(total, (np.arange(count) + start) / count * total[-1]))
 
@@ -181,7 +181,7 @@ class _SlowerThan(LogTimes):
 
 
 def _with_results(runners: Odds | None, progress: Progress, under: float | None) -> Odds:
-    """Joins what is known to the odds of those still running, who come after every finisher."""
+    """Join the results so far to the odds of those who are still running, who come after every finisher."""
     finished, running, seconds = progress.finished, progress.running, np.nan_to_num(progress.seconds, nan=np.inf)
     starters, done = len(seconds), int(finished.sum())
     p_beats = (seconds[:, None] < seconds).astype(float)

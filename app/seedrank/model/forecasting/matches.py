@@ -1,4 +1,4 @@
-"""Forecasts of every match between a lineup's racers at once. Each is a matrix: [i, j] is i's figure against j."""
+"""Forecasts every match between a lineup's racers at once, as matrices in which [i, j] is i's figure against j."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ class Matches:
         return np.asarray(1 - stays.mean(axis=0)[:, None] + conceded.clip(0))
 
     def seconds(self, shares: Sequence[float]) -> list[Floats]:
-        """Quantiles given a finish, and lastly the line.
+        """Return quantiles of the time given a finish, and lastly the line.
 
         Each is the exact one of a match played out, moved as far as conceding moves it in simulated matches.
         """
@@ -74,7 +74,7 @@ class Matches:
 
 
 def _quantiles(edges: Floats, histograms: Floats, share: Floats | float) -> Floats:
-    """Of bins x histograms."""
+    """Return a quantile of each histogram, from bins x histograms."""
     total = histograms.cumsum(axis=0)
     filled = np.clip((share * total[-1] - total) / np.maximum(histograms, 1e-9) + 1, 0, 1)
     return np.asarray(edges[0] + np.diff(edges) @ filled)

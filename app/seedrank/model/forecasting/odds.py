@@ -1,4 +1,4 @@
-"""Everything that is said about one race, as plain arrays over its starters."""
+"""Gathers everything that is said about one race, as plain arrays over its starters."""
 
 from dataclasses import dataclass
 
@@ -40,7 +40,7 @@ def odds_of(forecast: Forecast, under_seconds: float | None = None) -> Odds:
 
 
 def places(forecast: Forecast) -> Floats:
-    """Quadrature would cost the field's size squared at every node, so places after the first are simulated.
+    """Return the chance of each place. Those after the first are simulated, since quadrature would cost too much.
 
     The counts are then scaled to the exact chances that each racer finishes.
     """

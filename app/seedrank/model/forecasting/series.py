@@ -1,4 +1,4 @@
-"""A best-of-N series. A game that both forfeit, or that is tied, counts for neither and is played again."""
+"""Forecasts a best-of-N series. A game that both forfeit, or that is tied, counts for neither and is played again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _VALUES_PER_BLOCK = 500_000
 
 
 def game_chances(outcomes: Outcomes) -> Floats:
-    """[d, i, j] is the chance in draw d that i wins a game against j, given that one of them does."""
+    """Return at [d, i, j] the chance in draw d that i wins a game against j, given that one of them does."""
     times, (draws, racers) = outcomes.times, outcomes.p_stay.shape
     grid = times.grid(_NODE_SHARES)
     p_stay, chances = outcomes.p_stay.astype(np.float32), np.empty((draws, racers, racers), np.float32)
@@ -30,7 +30,7 @@ def game_chances(outcomes: Outcomes) -> Floats:
 
 
 def final_scores(games: Sequence[Floats], score: Score = (0, 0)) -> dict[Score, Floats]:
-    """Draw by draw, the chance of each way to end. `games` holds the first racer's chance in every game of a series."""
+    """Return each draw's chance of each final score. `games` holds the first racer's chance in every game."""
     needed, ended = wins_needed(len(games)), {}
     reached: dict[Score, Floats] = {score: np.ones(np.shape(games[0]))}
     while reached:

@@ -1,4 +1,4 @@
-"""What the case study's models share: anchors, priors, data, and outcomes from a seed's contrast with a racer.
+"""Holds what the case study's models share: anchors, priors, data, and outcomes from a seed's contrast with a racer.
 
 Equations are from Michael Betancourt's case study "Randomized Time Trial" (2024); see docs/models.md.
 """
@@ -30,7 +30,7 @@ _LOOKALIKES = 8
 
 @dataclass(frozen=True)
 class Scales:
-    """A league's priors as the programs take them."""
+    """These are a league's priors as the programs take them."""
 
     eta_mean: float
     eta_sd: float
@@ -59,12 +59,12 @@ class Scales:
 
 
 def anchors(dataset: Dataset) -> tuple[int, int]:
-    """The seed with most finishers and the racer with most finishes; ties go to the earliest."""
+    """Return the seed with most finishers and the racer with most finishes. Ties go to the earliest."""
     return int(dataset.seed_finishes.argmax()), int(dataset.racer_finishes.argmax())
 
 
 def entries_data(dataset: Dataset, scales: Scales, rough: LeastSquares) -> dict[str, Any]:
-    """The data of stan/data/entries.stan."""
+    """Return the data that stan/data/entries.stan declares."""
     anchor_seed, anchor_racer = anchors(dataset)
     finishes = np.flatnonzero(dataset.finished)
     finishes = finishes[np.argsort(dataset.seed[finishes], kind="stable")]
@@ -106,19 +106,19 @@ def with_current_version(draws: Draws, dataset: Dataset) -> Draws:
 
 
 def new_seed_versions(draws: Draws, lineup: Lineup, seeds: Places) -> Ints:
-    """These models do not link versions, so one that the fit never saw is taken to be like the current one."""
+    """Return each new seed's version. These models do not link versions, so an unseen one is the current one."""
     versions = draws.locate(VERSION, [lineup.versions[start] for start in seeds.first_new])
     return np.where(versions.is_new, int(draws["current_version"][0, 0]), versions.columns)
 
 
 def with_lookalikes(draws: Draws, names: tuple[str, ...], rng: Rng) -> Draws:
-    """Adds `lookalike_<name>`: per draw, the values of a few racers picked at random."""
+    """Add `lookalike_<name>`, which holds in each draw the values of a few racers picked at random."""
     picked = rng.integers(draws[names[0]].shape[1], size=(draws.count, _LOOKALIKES))
     return draws.adding(SCALAR, **{f"lookalike_{n}": np.take_along_axis(draws[n], picked, axis=1) for n in names})
 
 
 def own_or_lookalike(draws: Draws, names: tuple[str, ...], places: Places, rng: Rng) -> list[Floats]:
-    """Each named value per start. A newcomer takes all of them from one lookalike."""
+    """Return each named value per start. A newcomer takes all of them from one lookalike."""
     picked = rng.integers(_LOOKALIKES, size=(draws.count, places.new_count))
     return [places.pick(draws[name], np.take_along_axis(draws[f"lookalike_{name}"], picked, axis=1)) for name in names]
 
@@ -137,7 +137,7 @@ def gamma_times(log_mean: Floats, psi: Floats) -> LogTimes:
 
 
 def shared_prior(dataset: Dataset, scales: Scales, difficulties: Floats, skills: Floats, rng: Rng) -> dict[str, Floats]:
-    """Puts the anchors of the given draws at zero, and adds draws of the parameters that all these models share."""
+    """Put the anchors of the given draws at zero, and add draws of the parameters that all these models share."""
     anchor_seed, anchor_racer = anchors(dataset)
     difficulties[:, anchor_seed] = skills[:, anchor_racer] = 0
     return {

@@ -1,4 +1,4 @@
-"""The model `hierarchical`: fixed skills from one population, and seeds pooled by version."""
+"""In the model `hierarchical`, skills are fixed and from one population, and seeds are pooled by version."""
 
 import numpy as np
 from scipy.special import ndtri

@@ -1,4 +1,4 @@
-"""The models `gamma`, `inverse-gamma` and `forfeits`: the rungs below `hierarchical`, with nothing pooled.
+"""The models `gamma`, `inverse-gamma` and `forfeits` are the rungs below `hierarchical`, and pool nothing.
 
 They have no population to draw from, so a new seed or racer is like one of the fit's, picked at random.
 """

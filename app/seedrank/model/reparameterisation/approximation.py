@@ -1,4 +1,4 @@
-"""A quick Gaussian fit of log times, and skewed-normal outlines of one-dimensional posteriors.
+"""Fits log times quickly as Gaussian, and outlines one-dimensional posteriors as skewed normals.
 
 Both only choose the coordinates that Stan samples in. A poor one costs time, never accuracy.
 """
@@ -31,7 +31,7 @@ class LeastSquares:
 
 
 def least_squares(dataset: Dataset) -> LeastSquares:
-    """Backfitting, with the three variances updated as in expectation maximisation."""
+    """Fit by backfitting, with the three variances updated as in expectation maximisation."""
     seed, racer, y = (
         dataset.seed[dataset.finished],
         dataset.racer[dataset.finished],
@@ -59,7 +59,7 @@ def least_squares(dataset: Dataset) -> LeastSquares:
 
 
 def outline(grid: Floats, log_mass: Floats) -> Floats:
-    """Centre, spread and skew of `bend` (see stan/functions) that match a distribution at its median and 2 sd out.
+    """Return the centre, spread and skew of Stan's `bend` that match a distribution at its median and 2 sd out.
 
     The last axis of `log_mass` runs over `grid`, and the three results are stacked on a new first axis.
     """
@@ -80,7 +80,7 @@ def outline(grid: Floats, log_mass: Floats) -> Floats:
 
 
 def outline_scale(log_density: Callable[[Floats], Floats]) -> Floats:
-    """The outline of x, where `TAU_UNIT * softplus(x)` is a scale with the given log density."""
+    """Return the outline of x, where `TAU_UNIT * softplus(x)` is a scale with the given log density."""
     grid = np.linspace(-12, 20, 96)
     for _ in range(2):  # the second pass zooms in on a narrow posterior
         result = outline(grid, log_density(TAU_UNIT * np.logaddexp(0, grid)) - np.logaddexp(0, -grid))
@@ -89,7 +89,7 @@ def outline_scale(log_density: Callable[[Floats], Floats]) -> Floats:
 
 
 def population_outline(estimates: Floats, variances: Floats, centre: float, centre_sd: float, tau_sd: float) -> Floats:
-    """The outline of the spread of a normal population, seen through noisy estimates of its members."""
+    """Return the outline of the spread of a normal population, seen through noisy estimates of its members."""
 
     def log_density(tau: Floats) -> Floats:
         weight = 1 / (tau[:, None] ** 2 + variances)

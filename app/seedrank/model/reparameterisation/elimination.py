@@ -1,4 +1,4 @@
-"""Block elimination of a normal posterior in which each racer has a few effects of each of several kinds."""
+"""Eliminates, block by block, a normal posterior in which each racer has a few effects of each of several kinds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Sparse = sparse.csr_array
 
 @dataclass(frozen=True)
 class Block:
-    """Given the values x of earlier blocks, and with later blocks integrated out:
+    """A block is normal given the values x of earlier blocks, with later blocks integrated out:
 
     value = rotation @ ((pull - coupling @ x) / precision + z / sqrt(precision)), for standard normal z.
     """
@@ -37,7 +37,7 @@ class Elimination:
 
 
 def eliminate(information: Sparse, sizes: Sequence[int], spreads: Sequence[float]) -> Elimination:
-    """`information` is the data's precision over all blocks, whose members have normal priors with `spreads`."""
+    """Eliminate blocks whose members have normal priors with `spreads`. `information` is the data's precision."""
     blocks: list[Block] = []
     for size, spread in zip(sizes[::-1], spreads[::-1], strict=True):
         whole: Any = information
@@ -58,7 +58,7 @@ def _bordered(matrix: Sparse, below: Any, corner: Any) -> Sparse:
 
 
 def _diagonalise(matrix: Sparse) -> tuple[Floats, Sparse]:
-    """Eigenvalues and eigenvectors of a block-diagonal matrix, with all blocks of one size taken together."""
+    """Return the eigenvalues and eigenvectors of a block-diagonal matrix, taking blocks of one size together."""
     values, count = matrix.diagonal(), matrix.shape[0]
     if matrix.nnz <= np.count_nonzero(values):
         return np.maximum(values, 0), Sparse(sparse.eye_array(count))

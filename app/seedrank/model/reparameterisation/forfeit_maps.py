@@ -1,4 +1,4 @@
-"""Outlines of each racer's forfeit slope, and of their threshold given that slope, for stan/functions/forfeits.stan."""
+"""Outlines each racer's forfeit slope, and their threshold given that slope, for stan/functions/forfeits.stan."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _OFFSETS = np.sinh(np.linspace(-4, 4, 41))
 
 
 def forfeit_maps(dataset: Dataset, contrast: Floats, kappa_sd: float, beta_sd: float) -> dict[str, Floats]:
-    """`contrast` is each entry's rough difficulty minus skill. Arrays below are racers x slopes x thresholds."""
+    """Outline over racers x slopes x thresholds. `contrast` is each entry's rough difficulty minus skill."""
 
     def total(values: Floats | None = None) -> Floats:
         return np.bincount(dataset.racer, values).astype(float)[:, None, None]
@@ -56,6 +56,6 @@ def forfeit_maps(dataset: Dataset, contrast: Floats, kappa_sd: float, beta_sd: f
 
 
 def _least_squares(terms: Floats, curve: Floats, weight: Floats) -> Floats:
-    """Terms x racers. The ridge keeps a curve tame at slopes where it was not fitted."""
+    """Fit a curve and return terms x racers. The ridge keeps it tame at slopes where it was not fitted."""
     weighted = terms.transpose(0, 2, 1) * weight[:, None, :]
     return np.asarray(np.linalg.solve(weighted @ terms + 1e-3 * np.eye(4), weighted @ curve[:, :, None])[:, :, 0].T)

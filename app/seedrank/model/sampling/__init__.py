@@ -1,1 +1,1 @@
-"""Running Stan until a fit passes its gates."""
+"""Runs Stan until a fit passes its gates."""

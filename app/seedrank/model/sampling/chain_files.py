@@ -13,7 +13,7 @@ _BYTES_PER_BLOCK = 2**22
 
 
 def read_chains(files: Sequence[Path], spans: Mapping[str, slice], draws: int) -> dict[str, Floats]:
-    """Each variable as chains x draws x columns, from the columns that it spans."""
+    """Read each variable as chains x draws x columns, from the columns that it spans."""
     variables: dict[str, Floats] = {
         name: np.empty((len(files), draws, span.stop - span.start), np.float32) for name, span in spans.items()
     }
@@ -30,7 +30,7 @@ def read_chains(files: Sequence[Path], spans: Mapping[str, slice], draws: int) -
 
 
 def _blocks(file: Path) -> Iterator[Floats]:
-    """Draws x columns. pandas parses outside the interpreter's lock, but is slow per column, so it is given one."""
+    """Yield draws x columns. pandas parses outside the interpreter's lock, but slowly per column, so it gets one."""
     import pandas as pd
 
     with file.open("rb", buffering=_BYTES_PER_BLOCK) as stream:

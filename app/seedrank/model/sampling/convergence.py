@@ -1,4 +1,4 @@
-"""Rank-normalised R-hat and effective sample sizes (Vehtari et al. 2021), for thousands of columns at once.
+"""Computes rank-normalised R-hat and effective sample sizes (Vehtari et al. 2021), for many columns at once.
 
 arviz-stats loops over columns, which took longer than the sampling. A test holds these values to its own.
 """
@@ -17,7 +17,7 @@ _POSITION_BITS = 2**28 - 1
 
 @dataclass(frozen=True)
 class Convergence:
-    """One value per column; NaN where the column is constant or not finite."""
+    """Each array holds one value per column, which is NaN where the column is constant or not finite."""
 
     rhat: Floats
     ess_bulk: Floats
@@ -25,7 +25,7 @@ class Convergence:
 
 
 def convergence(draws: Floats) -> Convergence:
-    """`draws` is chains x an even number of draws x columns."""
+    """Measure chains x an even number of draws x columns."""
     chains, length, columns = draws.shape
     half = length // 2
     result = np.full((3, columns), np.nan)
@@ -44,7 +44,7 @@ def convergence(draws: Floats) -> Convergence:
 
 
 def _measure(split: Floats) -> tuple[Floats, Floats, Floats]:
-    """`split` is columns x half-chains x draws."""
+    """Measure columns x half-chains x draws."""
     bulk, ordered = _normal_scores(split)
     total = ordered.shape[1]
     median = (ordered[:, total // 2] + ordered[:, (total - 1) // 2]) / 2
@@ -55,7 +55,7 @@ def _measure(split: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _normal_scores(split: Floats) -> tuple[Floats, Floats]:
-    """Each value's normal score, and each column's values in order."""
+    """Return each value's normal score, and each column's values in order."""
     flat = split.reshape(len(split), -1)
     total = flat.shape[1]
     # Widening leaves a value's low bits empty. With its position in them, a sort is an argsort at twice the speed.
@@ -78,7 +78,7 @@ def _rhat(split: Floats) -> Floats:
 
 
 def _ess(split: Floats) -> Floats:
-    """Geyer's initial monotone sequence. Most columns end within a few lags, so lags are summed one pair at a time."""
+    """Sum Geyer's initial monotone sequence one pair of lags at a time, since most columns end within a few."""
     columns, chains, length = split.shape
     means = split.mean(axis=2, keepdims=True)
     centred = split - means

@@ -57,7 +57,7 @@ class FitOptions:
 
 
 def fit(model: Model, races: Sequence[CountedRace], options: FitOptions) -> Posterior:
-    """Stores nothing. The result has failed its gates if `diagnostics.failures` says so."""
+    """Fit a model to races, and store nothing. The fit has failed its gates if `diagnostics.failures` says so."""
     dataset = Dataset.of(races)
     if not dataset.finished.any():
         cause = "nobody has finished a counted race" if races else "no race counts"
@@ -90,7 +90,7 @@ class _Fitter:
         self.latest: Posterior | None = None
 
     def pilot(self) -> Chains:
-        """A few draws, pooled over the chains and then dropped, give the metric and the step size."""
+        """Make a few draws, which give the metric and the step size and are then dropped."""
         sizes = {name: 1 if axis == SCALAR else len(self.keys[axis]) for name, axis in self.model.sampled.items()}
         start: dict[str, Floats] = {name: self.rng.normal(0, 1, (CHAINS, size)) for name, size in sizes.items()}
         variances = {name: np.ones(size) for name, size in sizes.items()}
@@ -121,7 +121,7 @@ class _Fitter:
                 return replace(run, warmup=_ADAPTED_WARMUP, target_acceptance=setting)
 
     def draw(self, run: Run) -> Chains:
-        """Goes on for as long as more draws alone can pass the gates."""
+        """Sample for as long as more draws alone can pass the gates."""
         chains = self._sample(run)
         while True:
             self.latest = self._posterior(chains)
@@ -141,7 +141,7 @@ class _Fitter:
             chains = chains.followed_by(self._sample(further))
 
     def _scalar_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
-        """One over the log density's curvature along each scalar at its start, by finite differences of gradients."""
+        """Return one over the log density's curvature along each scalar, by finite differences of gradients."""
         if not (names := list(self.inputs.start)):
             return {}
         points = {name: np.tile(value[0], (len(names) + 1, 1)) for name, value in raw.items()}
@@ -151,12 +151,12 @@ class _Fitter:
         return dict(zip(names, 1 / np.maximum(curvature, 1), strict=True))
 
     def _moved(self, name: str, change: Floats) -> Floats:
-        """A scalar's start, changed on the scale that it is sampled on."""
+        """Return a scalar's start, changed on the scale that it is sampled on."""
         start = self.inputs.start[name]
         return start * np.exp(change) if name in self.model.positive else start + change
 
     def _going_on(self, chains: Chains, draws: int) -> Run:
-        """From where the chains stopped, with their variances as the metric and no further adaptation."""
+        """Plan a run from where the chains stopped, with their variances as the metric and no adaptation."""
         variances = {
             name: tuning.variances(
                 np.log(chains[name]) if name in self.model.positive else chains[name], raw=name not in self.inputs.start
@@ -173,7 +173,7 @@ class _Fitter:
         return [{name: value[chain] for name, value in self._as_declared(states).items()} for chain in range(CHAINS)]
 
     def _as_declared(self, values: Mapping[str, Floats]) -> dict[str, Floats]:
-        """From rows x columns. A SCALAR parameter is a `real` in its program."""
+        """Shape rows x columns as the program declares them. A SCALAR parameter is a `real` there."""
         return {
             name: values[name][:, 0] if axis == SCALAR else values[name] for name, axis in self.model.sampled.items()
         }
@@ -201,7 +201,7 @@ class _Fitter:
 
 
 def _further_draws(diagnostics: Diagnostics, so_far: int) -> int:
-    """How many more draws per chain should pass the gates; 0 where that takes another kind of try."""
+    """Return how many more draws per chain should pass the gates, or 0 where that takes another kind of try."""
     smallest_ess = np.min([diagnostics.min_ess_bulk, diagnostics.min_ess_tail])
     divergence = (diagnostics.divergences + 1) / (MAX_DIVERGENT_SHARE * diagnostics.draws)
     shortfall = np.max([MIN_ESS / smallest_ess, (diagnostics.max_rhat - 1) / (MAX_RHAT - 1), divergence])

@@ -1,4 +1,4 @@
-"""What a fit must pass to be published."""
+"""States what a fit must pass to be published."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _SUSPECTS_OF_A_KIND = 4
 
 @dataclass(frozen=True)
 class Diagnostics:
-    """Stored with the fit, limits included, so that the views show what it was held to."""
+    """These are stored with the fit, limits included, so that the views show what it was held to."""
 
     draws: int
     max_rhat: float
@@ -37,7 +37,7 @@ class Diagnostics:
     # Each test is written so that NaN fails it.
     @property
     def mixing_failures(self) -> list[str]:
-        """What more draws can cure."""
+        """Return the failures that more draws can cure."""
         checks = [
             (self.max_rhat < MAX_RHAT, f"R-hat {self.max_rhat:.3f} is not under {MAX_RHAT}"),
             (self.min_ess_bulk >= MIN_ESS, f"bulk ESS {self.min_ess_bulk:.0f} is under {MIN_ESS}"),
@@ -47,7 +47,7 @@ class Diagnostics:
 
     @property
     def geometry_failures(self) -> list[str]:
-        """What needs smaller steps."""
+        """Return the failures that need smaller steps."""
         checks = [
             (self.divergences < MAX_DIVERGENT_SHARE * self.draws, f"{self.divergences} of {self.draws} draws diverged"),
             (self.min_efmi > MIN_EFMI, f"E-FMI {self.min_efmi:.2f} is not over {MIN_EFMI}"),
@@ -61,7 +61,7 @@ class Diagnostics:
 
 @dataclass(frozen=True)
 class Suspect:
-    """A value that mixed badly."""
+    """A suspect is a value that mixed badly."""
 
     parameter: str
     axis: Axis
@@ -73,7 +73,7 @@ class Suspect:
 def diagnose(
     chains: Chains, sampled: Mapping[str, Floats], derived: Mapping[str, Floats], axes: Mapping[str, Axis]
 ) -> tuple[Diagnostics, list[Suspect]]:
-    """Values are chains x draws x columns. A constant column is stuck if sampled, and by design if derived."""
+    """Diagnose chains x draws x columns. A constant column is stuck if it is sampled, and fine if it is derived."""
     gated = {name: np.arange(value.shape[2]) for name, value in sampled.items()}
     gated |= {name: np.flatnonzero(np.ptp(value, axis=(0, 1)) != 0) for name, value in derived.items()}
     measured = {name: convergence(value) for name, value in {**sampled, **derived}.items()}

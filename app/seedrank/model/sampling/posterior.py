@@ -1,4 +1,4 @@
-"""A fitted model."""
+"""Holds a fitted model, and puts its draws on the published scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,18 +33,18 @@ class Posterior:
 
 
 def established(dataset: Dataset, eligibility: Eligibility) -> Flags:
-    """Per racer: not provisional."""
+    """Flag the racers who are not provisional."""
     return dataset.named & (dataset.racer_finishes >= eligibility.min_finishes)
 
 
 def reference_racers(dataset: Dataset, eligibility: Eligibility) -> Flags:
-    """Those whose mean skill is zero: established racers, or failing that everyone."""
+    """Flag the racers whose mean skill is zero: the established ones, or failing that everyone."""
     settled, present = established(dataset, eligibility), dataset.named & (dataset.racer_races > 0)
     return next(group for group in (settled & present, present, settled, dataset.named, ~dataset.named) if group.any())
 
 
 def published_scale(model: Model, draws: Draws, dataset: Dataset, eligibility: Eligibility, rng: Rng) -> Draws:
-    """Skills and difficulties as users see them, the same for every model.
+    """Return skills and difficulties as users see them, on one scale for every model.
 
     Zero skill is the mean of established racers, and zero difficulty the mean of the league's seeds.
     `average` is the median log seconds of the one on the other.
@@ -64,7 +64,7 @@ def published_scale(model: Model, draws: Draws, dataset: Dataset, eligibility: E
 
 
 def _less(values: Floats, zero: Floats) -> Floats:
-    """A column that is its own zero, such as a league's only version, must not be left as rounding noise."""
+    """Subtract a zero. A column that is its own zero, such as a league's only version, is not left as noise."""
     difference = values - zero
     difference[:, np.abs(difference).max(axis=0) < _ROUNDING] = 0
     return difference

@@ -1,4 +1,4 @@
-"""The one doorway to cmdstanpy."""
+"""Runs Stan programs. No other module imports cmdstanpy to sample."""
 
 import json
 import logging
@@ -25,7 +25,7 @@ MAX_TREE_DEPTH = 10
 
 @dataclass(frozen=True)
 class Run:
-    """One launch of every chain. With no `target_acceptance` nothing adapts, and warm-up only lets chains settle."""
+    """A run launches every chain once. With no `target_acceptance`, nothing adapts and warm-up only settles."""
 
     warmup: int
     draws: int
@@ -39,7 +39,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Chains:
-    """Every variable, the sampler's own included, as chains x draws x columns."""
+    """These hold every variable, the sampler's own included, as chains x draws x columns."""
 
     variables: dict[str, Floats]
     step_size: float
@@ -52,7 +52,7 @@ class Chains:
         return int(self["lp__"].shape[1])
 
     def followed_by(self, later: "Chains") -> "Chains":
-        """Empties this one as it goes, so that a large fit is never held twice."""
+        """Append later draws. This empties the earlier ones as it goes, so that a large fit is never held twice."""
         joined = {
             name: np.concatenate([self.variables.pop(name), value], axis=1) for name, value in later.variables.items()
         }
@@ -60,7 +60,7 @@ class Chains:
 
 
 class Sampler:
-    """A program with its data. It keeps count of the time spent in Stan."""
+    """A sampler is a program with its data. It keeps count of the time spent in Stan."""
 
     def __init__(self, executable: Path, data: Mapping[str, Any], deadline: float = math.inf) -> None:
         import cmdstanpy
@@ -71,7 +71,7 @@ class Sampler:
         self._data, self._deadline = _json(data), deadline
 
     def sample(self, run: Run, rng_seed: int) -> Chains:
-        """Raises TimeoutError at the deadline, and FitError if Stan fails."""
+        """Run every chain. This raises TimeoutError at the deadline, and FitError if Stan fails."""
         at_once = min(CHAINS, usable_cores())
         # cmdstanpy times each chain from its own start, and chains may run in several batches.
         timeout = (self._deadline - time.monotonic()) / math.ceil(CHAINS / at_once)
@@ -102,7 +102,7 @@ class Sampler:
         return Chains(variables, float(np.median(variables["stepsize__"][:, -1])))
 
     def gradients(self, points: Mapping[str, Floats], *, jacobian: bool = True) -> Any:
-        """A data frame with a row per point: the log density as `lp__`, and its slopes on the sampled scale.
+        """Return a data frame with a row per point: the log density as `lp__`, and its slopes on the sampled scale.
 
         Parameters are in the program's order. Each has a value per point if it is a `real`, and else a row.
         """

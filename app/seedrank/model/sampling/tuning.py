@@ -1,4 +1,4 @@
-"""The metric, step size and trajectory length. They set what a fit costs, and never what it finds."""
+"""Chooses the metric, step size and trajectory length. They set what a fit costs, and never what it finds."""
 
 import math
 from collections.abc import Mapping
@@ -18,12 +18,12 @@ _MOST_INFLATION, _ENERGY_ERROR_SHARE = 1.6, 0.05
 
 
 def pilot_step_size(dimensions: int) -> float:
-    """Well under the step that a standard normal of so many dimensions allows, 1.5 / dimensions^(1/4)."""
+    """Return a step well under that which a standard normal allows, which is 1.5 / dimensions^(1/4)."""
     return float(min(1.1 * dimensions**-0.25, _USUAL_TIME / 2**PILOT_TREE_DEPTH))
 
 
 def with_short_trajectories(run: Run) -> Run:
-    """The fewest steps, none longer than the run's own, that make up a trajectory. A shorter one needs more draws.
+    """Choose the fewest steps, none longer than the run's own, for a trajectory. A shorter one needs more draws.
 
     R-hat is gated on thousands of values, and the last to pass is the folded kind, which compares the chains' spreads.
     A quarter of an orbit forgets a value's size as well as its sign, for half the gradients that NUTS would spend.
@@ -35,7 +35,7 @@ def with_short_trajectories(run: Run) -> Run:
 
 
 def inverse_metric(variances: Mapping[str, Floats]) -> Floats:
-    """From each block's variances, in the program's order.
+    """Build the inverse metric from each block's variances, in the program's order.
 
     Blocks of one or a few hold what everything else depends on, and mix worst. Their variances are inflated, as far
     as that adds little to the energy error, which is a sum of frequencies to the fourth power.
@@ -47,7 +47,7 @@ def inverse_metric(variances: Mapping[str, Floats]) -> Floats:
 
 
 def variances(draws: Floats, *, raw: bool) -> Floats:
-    """From chains x draws x columns. Those of raw values are meant to be 1, and are left there unless clearly not."""
+    """Return the variances of chains x draws x columns. Those of raw values stay at 1 unless they clearly differ."""
     chains, length, _ = draws.shape
     log_variance = np.log(np.maximum(draws.var(axis=(0, 1), dtype=float), 1e-4 if raw else 1e-10))
     chance = raw * _STANDARD_ERRORS * np.sqrt(2 * _DRAWS_PER_EFFECTIVE_DRAW / (chains * length))
@@ -55,7 +55,7 @@ def variances(draws: Floats, *, raw: bool) -> Floats:
 
 
 def corrected_step_size(chains: Chains, target: float) -> float:
-    """The step that would have met the target acceptance, near the chains' own and no longer if that diverged.
+    """Return the step that would have met the target acceptance. It is no longer than one that diverged.
 
     In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
     """

@@ -1,1 +1,1 @@
-"""A posterior as rows to publish."""
+"""Turns a posterior into rows to publish."""

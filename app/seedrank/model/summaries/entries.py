@@ -1,4 +1,4 @@
-"""What is published about each entry: what the fit expects of it, and what it does to its racer's skill."""
+"""Summarises each entry: what the fit expects of it, and what it does to its racer's skill."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ _STEP = 0.002
 
 
 def entry_rows(posterior: Posterior) -> list[EntryRow]:
-    """An effect is the racer's skill on that day, minus what it would be without the entry.
+    """Return a row per entry. Its effect is the racer's skill on that day, minus what it would be without it.
 
     Their present skill would not do: a fast early race can lower it, by implying less learning since.
     """
@@ -63,7 +63,7 @@ def entry_rows(posterior: Posterior) -> list[EntryRow]:
 
 
 def fitted_entries(model: Model, draws: Draws, dataset: Dataset) -> Iterator[tuple[slice, Outcomes]]:
-    """The dataset's own entries as the fit sees them, a block of whole races at a time."""
+    """Yield the dataset's own entries as the fit sees them, a block of whole races at a time."""
     step, rng = max(1, _VALUES_PER_BLOCK // draws.count), np.random.default_rng(0)
     starts = np.unique(np.searchsorted(dataset.race, dataset.race[::step])).tolist()
     for entries in map(slice, starts, [*starts[1:], len(dataset.race)]):
@@ -71,14 +71,15 @@ def fitted_entries(model: Model, draws: Draws, dataset: Dataset) -> Iterator[tup
 
 
 def rerun(outcomes: Outcomes, race: Ints, rng: Rng) -> Finishes:
-    """Each entry against simulated times of the others in its race."""
+    """Race each entry against simulated times of the others in its race."""
     return Finishes(outcomes, best_of_others(outcomes.sample(rng), race))
 
 
 def log_likelihoods(outcomes: Outcomes, dataset: Dataset, entries: slice) -> tuple[Floats, Floats, Floats]:
-    """Draws x entries, given the others' results: of the log time, of finishing or not, and of what else is known.
+    """Return draws x entries of three log likelihoods: of the time, of finishing or not, and of what else is known.
 
-    That is a forfeit's time and kind. Each is 0 where it does not apply, or is not modelled.
+    The last is a forfeit's time and kind. Each is given the others' results, and is 0
+    where it does not apply, or is not modelled.
     """
     forfeits = dataset.forfeits
     finished, times, at = dataset.finished[entries], outcomes.times, forfeits.at[entries]
@@ -99,7 +100,7 @@ def _log(chance: Floats | float) -> Floats:
 
 
 def _effect_of_time(centred_skill: Floats, times: LogTimes, log_seconds: Floats) -> Floats:
-    """By Stein's lemma this is exact for any noise, if the expected log time would without it be normal.
+    """Return a time's effect on skill, which by Stein's lemma is exact if the expected log time is normal.
 
     Importance sampling fails where one time is most of what is known about a racer.
     """

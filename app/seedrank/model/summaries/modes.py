@@ -1,4 +1,4 @@
-"""What is published about each mode, and about each racer in the modes that they have raced."""
+"""Summarises each mode, and each racer in the modes that they have raced."""
 
 from dataclasses import replace
 
@@ -72,7 +72,7 @@ def mode_skill_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility)
 
 
 def _on_new_seeds(posterior: Posterior, kept: Draws, racers: Ints, modes: Ints | None) -> Outcomes:
-    """Each racer in the mode beside them, on one new seed for each mode; or all in the recent mix."""
+    """Race each racer in the mode beside them, on one new seed for each mode, or else all in the recent mix."""
     dataset = posterior.dataset
     lineup = Lineup.of_race([dataset.racers[racer] for racer in racers], dataset.current_version, dataset.as_of)
     if modes is not None:

@@ -1,4 +1,4 @@
-"""What is published about each of a model's own parameters."""
+"""Summarises each of a model's own parameters."""
 
 from collections.abc import Sequence
 
@@ -73,9 +73,9 @@ def heavy_tail_count(rows: Sequence[ParameterRow]) -> int:
 
 
 def tail_shape(ordered: Floats) -> Floats:
-    """The generalised Pareto shape of each ascending row's top fifth, by probability-weighted moments.
+    """Return the generalised Pareto shape of each ascending row's top fifth, by probability-weighted moments.
 
-    Hosking and Wallis (1987). NaN for a constant row.
+    The method is Hosking and Wallis's (1987). A constant row gives NaN.
     """
     size = ordered.shape[1] // 5
     excess = (ordered[:, -size:] - ordered[:, -size - 1, None]).astype(float)

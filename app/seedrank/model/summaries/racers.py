@@ -1,4 +1,4 @@
-"""What is published about each racer and each pair."""
+"""Summarises each racer and each pair."""
 
 from datetime import UTC, datetime
 
@@ -28,7 +28,7 @@ _CURVE_POINTS, _CURVE_DRAWS = 25, 400
 
 
 def components(dataset: Dataset) -> tuple[Ints, Ints]:
-    """For racers and for seeds, the group that shared finishes link them to, numbered from the largest."""
+    """Return the group that shared finishes link each racer and each seed to, numbered from the largest."""
     racers, size = len(dataset.racers), len(dataset.racers) + len(dataset.seeds)
     links = (dataset.racer[dataset.finished], racers + dataset.seed[dataset.finished])
     _, group = connected_components(coo_array((np.ones(len(links[0])), links), shape=(size, size)), directed=False)
@@ -96,7 +96,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
 
 
 def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[CurveRow]:
-    """Each racer's skill at evenly spaced dates, from the last one before their debut."""
+    """Return each racer's skill at evenly spaced dates, from the last one before their debut."""
     dataset = posterior.dataset
     dates = np.unique(np.linspace(dataset.race_at[0], dataset.as_of, _CURVE_POINTS))
     debut = dataset.race_at[dataset.race[np.unique(dataset.racer, return_index=True)[1]]]
@@ -111,7 +111,7 @@ def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> l
 
 
 def paired(dataset: Dataset, eligibility: Eligibility) -> Ints:
-    """Ranked racers, then other active ones, then idle ones; each by their number of races."""
+    """Choose who gets matches: ranked racers, then other active ones, then idle ones, each by number of races."""
     present, last_raced = dataset.named & (dataset.racer_races > 0), _last_raced(dataset)
     active = present & (last_raced >= _active_since(dataset, eligibility))
     order = np.lexsort((-last_raced, -dataset.racer_races, ~(active & established(dataset, eligibility)), ~active))
@@ -119,7 +119,7 @@ def paired(dataset: Dataset, eligibility: Eligibility) -> Ints:
 
 
 def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[PairRow]:
-    """A row per paired racer, with lists that run over the same racers: a match against each."""
+    """Return a row per paired racer, with lists that hold a match against each of the same racers."""
     dataset, chosen = posterior.dataset, paired(posterior.dataset, eligibility)
     if not len(chosen):
         return []
@@ -163,7 +163,7 @@ def _on_a_new_seed(
 
 
 def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float | None = None) -> Finishes:
-    """Every racer, against rivals drawn from the league's recent entries."""
+    """Race every racer against rivals who are drawn from the league's recent entries."""
     dataset, rng = posterior.dataset, np.random.default_rng(0)
     size = round(np.median(np.bincount(dataset.race)[-_USUAL_RACES:]))
     outcomes = _on_a_new_seed(posterior, kept, np.arange(len(dataset.racers)), size, seed_quantile)
@@ -173,7 +173,7 @@ def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float 
 
 
 def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: Eligibility) -> list[Floats]:
-    """All measured from today's average, so that a community that improves shows it."""
+    """Return the skills at some dates, all from today's average, so that a community that improves shows it."""
 
     def skills(at: float) -> Floats:
         return posterior.model.skills(draws, at, np.random.default_rng(0))
@@ -184,7 +184,7 @@ def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: E
 
 
 def _active_since(dataset: Dataset, eligibility: Eligibility) -> float:
-    """Counted back from the latest race, or from the one before if it stands alone, as under a mistyped year."""
+    """Count back from the latest race, or from the one before if it stands alone, as under a mistyped year."""
     span = eligibility.active_days * _DAY
     before, latest = dataset.race_at[-2:][[0, -1]]
     return float(before if latest - before > _LONE_RACE_GAP * span else latest) - span
@@ -197,7 +197,7 @@ def _last_raced(dataset: Dataset) -> Floats:
 
 
 def _wins(dataset: Dataset, chosen: Ints) -> Ints:
-    """[i, j] counts the races where i finished, and j forfeited or was slower."""
+    """Count at [i, j] the races in which i finished, and j forfeited or was slower."""
     slot = np.full(len(dataset.racers), -1)
     slot[chosen] = np.arange(len(chosen))
     entries = np.flatnonzero((slot[dataset.racer] >= 0) & dataset.in_season)

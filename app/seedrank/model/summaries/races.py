@@ -1,4 +1,4 @@
-"""What is published about each race and version."""
+"""Summarises each race and each version."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Rankings from draws of skill."""
+"""Works out rankings from draws of skill."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,7 @@ _STANDARD_ERRORS = 2
 def standings(
     racers: Sequence[Row], skill: Floats, site_scores: Mapping[str, int], effective_draws: float
 ) -> list[Row]:
-    """`racers` have `racer_id`, `skill` and `rank`, best first, and `skill` is draws x those racers."""
+    """Return a row per racer. `racers` have `racer_id`, `skill` and `rank`, best first, and `skill` is their draws."""
     if not racers:
         return []
     ranked = np.array([racer["rank"] is not None for racer in racers])
@@ -50,7 +50,7 @@ def standings(
 
 
 def most_probably_best_order(skill: Floats) -> tuple[Ints, Flags]:
-    """Takes the racer most often best among those left, again and again. Also tells which choices were too close."""
+    """Take the racer who is most often best among those left, again and again, and flag the close choices."""
     draws, count = skill.shape
     preference, position = np.argsort(-skill, axis=1), np.zeros(draws, dtype=np.intp)
     leaders, taken = preference[:, 0].copy(), np.zeros(count, dtype=bool)

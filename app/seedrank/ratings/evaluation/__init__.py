@@ -1,1 +1,1 @@
-"""Checks, comparisons, backtests and their baselines. Takes values, returns rows."""
+"""Checks, compares and backtests models. Everything here takes values and returns rows."""

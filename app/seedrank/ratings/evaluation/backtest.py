@@ -21,7 +21,7 @@ _TRAINING_SHARE = 3 / 8
 
 @dataclass(frozen=True)
 class Backtest:
-    """Rows of plain values. A forecaster is a model or a baseline, by name."""
+    """A backtest is rows of plain values. A forecaster is a model or a baseline, by name."""
 
     # forecaster, metric, value, count
     scores: list[Row]
@@ -38,7 +38,7 @@ class Backtest:
 
 
 def blocks(races: Sequence[CountedRace], updates: int | None = DEFAULT_UPDATES) -> list[range]:
-    """The positions, in start order, of the races that each fit forecasts. `updates=None` refits after every race.
+    """Return the positions, in start order, of the races that each fit forecasts. With no `updates`, each has one.
 
     The first three eighths of the races are only fitted, and more if nobody has finished by then.
     """
@@ -60,7 +60,7 @@ def backtest(
     advance: Callable[[], None] = lambda: None,
     further_baselines: Sequence[Baseline] = (),
 ) -> Backtest:
-    """`advance` is called after each fit: `len(models) * len(blocks(races, updates))` times.
+    """Score models and baselines on later races. `advance` is called after each fit.
 
     A fit that fails its gates is scored all the same, and says so in `fits`.
     """

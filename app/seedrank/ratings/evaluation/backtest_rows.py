@@ -1,4 +1,4 @@
-"""Rows that sum up forecasters' scores over the same races."""
+"""Sums up forecasters' scores over the same races."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -40,7 +40,7 @@ def score_rows(scores: Scores) -> list[Row]:
 
 
 def difference_rows(scores: Scores) -> list[Row]:
-    """Each forecaster's score minus each other's. Entries of one race are not independent, so races are resampled."""
+    """Return each forecaster's score minus each other's. Whole races are resampled, since entries share them."""
     by_metric = {name: _by_metric(races) for name, races in scores.items()}
     rows = []
     for name, against in permutations(scores, 2):
@@ -54,7 +54,7 @@ def difference_rows(scores: Scores) -> list[Row]:
 
 
 def calibration_rows(scores: Scores, races: Sequence[CountedRace]) -> list[Row]:
-    """Forecast against observed shares. `races` are all races in order, the scored ones last.
+    """Return forecast against observed shares. `races` are all races in order, the scored ones last.
 
     A bin runs from `low` to just under `high`: the favourite's chance (`pair`), the forfeit chance (`forfeit`), or the
     racer's number of earlier races (`forfeit_by_earlier_races`).
@@ -78,7 +78,7 @@ def calibration_rows(scores: Scores, races: Sequence[CountedRace]) -> list[Row]:
 
 
 def _by_metric(races: Sequence[RaceScore]) -> dict[str, Floats]:
-    """Per metric that scored anything, its totals and counts x the races that it scored."""
+    """Return each metric's totals and counts x the races that it scored, unless it scored none."""
     totals = [score.totals for score in races]
     scored = {metric: [race[metric] for race in totals if metric in race and race[metric][1]] for metric in METRICS}
     return {metric: np.array(pairs).T for metric, pairs in scored.items() if pairs}
@@ -102,7 +102,7 @@ def _interval(gaps: Floats, counts: Floats) -> tuple[float | None, float | None]
 
 
 def _earlier_races(races: Sequence[CountedRace]) -> Floats:
-    """Per entry."""
+    """Count the races that each entry's racer had run before it."""
     seen: Counter[str] = Counter()
     counts: list[int] = []
     for racers in map(entrants, races):

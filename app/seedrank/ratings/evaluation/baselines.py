@@ -1,4 +1,4 @@
-"""Other ratings, turned into chances by weights that are fitted to how they did on earlier races."""
+"""Turns other ratings into chances, by weights that are fitted to how they did on earlier races."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ class Rater(Protocol):
     def learn(self, race: CountedRace) -> None: ...
 
     def rate(self, racer: str) -> Sequence[float]:
-        """The numbers that a forecast may weigh, for a known racer or a new one."""
+        """Return the numbers that a forecast may weigh, for a known racer or a new one."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Baseline:
 
 
 def places(race: CountedRace) -> list[int]:
-    """Forfeits tie for last."""
+    """Return each entry's place. Forfeits tie for last."""
     return [int(place) for place in rankdata(finish_seconds(race), method="min")]
 
 
 class _Online:
-    """A library's rating of one-person teams, updated race by race."""
+    """This updates a library's rating of one-person teams, race by race."""
 
     def __init__(self, new: Callable[[], Any], update: Callable[..., Any], numbers: Callable[[Any], Sequence[float]]):
         self._new, self._update, self._numbers = new, update, numbers
@@ -66,7 +66,7 @@ class _Online:
 
 @dataclass(frozen=True)
 class SiteScore:
-    """The points that racetime.gg gave a racer once a race that started `at` was over."""
+    """These are the points that racetime.gg gave a racer once a race that started `at` was over."""
 
     at: datetime
     racer: str
@@ -74,7 +74,7 @@ class SiteScore:
 
 
 class _Reported:
-    """The site's own scores, as they stood after the latest race that has been learnt."""
+    """This gives the site's own scores, as they stood after the latest race that has been learnt."""
 
     def __init__(self, scores: Sequence[SiteScore]) -> None:
         self._later = deque(sorted(scores, key=lambda score: score.at))
@@ -90,7 +90,7 @@ class _Reported:
 
 
 def reported_baselines(rooms: Iterable[Race]) -> list[Baseline]:
-    """The site's rating from what it reported in these rooms, counted or not. Empty if it reported nothing."""
+    """Return the site's rating from what it reported in these rooms, counted or not, unless it reported nothing."""
     scores = [
         SiteScore(room.started_at, entry.racer_id, points)
         for room in rooms
@@ -107,7 +107,7 @@ def _points_after(entry: Entry) -> int | None:
 
 
 def _site_rater() -> Rater:
-    """racetime.gg's score: default TrueSkill, two deviations below its mean."""
+    """Rebuild racetime.gg's score, which is default TrueSkill, two deviations below its mean."""
     import trueskill
 
     # The site has arbitrary precision. In a field of 150, the first passes reach tails beyond double precision.
@@ -125,7 +125,7 @@ def _long_normal_pdf(x: float) -> Any:
 
 
 def _with_limits(shrinkage: Callable[[float, float], float]) -> Callable[[float, float], float]:
-    """Where even those underflow, the library would give up."""
+    """Give a shrinkage its limits where even long doubles underflow, since the library would give up there."""
 
     def limited(lead: float, margin: float) -> float:
         try:
@@ -142,7 +142,7 @@ def _openskill_rater() -> Rater:
 
 
 def installed_baselines(given: Sequence[Baseline] = ()) -> tuple[list[Baseline], dict[str, str]]:
-    """The baselines that can run, beside those `given`, and the reason for each that cannot."""
+    """Return the baselines that can run beside those `given`, and the reason for each that cannot."""
     openskill = Baseline("openskill", _openskill_rater)
     if any(each.name == SITE_RATING for each in given):
         return [openskill], {}
@@ -156,7 +156,7 @@ def installed_baselines(given: Sequence[Baseline] = ()) -> tuple[list[Baseline],
 
 
 def baseline_scores(baseline: Baseline, races: Sequence[CountedRace], blocks: Sequence[range]) -> Iterator[RaceScore]:
-    """Forecasts each block from the ratings, and the weights, that the races before it give."""
+    """Forecast each block from the ratings, and the weights, that the races before it give."""
     rater, record = baseline.rater(), _Record()
     for block in blocks:
         for race in races[record.races : block.start]:
@@ -170,7 +170,7 @@ def baseline_scores(baseline: Baseline, races: Sequence[CountedRace], blocks: Se
 
 
 def pair_weights(leads: Floats) -> Floats:
-    """Logistic weights with no intercept, from pairs x (the winner's numbers minus the loser's)."""
+    """Fit logistic weights with no intercept, to pairs x (the winner's numbers minus the loser's)."""
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         return -log_expit(leads @ weights).sum(), -expit(-leads @ weights) @ leads
@@ -183,7 +183,7 @@ def _ratings(rater: Rater, race: CountedRace) -> Floats:
 
 
 class _Record:
-    """How the ratings before each earlier race lined up with its result."""
+    """This records how the ratings before each earlier race lined up with its results."""
 
     def __init__(self) -> None:
         self.races = 0
@@ -201,7 +201,7 @@ class _Record:
         return pair_weights(np.concatenate(self._pair_leads))
 
     def winner_weights(self) -> Floats:
-        """Winning a field gets weights of its own, those of a softmax."""
+        """Fit the weights of a softmax, since winning a field needs weights of its own."""
         leads = np.concatenate(self._winner_leads)
         race = np.repeat(np.arange(len(self._winner_leads)), [len(each) for each in self._winner_leads])
 

@@ -1,4 +1,4 @@
-"""Predictive checks: statistics of the real results, beside their spread over results simulated from a model."""
+"""Sets statistics of the real results beside their spread over results that are simulated from a model."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ _LEAGUE_BINS, _GROUP_BINS = 24, 10
 
 
 def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list[CheckRow]:
-    """Rows of `kind` prior and retrodictive."""
+    """Return the prior and the retrodictive checks."""
     rng = np.random.default_rng(0)
     prior = _Replicates(
         model, model.complete(model.prior(dataset, priors, REPLICATES, rng), dataset, rng), dataset
@@ -34,7 +34,7 @@ def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list
 
 
 class _Replicates:
-    """A new time for each real finish, and a new finish or forfeit for each entry. Row 0 is what happened."""
+    """These give each real finish a new time, and each entry a new finish or forfeit. Row 0 is what happened."""
 
     def __init__(self, model: Model, draws: Draws, dataset: Dataset) -> None:
         rng, self.dataset = np.random.default_rng(0), dataset
@@ -93,7 +93,7 @@ class _Replicates:
 
 
 def _population(model: Model, draws: Draws, dataset: Dataset) -> list[CheckRow]:
-    """Each racer's fitted skill at their debut, beside that of a newcomer whom the model invents for the same start."""
+    """Set each racer's fitted skill at their debut beside that of a newcomer whom the model invents for that start."""
     debuts, rng = np.unique(dataset.racer, return_index=True)[1], np.random.default_rng(0)
     one_seed = Lineup.of_race(dataset.racers, dataset.current_version, 0, seed=NEW_SEED, seed_quantile=0.5)
     real = replace(one_seed, at=dataset.race_at[dataset.race[debuts]])
@@ -114,7 +114,7 @@ def _against_first(
 def _rows(
     statistic: str, observed: Floats, simulated: Floats, edges: Floats | None = None, **subjects: Sequence[str | None]
 ) -> list[CheckRow]:
-    """Both are draws x subjects x bins. What is observed has one row, unless it depends on the draw as well."""
+    """Compare draws x subjects x bins. What is observed has one row, unless it depends on the draw as well."""
     real, nobody = observed.mean(axis=0).tolist(), [None] * simulated.shape[1]
     q05, q25, q50, q75, q95 = quantiles(simulated, [0.05, 0.25, 0.5, 0.75, 0.95]).tolist()
     p_higher = (((simulated > observed).mean(axis=0) + (simulated >= observed).mean(axis=0)) / 2).tolist()
@@ -138,13 +138,13 @@ def _rows(
 
 
 def _time_edges(seconds: Floats, bins: int) -> Floats:
-    """Even bins over nearly all real finishes. The outer two also take whatever lies beyond."""
+    """Return even bins over nearly all real finishes. The outer two also take whatever lies beyond."""
     low, high = np.quantile(seconds, [0.001, 0.995]).astype(float)
     return np.linspace(0.85 * low, 1.15 * high, bins + 1)
 
 
 def _histograms(values: Floats, edges: Floats, group: Ints | None = None) -> Floats:
-    """Draws x groups that occur x bins. The bins are even."""
+    """Count values into even bins, as draws x groups that occur x bins."""
     bins, width = len(edges) - 1, edges[1] - edges[0]
     number = np.zeros(values.shape[1], dtype=np.intp) if group is None else np.unique(group, return_inverse=True)[1]
     counts = np.empty((len(values), (number.max() + 1) * bins), dtype=np.float32)
@@ -155,13 +155,13 @@ def _histograms(values: Floats, edges: Floats, group: Ints | None = None) -> Flo
 
 
 def _totals(values: Floats | Flags, group: Ints) -> tuple[Ints, Floats]:
-    """The groups that occur, and draws x their sums."""
+    """Return the groups that occur, and draws x their sums."""
     present, number = np.unique(group, return_inverse=True)
     return present, np.array([np.bincount(number, row) for row in values])
 
 
 def _skewness(draws: Iterable[Floats]) -> Floats:
-    """Draws x 1 x 1; zero where a draw's values are all equal."""
+    """Return each draw's skewness as draws x 1 x 1. It is zero where a draw's values are all equal."""
 
     def of_draw(values: Floats) -> float:
         centred = values - values.mean(dtype=np.float64)

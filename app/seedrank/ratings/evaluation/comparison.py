@@ -1,4 +1,4 @@
-"""Models side by side: their estimates, and PSIS-LOO on the outcomes that they share."""
+"""Sets models side by side, by their estimates and by PSIS-LOO on the outcomes that they share."""
 
 import warnings
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ _LOO_DRAWS = 2000
 
 @dataclass(frozen=True)
 class Pointwise:
-    """Per observation: the log predictive density when it is left out, and how far that estimate can be trusted."""
+    """This holds each observation's log predictive density when it is left out, and how far that can be trusted."""
 
     elpd: Floats
     pareto_k: Floats
@@ -28,7 +28,7 @@ class Pointwise:
 
 
 def leave_one_out(posterior: Posterior) -> dict[str, Pointwise]:
-    """By outcome: `finish_time` over finishes, and where it is modelled `forfeit` over entries."""
+    """Score `finish_time` over finishes and, where it is modelled, `forfeit` over entries."""
     dataset, draws = posterior.dataset, posterior.draws.thinned(_LOO_DRAWS)
     blocks: dict[str, list[Floats]] = {}
     for entries, outcomes in fitted_entries(posterior.model, draws, dataset):
@@ -47,7 +47,7 @@ def _loo(log_likelihood: Floats) -> Floats:
 
 
 def comparison_rows(models: Mapping[str, Mapping[str, Pointwise]]) -> list[Row]:
-    """Per outcome, best model first. Differences are from the best, with the standard error of paired observations."""
+    """Return each outcome's models, best first. Differences are from the best, with a paired standard error."""
     rows = []
     for outcome in ("finish_time", "forfeit"):
         scored = {model: outcomes[outcome] for model, outcomes in models.items() if outcome in outcomes}
@@ -76,7 +76,7 @@ def _standard_error(pointwise: Floats) -> float:
 
 
 def estimate_rows(posterior: Posterior) -> list[Row]:
-    """On the scale that all models share: the baseline in seconds with no racer, then each racer's skill."""
+    """Return the baseline in seconds, with no racer, and then each racer's skill, on the published scale."""
     draws = np.hstack([np.exp(posterior.published["average"]), posterior.published["skill"]])
     racers, shown = [None, *posterior.dataset.racers], np.append(True, posterior.dataset.named)
     return [

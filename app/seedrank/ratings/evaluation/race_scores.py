@@ -1,4 +1,4 @@
-"""Scores of one forecast against what then happened. Lower is better for all but `time_coverage`."""
+"""Scores one forecast against what then happened. Lower is better for all but `time_coverage`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -41,12 +41,12 @@ class RaceScore:
 
     @property
     def totals(self) -> dict[str, tuple[float, int]]:
-        """Per metric, its sum and count. Both add up over races, and their ratio is the score."""
+        """Return each metric's sum and count. Both add up over races, and their ratio is the score."""
         return {metric: (float(values.sum()), len(values)) for metric, values in self.values.items()}
 
 
 def score_race(model: Model, draws: Draws, race: CountedRace) -> RaceScore:
-    """Forecasts a race from what was known at its start, and scores that. `draws` need hold only its racers."""
+    """Forecast a race from what was known at its start, and score that. `draws` need hold only its racers."""
     lineup = Lineup.of_race(
         entrants(race),
         race.version,
@@ -67,7 +67,7 @@ def score_race(model: Model, draws: Draws, race: CountedRace) -> RaceScore:
 
 
 def score_order(race: CountedRace, p_beats: Floats, p_win: Floats) -> RaceScore:
-    """Scores chances of order alone, each taken as given that the pair, or the race, has a winner."""
+    """Score chances of order alone, each taken as given that the pair, or the race, has a winner."""
     seconds = finish_seconds(race)
     ahead = beats(race)
     won, lost = p_beats[ahead], p_beats.T[ahead]
@@ -84,12 +84,12 @@ def score_order(race: CountedRace, p_beats: Floats, p_win: Floats) -> RaceScore:
 
 
 def finish_seconds(race: CountedRace) -> Floats:
-    """Infinite for a forfeit."""
+    """Return each entry's time, which is infinite for a forfeit."""
     return np.array([entry.seconds or np.inf for entry in race.entries], dtype=float)
 
 
 def beats(race: CountedRace) -> Flags:
-    """[i, j] is whether i finished, and j forfeited or was slower."""
+    """Return at [i, j] whether i finished, and j forfeited or was slower."""
     seconds = finish_seconds(race)
     return seconds[:, None] < seconds
 
@@ -109,7 +109,7 @@ def _time_scores(predicted: Forecast, seconds: Floats) -> dict[str, Floats]:
 
 
 def _quantiles(predicted: Forecast) -> Floats:
-    """Starters x shares, given a finish. Heavy-tailed times have no mean, so the CRPS is taken from quantiles."""
+    """Return starters x shares of times, given a finish. The CRPS needs them, since heavy tails have no mean."""
     times = predicted.finishes.sample(np.random.default_rng(0))
     weights = np.maximum(predicted.finishes.p_finish, _SMALLEST_CHANCE).astype(float)
     return np.asarray(np.exp(np.quantile(times, _CRPS_SHARES, axis=0, weights=weights, method="inverted_cdf").T))

@@ -1,4 +1,4 @@
-"""One race, scored against a published fit and against the scores that racetime.gg showed as it started."""
+"""Scores one race against a published fit, and against the scores that racetime.gg showed as it started."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _SITE_METRICS = ("pair_log_loss", "duel_log_loss", "pair_wrong_order")
 
 
 def shown_ratings(counted: CountedRace, stored: Race) -> Floats | None:
-    """Entries x 1. None where the site shows no score at all, as in an unranked or imported race."""
+    """Return entries x 1 of the site's ratings, or None where it shows none, as in an unranked or imported race."""
     scores = {(entry.racer_id, entry.seconds): entry.site_score for entry in stored.entries}
     shown = [scores[entry.racer_id, entry.seconds] for entry in counted.entries]
     if all(score is None for score in shown):
@@ -25,7 +25,7 @@ def shown_ratings(counted: CountedRace, stored: Race) -> Floats | None:
 
 
 def site_slope(earlier: Sequence[tuple[CountedRace, Floats]]) -> Floats:
-    """The logistic slope that best turned the site's ratings into chances in earlier races."""
+    """Return the logistic slope that best turned the site's ratings into chances in earlier races."""
     leads = [(ratings[:, None] - ratings)[beats(race)] for race, ratings in earlier]
     return pair_weights(np.concatenate([np.empty((0, 1)), *leads]))
 

@@ -1,4 +1,4 @@
-"""`backtest`: forecasts a league's later races from its earlier ones. Never publishes a fit."""
+"""Forecasts a league's later races from its earlier ones, for `backtest`. It never publishes a fit."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -22,7 +22,7 @@ from seedrank.ratings.queries import forecasts
 
 
 def backtest(context: Context, league: str | None, models: Sequence[str], updates: int) -> Row:
-    """Of the league's own model, unless some are named."""
+    """Backtest the named models, or else the league's own, and store the scores."""
     names = [model_named(name).name for name in models]
     with studying(context, league) as study:
         options = {name: fit_options(context, study.league, name) for name in names or [study.league.model_name]}
@@ -46,7 +46,7 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
 
 
 def _site_baselines(context: Context, league: League) -> list[Baseline]:
-    """The site keeps a score per goal, so rooms of other goals say nothing."""
+    """Return the site's rating from rooms of the league's goals, since it keeps a score for each goal."""
     with context.database.snapshot() as connection:
         rooms = races.load_races(connection, source_of(league))
         history = stored_leagues(connection).get(league.history_from or "", league)

@@ -1,4 +1,4 @@
-"""A fit's stored draws, for as long as this release's model can read them."""
+"""Loads a fit's stored draws, for as long as this release's model can read them."""
 
 from collections.abc import Collection
 
@@ -17,7 +17,7 @@ def can_forecast(fit: Row) -> bool:
 
 
 def forecast_draws(connection: Connection, fit: Row, racer_ids: Collection[str], seed: str | None = None) -> Draws:
-    """Of some racers, and of one seed if the fit knows it."""
+    """Load the draws of some racers, and of one seed if the fit knows it."""
     if not can_forecast(fit):
         raise FitError(
             f"Fit {fit['id']} of {fit['league']} was made by an earlier version of {fit['model']}, and cannot "

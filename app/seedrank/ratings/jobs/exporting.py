@@ -1,4 +1,4 @@
-"""`export`: the current fit's stored draws, as a NetCDF file that ArviZ opens."""
+"""Writes the current fit's stored draws as a NetCDF file that ArviZ opens, for `export`."""
 
 import tempfile
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Export:
 
 
 def export(context: Context, out: Path, league: str | None = None, *, overwrite: bool = False) -> Export:
-    """The file appears whole or not at all. The draws of racers who are not shown are never read."""
+    """Write the file whole or not at all. The draws of racers who are not shown are never read."""
     out = out.expanduser()
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"{out} is not a file in a folder that exists. Give a name such as posterior.nc.")
@@ -74,7 +74,7 @@ def export(context: Context, out: Path, league: str | None = None, *, overwrite:
 def _posterior(
     model: Model, draws: Draws, published: Draws, labels: dict[str, str], races: Sequence[FittedRace]
 ) -> xarray.Dataset:
-    """`skill` and `difficulty` are on the published scale, and the rest are the model's own parameters."""
+    """Label the draws. `skill` and `difficulty` are on the published scale, and the rest are the model's own."""
     columns = {
         RACER: draws.locate(RACER, list(labels)).columns,
         SEED: draws.locate(SEED, [race.seed for race in races]).columns,
@@ -107,7 +107,7 @@ def _posterior(
 def _coordinates(
     draws: Draws, labels: dict[str, str], races: Sequence[FittedRace]
 ) -> dict[tuple[str, str], np.ndarray]:
-    """By name and dimension."""
+    """Return the coordinates by their name and dimension."""
     periods, offsets = (
         [(labels[racer], number) for racer, number in map(key_parts, draws.keys.get(axis, ()))]
         for axis in (PERIOD, OFFSET)

@@ -1,4 +1,4 @@
-"""One-on-one games on new seeds, from a fit's stored draws."""
+"""Forecasts one-on-one games on new seeds, from a fit's stored draws."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ _MOST_CHANCES = 64_000_000
 
 
 def game_modes(connection: Connection, league: League, typed: Sequence[str], best_of: int) -> tuple[str, ...]:
-    """As the league spells them, one for each game. A single one holds for every game."""
+    """Return each game's mode as the league spells it. A single one holds for every game."""
     if not typed:
         return ()
     if len(typed) not in (1, best_of):
@@ -32,7 +32,7 @@ def game_modes(connection: Connection, league: League, typed: Sequence[str], bes
 
 
 class Games:
-    """Among some racers, of whom None is a newcomer. Arrays run over them in the order given."""
+    """These are games among some racers, of whom None is a newcomer. Arrays run over them in the order given."""
 
     def __init__(self, connection: Connection, fit: Row, racer_ids: Sequence[str | None]) -> None:
         self._fit, self._keys = fit, [racer or f"newcomer/{at}" for at, racer in enumerate(racer_ids)]
@@ -43,13 +43,13 @@ class Games:
         return bool(self._draws.keys.get(MODE))
 
     def outcomes(self, conditions: Conditions | None = None, most_draws: int | None = None) -> Outcomes:
-        """Every call starts the same random stream, so a draw holds the same skills under any conditions."""
+        """Draw outcomes from the same random stream each time, so that a draw keeps its skills under any conditions."""
         draws = self._draws.thinned(most_draws) if most_draws and most_draws < self._draws.count else self._draws
         lineup = lineup_of(self._fit, self._keys, conditions or Conditions(), field_size=2)
         return model_named(self._fit["model"]).outcomes(draws, lineup, np.random.default_rng(0))
 
     def of_series(self, best_of: int, modes: Sequence[str] = (), conditions: Conditions | None = None) -> list[Floats]:
-        """For each game, draws x racers x racers. `modes` has one for each game, or is empty."""
+        """Return draws x racers x racers of chances for each game. `modes` has one for each game, or is empty."""
         in_order = list[str | None](modes) or [None] * best_of
         most_draws = _MOST_CHANCES // (len(self._keys) ** 2 * len(set(in_order)))
         chances = {

@@ -1,4 +1,4 @@
-"""`check` and `compare`. They fit models but never publish a fit."""
+"""Fits models for `check` and `compare`, and never publishes a fit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,7 +34,7 @@ WORST_LISTED = 8
 
 @dataclass(frozen=True)
 class Study:
-    """A league's counted races, to fit models to. Studies of one league take turns."""
+    """A study holds a league's races, to fit models to. Studies of one league take turns."""
 
     context: Context
     league: League
@@ -69,7 +69,7 @@ def _fit_then(
 
 
 def check(context: Context, league: str | None = None, model: str | None = None) -> Row:
-    """The stored checks of the current fit. Any other model is fitted first, and its checks are stored too."""
+    """Return the stored checks of the current fit. Any other model is fitted first, and its checks are stored too."""
     with context.reading(league) as (connection, chosen):
         current, rejected = fits.current_fit(connection, chosen.name), _rejected(connection, chosen.name)
     latest = current or rejected
@@ -97,7 +97,7 @@ def check(context: Context, league: str | None = None, model: str | None = None)
 
 
 def _rejected(connection: Connection, league: str) -> Row | None:
-    """The league's latest rejected fit, unless one has been published since."""
+    """Return the league's latest rejected fit, unless one has been published since."""
     if not (suspects := evaluations.suspects(connection, league)):
         return None
     fit = reads.shown_fit(connection, suspects[0]["fit_id"])
@@ -111,7 +111,7 @@ def _check_rows(posterior: Posterior, options: FitOptions) -> list[CheckRow]:
 
 
 def compare(context: Context, league: str | None = None, models: Sequence[str] = ()) -> Row:
-    """Of every model, unless some are named."""
+    """Compare the named models, or else all of them, and store the answer."""
     from seedrank.ratings.evaluation.comparison import comparison_rows
 
     names = [model_named(name).name for name in dict.fromkeys(models or MODELS)]

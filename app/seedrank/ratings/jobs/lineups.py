@@ -1,4 +1,4 @@
-"""What a forecast is of: the conditions of a race, and the line-up that they give."""
+"""Describes what a forecast is of: the conditions of a race, and the lineup that they give."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from seedrank.model.interface import NEW_SEED, Lineup
 
 @dataclass(frozen=True)
 class Conditions:
-    """With no `version`, the fit's own. A `seed` that the fit does not know is a new one."""
+    """A race with no `version` has the fit's own. A `seed` that the fit does not know is a new one."""
 
     version: str | None = None
     seed: str = NEW_SEED

@@ -10,7 +10,7 @@ from seedrank.ratings.queries.matches import load_side
 
 
 def as_published(connection: Connection, league: str, racer_ids: Sequence[str], odds: Odds) -> Odds:
-    """Worked out again they would differ by Monte Carlo error, which is enough to change a rounded percentage."""
+    """Replace a match's odds by the stored ones, since Monte Carlo error could change a rounded percentage."""
     first, second = racer_ids
     one, other = load_side(connection, league, first, second), load_side(connection, league, second, first)
     if not (one and other):

@@ -1,4 +1,4 @@
-"""Forecasts a race from the current fit's stored draws. Stores nothing."""
+"""Forecasts a race from the current fit's stored draws, and stores nothing."""
 
 import math
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ LARGEST_FIELD = 500
 
 @dataclass(frozen=True)
 class Starter:
-    """With no `racer_id`, someone whom the league does not know."""
+    """A starter with no `racer_id` is someone whom the league does not know."""
 
     racer_id: str | None
     name: str
@@ -51,7 +51,7 @@ class Question:
 
 
 def predict(context: Reader, question: Question, league: str | None = None, at: datetime | None = None) -> Row:
-    """With `at`, from the fit that was current then."""
+    """Forecast a race from the current fit, or from the one that was current `at` a moment."""
     with context.reading(league) as (connection, chosen):
         fit = fit_at(connection, chosen, at)
         return forecast_field(
@@ -60,7 +60,7 @@ def predict(context: Reader, question: Question, league: str | None = None, at: 
 
 
 def starters_of(connection: Connection, league: League, question: Question) -> list[Starter]:
-    """Someone named only by --finished or --forfeited joins the field."""
+    """Find the racers of a question. Someone who is named only by --finished or --forfeited joins the field."""
     racers, fitted = directory(connection, league), reads.components(connection, league.name)
     advice = "To forecast a newcomer, add --allow-new."
 
@@ -113,13 +113,13 @@ def conditions_of(connection: Connection, league: League, question: Question) ->
 
 
 def _is_plain(lineup: Lineup, progress: Progress, version: str, known_seeds: Sequence[str]) -> bool:
-    """Whether this is the question that match cards answer: a race yet to start, on a new seed of the usual kind."""
+    """Say whether this is the question that match cards answer: a race yet to start, on a new, usual seed."""
     usual_seed = lineup.seeds[0] not in known_seeds and lineup.versions[0] == version and not lineup.settings[0]
     return usual_seed and not progress.clock and bool(progress.running.all())
 
 
 def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter], conditions: Conditions) -> Row:
-    """The JSON of `predict`, with racers in the order given."""
+    """Return the JSON of `predict`, with racers in the order given."""
     _check_size(len(starters))
     if not starters:
         raise InputError("Name the racers to forecast, or give --room.")

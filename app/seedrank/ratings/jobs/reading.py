@@ -1,4 +1,4 @@
-"""The commands that only read."""
+"""Reads leaderboards, racers and races, for the commands and the API."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -59,14 +59,14 @@ def mode_leaderboard(context: Reader, typed: str, league: str | None = None) -> 
 def past_leaderboard(
     context: Context, league: str | None, as_of: datetime | None, fit_id: int | None
 ) -> PastLeaderboard:
-    """What a fit said at the time, less those who have been hidden since."""
+    """Return what a fit said at the time, without those who have been hidden since."""
     with context.reading(league) as (connection, chosen):
         fit = choose_fit(connection, chosen, as_of, fit_id)
         return PastLeaderboard(fit, reads.past_leaderboard(connection, fit["id"]))
 
 
 def racer(context: Reader, name: str, league: str | None = None) -> Row:
-    """Their leaderboard row if they have one, why they are unranked, their week, and all results, newest first."""
+    """Return a racer's row of the leaderboard, why they are unranked, their week, and their results, newest first."""
     with context.reading(league) as (connection, chosen):
         found = directory(connection, chosen).require(name)
         standing, fit = reads.standing(connection, chosen.name, found.id), fits.shown_fit(connection, chosen.name)

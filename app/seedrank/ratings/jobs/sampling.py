@@ -1,4 +1,4 @@
-"""The part of a refit that runs in the child process: fit, then summarise."""
+"""Fits and summarises, which is the part of a refit that runs in the child process."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _TIED_SHARE_WORTH_NAMING = 0.1
 
 @dataclass(frozen=True)
 class Findings:
-    """The columns of the fit's own row, and either its tables or why it failed its gates."""
+    """These are the columns of the fit's own row, and either its tables or why it failed its gates."""
 
     fit: Row
     tables: FitTables | None = None
@@ -40,7 +40,6 @@ def summarise(posterior: Posterior, options: FitOptions) -> Findings:
     columns = {name: value if value == value else None for name, value in asdict(diagnostics).items()} | {
         "sampler_cpu_seconds": posterior.cpu_seconds,
         "sampler_wall_seconds": posterior.wall_seconds,
-        "warm_started": False,
         "draws_version": posterior.model.draws_version,
         "version": dataset.current_version,
         "as_of": datetime.fromtimestamp(dataset.as_of, UTC),
@@ -53,7 +52,7 @@ def summarise(posterior: Posterior, options: FitOptions) -> Findings:
 
 
 def _rejection(posterior: Posterior) -> str:
-    """It names no racer or race, since it is kept as text."""
+    """Say why a fit was rejected. The reason is kept as text, and so names no racer or race."""
     worst = list(dict.fromkeys(suspect.parameter for suspect in posterior.suspects))[:3]
     reason = f"{'; '.join(posterior.diagnostics.failures)}. The worst parameters are {', '.join(worst)}."
     times = Counter(posterior.dataset.seconds[posterior.dataset.finished].tolist())
@@ -64,7 +63,7 @@ def _rejection(posterior: Posterior) -> str:
 
 
 def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> FitTables:
-    """The slowest are started first."""
+    """Summarise a fit, starting with the tables that take longest."""
     kept, eligibility = posterior.draws.thinned(KEPT_DRAWS), options.eligibility
     check_rows = threads.submit(checks, posterior.model, posterior.draws, posterior.dataset, options.priors)
     parameter_rows = threads.submit(parameters.parameter_rows, posterior)

@@ -1,4 +1,4 @@
-"""Forecasts one best-of-N series from any score. Stores nothing."""
+"""Forecasts one best-of-N series from any score, and stores nothing."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from seedrank.ratings.jobs.predicting import Question, conditions_of, starters_o
 def predict_series(
     context: Context, question: Question, best_of: int, score: Score, modes: Sequence[str], league: str | None = None
 ) -> Row:
-    """The JSON of `predict --best-of`, with racers in the order given."""
+    """Return the JSON of `predict --best-of`, with racers in the order given."""
     needed = wins_needed(best_of)
     if len(question.names) != 2:
         raise InputError(f"A series is between two racers, not {len(question.names)}.")

@@ -1,4 +1,4 @@
-"""Checks and comparisons of models."""
+"""Stores and reads the checks and comparisons of models."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,7 +14,7 @@ from seedrank.ratings.queries.publishing import of_stored_racers
 
 
 def save_checks(connection: Connection, league: str, model: str, rows: Sequence[CheckRow]) -> None:
-    """Those of a race that was renamed meanwhile are dropped, since its old name may be withheld."""
+    """Store a model's checks, but not those of a race that was renamed meanwhile, whose old name may be withheld."""
     stored = {None, *races.names_of(connection)}
     rows = [row for row in rows if row.get("race") in stored]
     replace_rows(connection, checks, of_stored_racers(connection, rows), league=league, model=model)

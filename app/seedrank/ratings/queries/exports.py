@@ -1,4 +1,4 @@
-"""What an export of the posterior needs beyond racers' draws."""
+"""Reads what an export of the posterior needs beyond racers' draws."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,7 +17,7 @@ class FittedRace:
 
 
 def fitted_races(connection: Connection, league: str) -> list[FittedRace]:
-    """Oldest first, less those that have been unlisted or held back since the fit."""
+    """Return the fit's races, oldest first, without those that have been unlisted or held back since."""
     statement = """
         SELECT race, d.seed, r.started_at FROM store.race_difficulties d JOIN dashboard.races r USING (race)
         JOIN store.seed_draws s ON (s.league, s.seed) = (d.league, d.seed)

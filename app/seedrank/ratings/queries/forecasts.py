@@ -1,4 +1,4 @@
-"""Backtests and the standing scorecard."""
+"""Stores backtests and the standing scorecard."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,13 +10,13 @@ from seedrank.db.tables import forecasts, metadata
 
 
 def save_backtest(connection: Connection, league: str, parts: Mapping[str, Sequence[Row]]) -> None:
-    """`parts` holds the rows of each `backtest_<part>` table."""
+    """Store a backtest, whose `parts` hold the rows of each `backtest_<part>` table."""
     for part, rows in parts.items():
         replace_rows(connection, metadata.tables[f"store.backtest_{part}"], rows, league=league)
 
 
 def races_to_score(connection: Connection) -> list[Row]:
-    """Counted races, new or edited, that started under a fit which had not seen them and whose draws are still kept."""
+    """Return the new or edited counted races that started under a fit which had not seen them and has its draws."""
     statement = """
         SELECT f.league, s.race, s.digest, f.id, f.model, f.draws_version
         FROM store.draws d

@@ -1,4 +1,4 @@
-"""The stored forecasts of matches between a league's active racers and regulars."""
+"""Stores and reads the forecasts of matches between a league's active racers and regulars."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from seedrank.db.tables.fits import match_sides, pairs
 
 @dataclass(frozen=True)
 class Side:
-    """One racer's figures in a match. NaN where there is no answer."""
+    """These are one racer's figures in a match. A figure is NaN where there is no answer."""
 
     p_beats: float
     p_both_forfeit: float

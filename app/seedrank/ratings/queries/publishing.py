@@ -37,13 +37,13 @@ R = TypeVar("R", bound=Mapping[str, Any])
 
 
 def recent_results(connection: Connection, league: str, races: Iterable[str]) -> dict[str, str]:
-    """By racer, over their counted entries in these races. Newest first, as `2/8, DNF`."""
+    """Return each racer's latest counted results, such as `2/8, DNF`. A fit sees no places, so it cannot give them."""
     rows = query(connection, _LATEST, league=league, races=list(races), most=_RACES)
     return {row["racer_id"]: row["results"] for row in rows}
 
 
 def start_fit(connection: Connection, league: str, **columns: Any) -> int:
-    """The caller holds the league's lock, so any fit still marked as running is dead."""
+    """Add a running fit's row. The caller holds the league's lock, so any fit still marked as running is dead."""
     abandoned = fits.update().where(fits.c.league == league, fits.c.status == "running")
     connection.execute(abandoned.values(status="failed", reason=INTERRUPTED))
     row = {"league": league, "status": "running", **columns}
@@ -51,18 +51,18 @@ def start_fit(connection: Connection, league: str, **columns: Any) -> int:
 
 
 def end_fit(connection: Connection, fit_id: int, status: str, **columns: Any) -> bool:
-    """False if it was given up for dead meanwhile, as when its lock went with a restart of Postgres."""
+    """End a fit, and return False if it was given up for dead meanwhile, as when Postgres restarted."""
     running = fits.update().where(fits.c.id == fit_id, fits.c.status == "running")
     return bool(connection.execute(running.values(status=status, ended_at=func.clock_timestamp(), **columns)).rowcount)
 
 
 def confirm_fit(connection: Connection, fit_id: int, revision: int) -> None:
-    """The league has come back to the very data of this fit."""
+    """Note that the league has come back to the very data of this fit."""
     connection.execute(fits.update().where(fits.c.id == fit_id, fits.c.revision != revision).values(revision=revision))
 
 
 def make_current(connection: Connection, league: str, fit_id: int, tables: FitTables, model: str) -> None:
-    """Rows of a racer erased since the fit began are dropped."""
+    """Make a fit current and store its tables, without the rows of a racer who was erased since it began."""
     supersede(connection, league)
     connection.execute(fits.update().where(fits.c.id == fit_id).values(is_current=True))
     expired = select(fits.c.id).where(fits.c.superseded_at < func.now() - DRAWS_KEPT_FOR)

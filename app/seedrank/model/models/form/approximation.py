@@ -1,4 +1,4 @@
-"""A normal approximation of `form`'s times, by reweighted least squares. A poor one costs time, never accuracy."""
+"""Approximates `form`'s times as normal, by reweighted least squares. A poor fit costs time, never accuracy."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,7 +66,7 @@ class Estimate:
 
 
 class NormalPosterior:
-    """That of the regression's coefficients, with seeds integrated out, under the given precisions."""
+    """This is the posterior of the regression's coefficients under given precisions, with seeds integrated out."""
 
     def __init__(self, regression: Regression, last: Estimate, weight: Floats, luck_weight: Floats) -> None:
         design, priors = regression.design, regression.design.priors
@@ -101,27 +101,27 @@ class NormalPosterior:
 
     @cached_property
     def racers(self) -> Elimination:
-        """Of each racer alone, as if nobody else's skill were in doubt."""
+        """Return each racer's own posterior, as if nobody else's skill were in doubt."""
         return self.racers_with(1)
 
     def racers_with(self, gain: float) -> Elimination:
-        """If every time were so many times as precise."""
+        """Return each racer's own posterior, as if every time were `gain` times as precise."""
         effects, sizes = self.regression.effects, list(self.regression.sizes.values())
         return eliminate(Sparse((effects.T * (gain * self._information)) @ effects), sizes, self._spreads)
 
     @cached_property
     def luck_freedom(self) -> Floats:
-        """Per seed: how much of its luck the data tell, once its baseline has taken its share."""
+        """Return how much of each seed's luck the data tell, once its baseline has taken its share."""
         variance = (self.to_seeds * (self.to_seeds @ self.baseline_covariance)).sum(axis=1)
         return np.asarray((1 - self.pooling) * (1 - variance * self.pooling * self.seed_weight))
 
     def seeds_given(self, seen: Floats, prior_pull: Floats | float = 0) -> tuple[Floats, Floats]:
-        """The means of baselines and of difficulties, from seeds x k of weighted sums of log time + skill."""
+        """Return the means of baselines and of difficulties, from seeds x k weighted sums of log time + skill."""
         baseline = self.baseline_covariance @ (self.by_baseline @ seen + prior_pull)
         return baseline, self.pooling[:, None] * (self.to_seeds @ baseline) + seen / self.luck_precision[:, None]
 
     def precision_times(self, coefficients: Floats) -> Floats:
-        """Of coefficients x k."""
+        """Multiply coefficients x k by the posterior's precision."""
         skill = self.regression.terms @ coefficients
         unexplained = self._cell_weight[:, None] * skill
         unexplained -= self._finishers_t @ self.seeds_given(self.finishers @ skill)[1]
@@ -142,7 +142,7 @@ class NormalPosterior:
         return np.asarray(cg(operator, pull, start, rtol=1e-4, maxiter=100, M=preconditioner)[0])
 
     def mode(self, start: Floats) -> tuple[Floats, Floats, Floats]:
-        """Coefficients, baselines and difficulties."""
+        """Return the likeliest coefficients, baselines and difficulties."""
         regression, priors = self.regression, self.regression.design.priors
         times = self.weight * regression.log_seconds
         seen = sums(regression.seed, times, len(self.pooling))[:, None]
@@ -174,7 +174,7 @@ def estimate(regression: Regression) -> Estimate:
 
 
 def _improved(regression: Regression, last: Estimate) -> Estimate:
-    """One round. Each variance is its members' squares over their degrees of freedom (MacKay 1992)."""
+    """Reweight once. Each variance is its members' squares over their degrees of freedom (MacKay 1992)."""
     design, sigma = regression.design, last.sigma[regression.racer]
     spread = np.exp(design.baselines.spreads @ last.log_spread)
     priors, floor = design.priors.scalars, design.noise_floor
@@ -212,7 +212,7 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
 
 
 def spread_precision(design: Design, information: Floats) -> Floats:
-    """Of the eras' and modes' log spreads, given what each seed says about its own."""
+    """Return the precision of the eras' and modes' log spreads, given what each seed says about its own."""
     baselines, eras = design.baselines, len(design.baselines.eras)
     root = np.eye(baselines.spreads.shape[1]) / MODE_LUCK_SD
     root[:eras, :eras] = baselines.differences[:eras, :eras] / SPREAD_STEP
@@ -225,7 +225,7 @@ def _prior_log_spread(design: Design) -> Floats:
 
 
 def _log_spreads(design: Design, squares: Floats, freedom: Floats) -> Floats:
-    """The likeliest, by damped Newton steps."""
+    """Find the likeliest log spreads, by damped Newton steps."""
     spreads, start, prior = design.baselines.spreads, _prior_log_spread(design), spread_precision(design, 0 * freedom)
     change = np.zeros(len(prior))
     for _ in range(8):
@@ -244,7 +244,7 @@ def _huber(z: Floats) -> Floats:
 
 
 def _spread(squares: float, freedom: float, prior: Prior, floor: float = 0) -> float:
-    """The likeliest value under its log-normal prior, where `floor` is added to it."""
+    """Return the likeliest spread under its log-normal prior, where `floor` is added to it."""
     log_spread = prior.mean + prior.sd * np.linspace(-12, 12, 2001)
     total = floor + np.exp(log_spread)
     misfit = 2 * freedom * np.log(total) + squares / total**2 + ((log_spread - prior.mean) / prior.sd) ** 2

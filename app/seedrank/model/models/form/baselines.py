@@ -1,4 +1,4 @@
-"""What `form` expects of a seed before anyone has raced it: the difficulty of its era, settings and mode."""
+"""Lays out what `form` expects of a seed before anyone has raced it: the difficulty of its era, settings and mode."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -75,19 +75,19 @@ class Baselines:
 
     @cached_property
     def spreads(self) -> "scipy.sparse.csr_array":
-        """Seeds x (eras, then modes): what the log spread of a seed's luck is the sum of."""
+        """Return seeds x (eras, then modes), with a 1 for each term in the log spread of a seed's luck."""
         design: Any = self.design
         return scipy.sparse.csr_array(design[:, np.r_[: len(self.eras), self.before_modes : design.shape[1]]])
 
     @cached_property
     def differences(self) -> Floats:
-        """Maps baselines to what their priors are about: the first era, each step between eras, and the rest."""
+        """Map baselines to what their priors are about: the first era, each step between eras, and the rest."""
         size = self.design.shape[1]
         return np.asarray(np.eye(size) - np.eye(size, k=-1) * (np.arange(size) < len(self.eras))[:, None])
 
 
 def _unusual_settings(rows: Sequence[Mapping[str, str]], versions: Sequence[str]) -> tuple[str, ...]:
-    """Values that recur and are not their label's usual one. That leaves out names, dates and what never varies."""
+    """Return the values that recur and are not their label's usual one. Names, dates and constants are not such."""
     by_version = Counter((pair, version) for row, version in zip(rows, versions, strict=True) for pair in row.items())
     described = Counter(version for row, version in zip(rows, versions, strict=True) if row)
     # A value that only changes with the version cannot be told from it, and is left to the eras.

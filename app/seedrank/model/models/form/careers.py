@@ -1,4 +1,4 @@
-"""Each racer's entries, cut into periods over which `form` holds skill fixed.
+"""Cuts each racer's entries into periods, over which `form` holds skill fixed.
 
 Everything here follows from who entered which race, and nothing from results.
 """
@@ -25,22 +25,22 @@ _CLOCK_PER_STEP = 0.5
 
 
 def experience(practice: Floats | float) -> Floats:
-    """Grows with the log of practice, in races. It is zero after some thirty, where a racer's skill is their talent."""
+    """Return experience, which grows with the log of practice and is zero after some thirty races."""
     return np.asarray(np.log1p(practice / 3) - 2.5)
 
 
 def practice_between(gap_years: Floats) -> Floats:
-    """What a racer who turns up again has done meanwhile, in races."""
+    """Return the practice, in races, that a racer who turns up again has done meanwhile."""
     return np.minimum(_PRACTICE_PER_YEAR * gap_years, _MOST_PRACTICE_PER_GAP)
 
 
 def novelty(seasoned: Floats) -> Floats:
-    """From experience: 1 at a debut, and soon nothing."""
+    """Return the novelty that goes with some experience. It is 1 at a debut, and soon nothing."""
     return np.exp(3 * (experience(0) - seasoned))
 
 
 def years_since(origin_day: float, at: Floats | float) -> Floats:
-    """From seconds since 1970, which single precision cannot hold."""
+    """Convert seconds since 1970, which single precision cannot hold, to years since the origin."""
     return np.asarray((at - origin_day * 86400) / YEAR)
 
 
@@ -106,7 +106,7 @@ class Careers:
 
     @cached_property
     def first_period(self) -> Ints:
-        """Per racer, and then the number of periods."""
+        """Return each racer's first period, and then the number of periods."""
         return np.append(0, np.bincount(self.racer).cumsum())
 
     @cached_property
@@ -115,7 +115,7 @@ class Careers:
 
     @cached_property
     def walk(self) -> "scipy.sparse.csr_array":
-        """Periods x steps: the root of the clock's advance in each step that the period comes after."""
+        """Return periods x steps, with the root of the clock's advance in each step that the period comes after."""
         steps = self._steps
         first, taken = np.searchsorted(steps, [self.first_period[self.racer], np.arange(len(self.racer)) + 0.5])
         start = np.append(0, (taken - first).cumsum())
@@ -131,7 +131,7 @@ class Careers:
 
     @cached_property
     def _steps(self) -> Ints:
-        """The period that each step leads to."""
+        """Return the period that each step leads to."""
         return np.flatnonzero((self.number > 0) & (np.diff(self.clock, prepend=0) > 0))
 
     def years(self, at: Floats) -> Floats:

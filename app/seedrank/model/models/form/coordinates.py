@@ -1,4 +1,4 @@
-"""The data of stan/form/coordinates/, whose files have the equations, and a place for the scalars to start."""
+"""Works out the data of stan/form/coordinates/, whose files have the equations, and where the scalars start."""
 
 from dataclasses import replace
 from typing import Any
@@ -41,12 +41,12 @@ def coordinates(design: Design) -> tuple[dict[str, Any], dict[str, float]]:
 
 
 def _curvature(z: Floats) -> Floats:
-    """Of minus the standardised logistic's log density, smoothed over a posterior's width."""
+    """Return the curvature of minus the standardised logistic's log density, smoothed over a posterior's width."""
     return np.asarray(0.05 + 1.05 / (1 + (z / 2.2) ** 4))
 
 
 def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
-    """effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
+    """Lay out effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
     racers, trends = posterior.racers, len(TRENDS)
     steps, rates, talents, *offsets = racers.blocks
     step_count, racer_count = len(steps.precision), len(talents.precision)
@@ -97,9 +97,9 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
 
 
 def _wide_directions(posterior: NormalPosterior) -> tuple[Floats, Floats]:
-    """Unit vectors of raw effects, and each one's sd beyond the expected 1, by subspace iteration.
+    """Find unit vectors of raw effects that vary more than expected, and by how much, by subspace iteration.
 
-    Such as everyone improving while seeds get harder, or a group that seldom meets the others.
+    Examples are everyone improving while seeds get harder, and a group that seldom meets the others.
     """
     root, trends = posterior.racers.root, len(TRENDS)
 

@@ -1,4 +1,4 @@
-"""The description of `form`, and its prior."""
+"""Describes `form` as a `Model`, and draws from its prior."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -118,5 +118,5 @@ FORM = Model(
 
 
 def form_without(*parameters: str) -> Model:
-    """`form` with some scalar parameters pinned where they have no effect, to measure what they are worth."""
+    """Return `form` with some scalar parameters pinned where they have no effect, to measure their worth."""
     return replace(FORM, build=partial(_build, without=parameters), prior=partial(_prior, without=parameters))

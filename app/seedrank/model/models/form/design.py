@@ -1,4 +1,4 @@
-"""A league as `form` sees it: who raced what and when, which times count, and the priors."""
+"""Lays a league out as `form` sees it: who raced what and when, which times count, and the priors."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Design:
 
     @cached_property
     def noise_floor(self) -> float:
-        """At least the sd of rounding to the times' resolution, so that ties cannot drive the noise to zero."""
+        """Return at least the sd of rounding to the times' resolution, so that ties cannot drive the noise to zero."""
         log_seconds = np.log(self.dataset.seconds[self.timed])
         alike = np.unique(log_seconds, return_counts=True)[1]
         p_tie = alike @ (alike - 1) / len(log_seconds) ** 2
@@ -48,7 +48,7 @@ class Design:
 
     @cached_property
     def centres(self) -> dict[str, float]:
-        """Of the covariates of forfeits, over entries."""
+        """Return the means over entries of the covariates of forfeits."""
         careers, period = self.careers, self.careers.entry_period
         return {
             "mean_experience": careers.experience[period].mean(),
@@ -61,14 +61,17 @@ class Design:
 
     @cached_property
     def offsets(self) -> tuple[Ints, Ints, Ints]:
-        """The racer and the mode of each pair that occurs, and each entry's pair. All are empty without modes."""
+        """Return the racer and the mode of each pair that occurs, and each entry's pair.
+
+        Without modes all are empty.
+        """
         dataset, modes = self.dataset, len(self.dataset.modes)
         codes = dataset.racer * modes + dataset.seed_mode[dataset.seed] if modes else dataset.seed_mode
         pairs, of_entry = np.unique(codes, return_inverse=True)
         return pairs // max(modes, 1), pairs % max(modes, 1), of_entry
 
     def constants(self) -> Draws:
-        """What skills and outcomes need besides draws."""
+        """Return what skills and outcomes need besides draws."""
         dataset, careers, baselines = self.dataset, self.careers, self.baselines
         recent = np.bincount(dataset.seed_mode[-_RECENT_SEEDS:], minlength=len(dataset.modes))
         by_axis: dict[Axis, dict[str, Any]] = {
@@ -105,7 +108,7 @@ class Design:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        """That of stan/form/data.stan."""
+        """Return the data that stan/form/data.stan declares."""
         dataset, careers, baselines, period = self.dataset, self.careers, self.baselines, self.careers.entry_period
         forfeits, design = self.dataset.forfeits, cast(Any, baselines.design)
         known, unknown = np.flatnonzero(~np.isnan(forfeits.at)), np.flatnonzero(forfeits.unknown)
@@ -179,9 +182,10 @@ class Design:
 
 
 def _outlying(dataset: Dataset, factor: float) -> Flags:
-    """Per finish: so many times slower than its seed's median, and than is usual for its racer.
+    """Flag the finishes that are `factor` times slower than their seed's median, given their racer's pace.
 
-    That is a timer left running. Logistic tails bound its pull, but not enough for a racer with few other times.
+    Such a finish is a timer left running. Logistic tails bound its pull, but not enough for a racer with few
+    other times.
     """
     log_seconds = np.log(dataset.seconds[dataset.finished])
     behind = log_seconds - _group_medians(log_seconds, dataset.seed[dataset.finished], np.median(log_seconds))
@@ -192,7 +196,7 @@ def _outlying(dataset: Dataset, factor: float) -> Flags:
 
 
 def _group_medians(values: Floats, group: Ints, alone: float) -> Floats:
-    """The lower median of each value's group, or `alone` in a group of one."""
+    """Return the lower median of each value's group, or `alone` in a group of one."""
     sizes = np.bincount(group)
     middle = (sizes.cumsum() - sizes + (sizes - 1) // 2)[group]
     return np.where(sizes[group] > 1, values[np.lexsort((values, group))][middle], alone)

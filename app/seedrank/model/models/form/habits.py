@@ -1,4 +1,4 @@
-"""The data of stan/form/coordinates/habits.stan: each racer's noise, and how readily they quit and concede."""
+"""Works out the data of stan/form/coordinates/habits.stan: each racer's noise, and how readily they forfeit."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _SPREAD = 1
 
 
 def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict[str, float]]:
-    """With starts for the scalars of quits and concessions."""
+    """Return the data of racers' habits, and starts for the scalars of quits and concessions."""
     design, noise = regression.design, mode.scalars["noise"]
     dataset, baselines, period = design.dataset, design.baselines, design.careers.entry_period
     skill = (regression.terms @ mode.coefficients)[regression.cell]
@@ -49,7 +49,7 @@ def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict
 def _forfeits(
     design: Design, covariates: dict[str, Floats], p_beaten: Floats
 ) -> tuple[dict[str, Any], dict[str, float]]:
-    """Around the likeliest values. Two rows are the log odds of quitting, and what those of conceding add to them."""
+    """Approximate around the likeliest values. Two rows are the log odds of quitting, and what conceding adds."""
     forfeits, racer, count = design.dataset.forfeits, design.dataset.racer, len(covariates)
     priors, x = [design.priors.scalars[name] for name in covariates], np.array(list(covariates.values()))
     centre = np.array([prior.centre for prior in priors])
@@ -66,7 +66,7 @@ def _forfeits(
         return np.array([[-np.logaddexp(0, coefficients[share])], [-np.log(design.centres["beaten_share"])]])
 
     def at(point: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Coefficients, habits, and each entry's chances of quitting and conceding."""
+        """Return the coefficients, the habits, and each entry's chances of quitting and of conceding."""
         coefficients, own = centre + (point * scale)[:count], (point * scale)[count:].reshape(2, -1)
         log_odds = (part * coefficients) @ x + own[:, racer] + intercepts(coefficients)
         q, c = expit(log_odds.cumsum(axis=0)).clip(1e-9, 1 - 1e-9)

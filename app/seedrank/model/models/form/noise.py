@@ -1,4 +1,4 @@
-"""The type I generalised logistic, as in stan/functions/skew_logistic.stan."""
+"""States the type I generalised logistic, as stan/functions/skew_logistic.stan does."""
 
 from dataclasses import dataclass
 from functools import cached_property

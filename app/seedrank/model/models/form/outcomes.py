@@ -1,4 +1,4 @@
-"""Skills, difficulties and outcomes from draws of `form`."""
+"""Turns draws of `form` into skills, difficulties and outcomes."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ _LONGER_THAN_ANY_CAREER = 1e4
 
 
 def skills(draws: Draws, at: float, rng: Rng) -> Floats:
-    """Each racer's skill when they last raced before `at` (or at their debut), widened by the drift since."""
+    """Return each racer's skill when they last raced before `at`, or at their debut, widened by the drift since."""
     racers = np.arange(len(draws.keys[RACER]))
     period, idle = _periods(draws, racers, np.full(len(racers), _years(draws, at)))
     drift = draws["drift"] * np.sqrt(idle, dtype=np.float32)
@@ -28,7 +28,7 @@ def skills(draws: Draws, at: float, rng: Rng) -> Floats:
 
 
 def difficulties(draws: Draws) -> tuple[Floats, Floats]:
-    """A version's is that of the median seed of its latest era, under the usual settings and mix of modes."""
+    """Return seeds' and versions' difficulties. A version's is that of its latest era's median usual seed."""
     versions = np.arange(len(draws.keys[VERSION]))
     latest = np.searchsorted(draws["era_version"][0], versions, side="right") - 1
     to_median = ((draws["noise_floor"] + draws["noise"]) * SkewLogistic(draws["noise_skew"]).median).astype(np.float32)
@@ -74,7 +74,7 @@ def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
 
 
 def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
-    """New members of the population: every value on the racer axis."""
+    """Draw every value on the racer axis for new members of the population."""
     size = (draws.count, count)
     return {
         "talent": draws["talent_spread"] * rng.normal(size=size),
@@ -86,7 +86,7 @@ def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
 
 
 def draw_modes(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
-    """New modes: every value on their axis."""
+    """Draw every value on the mode axis for new modes."""
     spreads: dict[str, Floats | float] = {
         "mode_difficulty": draws["mode_spread"],
         "mode_luck": MODE_LUCK_SD,
@@ -96,7 +96,7 @@ def draw_modes(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
 
 
 def seed_luck(draws: Draws, spread: Floats, shares: Floats | float) -> Floats:
-    """How much harder than its baseline a seed is, at the given quantiles."""
+    """Return how much harder than its baseline a seed is, at the given quantiles."""
     return np.asarray(spread * SkewLogistic(draws["seed_skew"]).quantile(shares))
 
 
@@ -111,7 +111,7 @@ class _Racers:
 
 
 def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: Rng) -> _Racers:
-    """Per start. A race after a racer's last is their next one, with the experience that they would bring to it."""
+    """Return each start's racer. A race after their last is their next, with the experience that they would bring."""
     new, known = draw_racers(draws, places.new_count, rng), ~places.is_new
     debut_skill = new["talent"] + draws["talent_by_cohort"] * draws["new_cohort"] + new["learning_rate"] * experience(0)
     skill = np.empty((draws.count, len(years)))
@@ -137,7 +137,7 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: R
 
 @dataclass(frozen=True)
 class _Modes:
-    """What each start's mode adds to difficulty, to the logs of luck's spread and of sigma, and to skill."""
+    """This is what each start's mode adds to difficulty, to the logs of luck's spread and of sigma, and to skill."""
 
     difficulty: Floats
     luck: Floats
@@ -170,7 +170,7 @@ def _modes(draws: Draws, lineup: Lineup, seeds: Places, racers: Places, rng: Rng
 def _seeds(
     draws: Draws, lineup: Lineup, places: Places, modes: _Modes, years: Floats, fields: Floats, rng: Rng
 ) -> tuple[Floats, Floats, Floats]:
-    """Per start: the seed's difficulty, its excess over its era's and mode's, and the field that it was made for."""
+    """Return each start's difficulty, its excess over its era's and mode's, and the field that it was made for."""
     first = places.first_new
     shares = lineup.seed_quantiles(draws.count, places.new_count, rng)
     era, steps = _eras(draws, [lineup.versions[start] for start in first], years[first])
@@ -195,7 +195,7 @@ def _seeds(
 
 
 def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Floats]:
-    """The era that each new seed starts from, and how many unseen steps lie between.
+    """Return the era that each new seed starts from, and how many unseen steps lie between.
 
     An unknown version is one step on from the version before it, and a race without a version from the newest.
     """
@@ -211,7 +211,7 @@ def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Float
 
 
 def _periods(draws: Draws, racers: Ints, years: Floats) -> tuple[Ints, Floats]:
-    """Each racer's latest period by then (or their first), and the years since its last race."""
+    """Return each racer's latest period by then, or their first, and the years since its last race."""
     position = draws.owners[PERIOD][0] * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
     order, origin = np.argsort(position), racers * _LONGER_THAN_ANY_CAREER
     latest = np.searchsorted(position[order], origin + years + _TOLERANCE_YEARS) - 1
@@ -225,5 +225,5 @@ def _years(draws: Draws, at: Floats | float) -> Floats:
 
 
 def _pick(places: Places, draws: Draws, name: str, new: Floats) -> Floats:
-    """Draws that hold no racer, or no seed, may lack their values altogether."""
+    """Pick a value for each place. Draws that hold no racer, or no seed, may lack such values altogether."""
     return places.pick(draws[name] if places.known else new[:, :0], new)

@@ -1,4 +1,4 @@
-"""The priors of `form`, which its program takes as data."""
+"""States the priors of `form`, which its program takes as data."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -20,7 +20,7 @@ _NOTHING = 1e-4
 
 @dataclass(frozen=True)
 class Prior:
-    """Normal, or log-normal with `centre` as its median and `sd` as that of the log."""
+    """A prior is normal, or log-normal with `centre` as its median and `sd` as that of the log."""
 
     centre: float
     sd: float
@@ -36,9 +36,9 @@ class Prior:
 
 
 def scalar_priors(
-    skill: float = 1, difficulty: float = 1, duel_share: float = 0, leeway: float = 1
+    skill: float = 1, difficulty: float = 1, duel_share: float = 0, shrinkage: float = 1
 ) -> dict[str, Prior]:
-    """Both units are 1 where the best racers, or the easiest seeds, take half the usual time."""
+    """Return the priors. `skill` and `difficulty` are 1 where the best racers or easiest seeds halve the time."""
     return {
         "talent_spread": Prior(0.15 * skill, 0.5, positive=True),
         "talent_by_cohort": Prior(0, 0.03 * skill),
@@ -60,8 +60,8 @@ def scalar_priors(
         "forfeit_by_experience": Prior(0, 0.3),
         "forfeit_by_cohort": Prior(0, 0.3),
         "forfeit_when_new": Prior(0, 0.7),
-        "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8 * leeway),
-        "concede_spread": Prior(0.8, 0.5 * leeway, positive=True),
+        "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8 * shrinkage),
+        "concede_spread": Prior(0.8, 0.5 * shrinkage, positive=True),
         "concede_in_duel": Prior(1.5, 0.7),
     }
 
@@ -77,9 +77,11 @@ class FormPriors:
 
     @classmethod
     def of(cls, dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> "FormPriors":
-        """`without` names scalars to pin where they have no effect, which measures what they are worth."""
+        """Scale the priors to a league. `without` names scalars to pin where they have no effect."""
         difficulty, scales = math.log2(priors.difficulty_factor), Scales.of(dataset, priors)
-        scalars = scalar_priors(math.log2(priors.skill_factor), difficulty, dataset.in_duel.mean(), _leeway(dataset))
+        scalars = scalar_priors(
+            math.log2(priors.skill_factor), difficulty, dataset.in_duel.mean(), _concession_shrinkage(dataset)
+        )
         for name in without:
             scalars[name] = Prior(_NOTHING * scalars[name].positive, _NOTHING, scalars[name].positive)
         first_era, first_spread = Prior(scales.eta_mean, scales.eta_sd), Prior(0.17 * difficulty, 0.6, positive=True)
@@ -92,10 +94,11 @@ class FormPriors:
         return {**pairs, **fixed, "era_step": self.era_step, "setting_sd": self.setting_sd}
 
 
-def _leeway(dataset: Dataset) -> float:
-    """Untimed forfeits in large fields hardly tell quits from concessions, and forecasts hardly depend on it.
+def _concession_shrinkage(dataset: Dataset) -> float:
+    """Return a factor that narrows the priors of concessions in a league with many untimed forfeits.
 
-    Yet the more there are, the slower the sampler moves between the two. So the split is then held near its prior.
+    Those hardly tell quits from concessions, and forecasts hardly depend on the split. Yet the more there are, the
+    slower the sampler moves between the two.
     """
     forfeits = dataset.forfeits
     untimed = forfeits.unknown @ np.where(dataset.in_duel, 0.2, 1)

@@ -1,4 +1,4 @@
-"""When forfeits come, for live odds. The priors are conjugate and nothing else depends on them, so Stan is spared."""
+"""Learns when forfeits come, for live odds. The priors are conjugate and stand apart, so Stan is not needed."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _EARLIEST = -3
 
 
 def with_timing(draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
-    """The log of a forfeit's time over the winner's is exponential: below zero for a quit, above for a concession."""
+    """Add draws of when quits and concessions come. The log of such a time over the winner's is exponential."""
     forfeits, duel = dataset.forfeits, dataset.in_duel
     lag = forfeits.at - forfeits.to_beat
 
