@@ -109,7 +109,7 @@ def test_certain_winners_have_the_exact_chances(entrants, double, rng_seed):
     beats, rounds = upper + np.tril(~upper.T, -1), draw_bracket(entrants, double=double)
     played, _ = play_out(rounds, 1, lambda a, b: win(a, b) if beats[a - 1, b - 1] else win(b, a))
     odds = bracket_odds(rounds, play(rounds, 1, []), [beats[None].astype(float)])
-    assert odds.p_title.tolist() == [seed + 1 == played.champion for seed in range(entrants)]
+    assert odds.p_title == [seed + 1 == played.champion for seed in range(entrants)]
 
 
 @pytest.mark.parametrize(("entrants", "double"), [(7, False), (5, True)])
@@ -122,8 +122,8 @@ def test_odds_match_enumeration_draw_by_draw_at_every_stage(entrants, double):
         odds = bracket_odds(rounds, play(rounds, 1, results[:count]), [chances])
         exact = np.mean([enumerated(rounds, draw, results[:count]) for draw in chances], axis=0)
         assert odds.p_title == pytest.approx(exact, abs=0.006)
-        assert (odds.p_title == 0).tolist() == (exact == 0).tolist() and odds.p_title.sum() == pytest.approx(1)
-        assert odds.p_reach["grand final" if double else "final"].sum() == pytest.approx(2)
+        assert [p == 0 for p in odds.p_title] == (exact == 0).tolist() and sum(odds.p_title) == pytest.approx(1)
+        assert sum(odds.p_reach["grand final" if double else "final"]) == pytest.approx(2)
 
 
 def test_a_series_is_forecast_from_any_score_with_a_chance_for_each_game():

@@ -1,52 +1,13 @@
 """Brackets and stored events, through the commands."""
 
-from pathlib import Path
-
 import pytest
 
 from seedrank.events.jobs.forecasting import forecast_events
 from seedrank.ratings.jobs import games
-from tests.studies.test_commands import (
-    leaders,
-    no_database,  # noqa: F401
-)
-
-CLUB = ["Ann", "Bo", "Cy", "Di"]
-CUP = ("event", "bracket", "--name", "Cup")
+from tests.events.commands import CLUB, CUP, everything_stored, leaders, race, scores, seeded, write
 
 
-def write(name, *lines):
-    Path(name).write_text("\n".join(lines))
-    return name
-
-
-def race(install, name, day, *order, league="club"):
-    rows = [f"{name},2024-01-{day:02},{racer},done,{4000 + 100 * place}" for place, racer in enumerate(order)]
-    install.run("import", write("race.csv", "race,started_at,racer,status,seconds", *rows), "--league", league)
-
-
-def seeded(*names):
-    return "--entrants", write("entrants.csv", "seed,name", *(f"{n},{name}" for n, name in enumerate(names, 1)))
-
-
-def scores(install):
-    statement = "SELECT concat_ws(' ', name, wins || '-' || losses, opponent_name) FROM dashboard.event_matches"
-    return install.values(f"{statement} ORDER BY event, match")
-
-
-def everything_stored(install):
-    tables = install.values("SELECT tablename FROM pg_tables WHERE schemaname = 'store' AND tablename LIKE 'event%%'")
-    return str([install.rows(f"SELECT * FROM store.{table}") for table in tables])
-
-
-@pytest.fixture
-def club(empty):
-    """A league with one qualifier and no fit."""
-    race(empty, "qualifier", 1, *CLUB)
-    return empty
-
-
-def test_a_file_of_ratings_gives_a_bracket_with_no_database(no_database):  # noqa: F811
+def test_a_file_of_ratings_gives_a_bracket_with_no_database(no_database):
     entrants = write("entrants.csv", "name,rating", "Cy,1000", "Ann,1400", "Bo,1000")
     command = ["event", "bracket", "--entrants", entrants, "--best-of", 3]
     bracket = no_database.json(*command)
@@ -88,7 +49,7 @@ def test_files_need_no_league_whichever_are_stored(empty, leagues):
     assert len(empty.json("event", "pairings", *seeded("Zed", "Ann"))) == 1
 
 
-def test_a_file_of_seeds_gives_a_bracket_with_no_database(no_database):  # noqa: F811
+def test_a_file_of_seeds_gives_a_bracket_with_no_database(no_database):
     result = no_database.call("event", "bracket", *seeded(*CLUB))
     assert result.code == 0 and "Ann (1)" in result.out and "drawn from the file alone" in result.err
 

@@ -1,14 +1,15 @@
+"""Pods, pairings and title odds. Letters stand for seeds, so that a pod reads as a word."""
+
 import numpy as np
 import pytest
 
-from seedrank.events.pods.odds import title_odds
+from seedrank.events.pods.odds import TOP_FOUR, Events, qualifiers, recorded_places, title_odds
 from seedrank.events.pods.pairings import StrengthPrior, pairings
 from seedrank.events.pods.rules import Recorded, run
-from seedrank.events.pods.simulation import Events, qualifiers, recorded_places
 from seedrank.model.forecasting.forecast import Forecast
 from seedrank.model.interface import Outcomes
 from seedrank.model.times import LogGamma, LogTimes
-from tests.events.test_standings import column, games
+from tests.events.test_standings import games
 
 SIXTEEN = "abcdefghijklmnop"
 
@@ -103,11 +104,11 @@ def test_a_prior_from_a_fit_gives_its_own_win_chances():
 
 def test_title_odds_in_a_final_are_the_forecast_of_one_race():
     fit = outcomes([0.08, 0], p_forfeit=np.array([0.3, 0.1]))
-    odds = column(title_odds("ab", fit, 1, games("ab"), 1500), "p_title")
-    assert odds["b"] == pytest.approx(Forecast(fit).p_beats[1, 0], abs=0.035)
+    odds = title_odds("ab", fit, 1, games("ab"), 1500)
+    assert odds.p_title[1] == pytest.approx(Forecast(fit).p_beats[1, 0], abs=0.035)
 
 
 def test_title_odds_follow_skill_and_add_up():
-    rows = title_odds("abcdef", outcomes([0, 0, 0, 0, 0.1, 0.25]), 2, [], 300)
-    assert [row["racer"] for row in rows[:2]] == ["f", "e"]
-    assert [sum(row[name] for row in rows) for name in ("p_title", "p_bracket")] == pytest.approx([1, 4])
+    odds = title_odds("abcdef", outcomes([0, 0, 0, 0, 0.1, 0.25]), 2, [], 300)
+    assert odds.p_title[5] > odds.p_title[4] > max(odds.p_title[:4])
+    assert [sum(odds.p_title), sum(odds.p_reach[TOP_FOUR])] == pytest.approx([1, 4])

@@ -1,25 +1,19 @@
 """Who goes through from pods that never met, and when a stored event keeps its top four."""
 
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import pytest
 
 from benchmarks.datasets import SHARED
 from seedrank.db import schema
-from seedrank.events.pods.odds import title_odds
+from seedrank.events.pods.odds import TOP_FOUR, title_odds
 from seedrank.events.pods.rules import run
 from seedrank.events.pods.standings import ranking, standings
-from tests.events.test_events import (
-    club,  # noqa: F401
-    race,
-    seeded,
-    write,
-)
+from tests.events.commands import race, seeded, write
 from tests.events.test_pods import outcomes
 from tests.events.test_standings import column, games
 from tests.factories import needs_shared
-from tests.studies.test_commands import no_database  # noqa: F401
 
 # The pods are a, d, e, h and b, c, f, g. In each, the first two end 2-1 and the others 1-2.
 EIGHT = "abcdefgh"
@@ -57,7 +51,7 @@ def mark_first_game_played(install):
 
 
 @needs_shared
-def test_three_level_pods_each_send_a_winner(no_database):  # noqa: F811
+def test_three_level_pods_each_send_a_winner(no_database):
     files = [part for name in ("entrants", "results") for part in (f"--{name}", SHARED / f"inputs/pods-{name}.csv")]
     printed = no_database.run("event", "pods", "--rounds", 1, *files)
     assert "Qualified, in order: P01, P02, P03, P07." in printed and "go by their own record" in printed
@@ -84,7 +78,7 @@ def test_a_long_chain_of_wins_does_not_outrank_a_better_record_elsewhere():
     assert ranking("abcdef", games("ab bc cd ef ef"))[:3] == list("eab")
 
 
-def test_standings_interleave_groups_that_never_met(no_database):  # noqa: F811
+def test_standings_interleave_groups_that_never_met(no_database):
     rows = standings(games(" ".join(POD_GAMES)))
     assert [row["wins"] for row in rows] == [2] * 4 + [1] * 4
     assert all(row["best_rank"] <= row["rank"] <= row["worst_rank"] for row in rows)
@@ -108,12 +102,12 @@ def test_no_record_lifts_a_racer_over_wins_that_link_them():
 
 def test_odds_are_of_the_four_that_are_kept():
     played = games(" ".join([*POD_GAMES, "ah"]))
-    rows = title_odds(EIGHT, outcomes([0] * 8), 1, played, 200, "adeh")
-    assert {row["racer"] for row in rows if row["p_bracket"]} == set("adeh")
-    assert {row["racer"] for row in rows if row["p_title"]} == set("ade")
+    odds = title_odds(EIGHT, outcomes([0] * 8), 1, played, 200, "adeh")
+    assert set(compress(EIGHT, odds.p_reach[TOP_FOUR])) == set("adeh")
+    assert set(compress(EIGHT, odds.p_title)) == set("ade")
 
 
-def test_a_corrected_pod_changes_the_four_only_until_they_have_played(club):  # noqa: F811
+def test_a_corrected_pod_changes_the_four_only_until_they_have_played(club):
     assert qualified(start(club, *results(*CORRECTED))) == "abdf"
     assert qualified(club.json(*PODS, *results(*POD_GAMES, "ad"))) == "abcd"
     state = club.json(*PODS, *results(*CORRECTED, "ad"))
@@ -123,7 +117,7 @@ def test_a_corrected_pod_changes_the_four_only_until_they_have_played(club):  # 
     assert qualified(state) == "abdf" and "own record" in state["qualified_by"]
 
 
-def test_a_four_that_was_let_go_does_not_return_with_a_game_that_both_fours_have(club):  # noqa: F811
+def test_a_four_that_was_let_go_does_not_return_with_a_game_that_both_fours_have(club):
     start(club, *results(*POD_GAMES, "bc"))
     corrected = [game.replace("de", "ed") for game in POD_GAMES]
     assert qualified(club.json(*PODS, *results(*corrected))) == "abce"
@@ -131,7 +125,7 @@ def test_a_four_that_was_let_go_does_not_return_with_a_game_that_both_fours_have
 
 
 @pytest.mark.parametrize("through_a_backup", [False, True])
-def test_an_upgrade_keeps_the_four_that_an_event_has_played_on_from(club, through_a_backup):  # noqa: F811
+def test_an_upgrade_keeps_the_four_that_an_event_has_played_on_from(club, through_a_backup):
     start(club, *results(*POD_GAMES))
     as_stored_before_the_upgrade(club, (1, 8), (4, 5))
     mark_first_game_played(club)
@@ -144,7 +138,7 @@ def test_an_upgrade_keeps_the_four_that_an_event_has_played_on_from(club, throug
     assert club.value("SELECT champion_name FROM dashboard.events") == "e"
 
 
-def test_an_upgrade_chooses_again_for_an_event_that_has_not_played_on(club):  # noqa: F811
+def test_an_upgrade_chooses_again_for_an_event_that_has_not_played_on(club):
     start(club, *results(*POD_GAMES))
     as_stored_before_the_upgrade(club, (1, 8), (4, 5))
     race(club, "unrelated", 2, "Ann", "Bo", league="other")
@@ -153,7 +147,7 @@ def test_an_upgrade_chooses_again_for_an_event_that_has_not_played_on(club):  # 
 
 
 @pytest.mark.parametrize(("names", "first_game", "kept"), [("ab", (2, 1), [2, 1]), ("abc", (3, 1), [2, 3, 1])])
-def test_an_upgrade_keeps_the_order_of_fewer_than_four(club, names, first_game, kept):  # noqa: F811
+def test_an_upgrade_keeps_the_order_of_fewer_than_four(club, names, first_game, kept):
     club.run(*PODS, *seeded(*names), "--allow-new", "--rounds", 1, *results(*combinations(names, 2)))
     as_stored_before_the_upgrade(club, first_game)
     mark_first_game_played(club)
@@ -161,7 +155,7 @@ def test_an_upgrade_keeps_the_order_of_fewer_than_four(club, names, first_game, 
     assert club.value("SELECT top_four FROM store.events") == kept
 
 
-def test_a_kept_four_outlasts_races_that_go_and_come_back(club):  # noqa: F811
+def test_a_kept_four_outlasts_races_that_go_and_come_back(club):
     start(club, "--since", "2024-01-02")
     rows = [f"{game},2024-01-02,{racer},{4000 + at}" for game in POD_GAMES for at, racer in enumerate(game)]
     club.run("import", write("pods.csv", "race,started_at,racer,seconds", *rows), "--league", "club")

@@ -8,10 +8,8 @@ from scipy import stats
 from benchmarks.datasets import SHARED
 from seedrank.core.errors import InputError, TooLittleDataError
 from seedrank.studies.audit.draws import Draws
-from seedrank.studies.audit.evidence import log_bayes_factors, supported_order
-from seedrank.studies.audit.posteriors import highest_density
-from seedrank.studies.audit.signal import bias_signal
-from seedrank.studies.audit.study import audit
+from seedrank.studies.audit.posteriors import bias_signal, highest_density
+from seedrank.studies.audit.study import audit, log_bayes_factors, supported_order
 from tests.factories import needs_shared
 
 

@@ -8,11 +8,10 @@ from scipy import linalg
 from seedrank.core.errors import InputError, TooLittleDataError
 from seedrank.studies.careers.chains import Effort, fit, run_all, run_chain, stacked
 from seedrank.studies.careers.clusters import summarise
-from seedrank.studies.careers.comparison import compare
 from seedrank.studies.careers.gibbs import FIRST_LEVEL_VARIANCE, Sampler
 from seedrank.studies.careers.histories import COMPLETE, IGNORABLE, histories, trials
 from seedrank.studies.careers.paces import histories_of_races, seed_adjusted
-from seedrank.studies.careers.predictive import what_ifs
+from seedrank.studies.careers.predictive import compare, what_ifs
 from tests.factories import counted_race, simulated_races
 
 QUICK = Effort(components=8, warmup=300, max_sweeps=2000, held_out_draws=150)

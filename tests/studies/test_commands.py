@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from seedrank.studies.careers import chains
 from seedrank.studies.careers import jobs as careers
-from seedrank.studies.careers.chains import Effort
-from tests.conftest import Install
+from tests.events.commands import club_from, leaders, write
 from tests.factories import simulated_races
 
 RACER_VIEWS = {
@@ -15,27 +15,16 @@ RACER_VIEWS = {
     "audits": "racer_id",
     "audit_posteriors": "racer_id",
 }
-QUICK = careers.Plan(None, "complete", Effort(components=4, warmup=100, max_sweeps=2000, held_out_draws=30))
 
 
 @pytest.fixture
-def no_database(monkeypatch, capsys):
-    """Any use of a database fails, since nothing listens at this address."""
-    monkeypatch.setenv("SEEDRANK_DATABASE_URL", "postgresql://127.0.0.1:9/none")
-    return Install(None, capsys)
+def quick(monkeypatch):
+    """A plan with short chains, for tests that are about the answer's way out and not about sampling."""
+    monkeypatch.setattr(chains, "KEPT_PER_CHAIN", 50)
+    return careers.Plan(None, "complete", chains.Effort(components=4, warmup=100, max_sweeps=200, held_out_draws=30))
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(name, *lines):
-        (tmp_path / name).write_text("\n".join(lines))
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
-def results(write):
+def results_file():
     rows = [
         f"{race.name},{race.started_at},{entry.racer_id},{entry.status},{round(entry.seconds or 0) or ''}"
         for race in simulated_races(100, racers=14)
@@ -44,17 +33,17 @@ def results(write):
     return write("results.csv", "race,started_at,racer,status,seconds", *rows)
 
 
+@pytest.fixture(scope="module")
+def imported_template(cluster, empty_template):
+    return club_from(cluster, empty_template, results_file)
+
+
 @pytest.fixture
-def imported(empty, results):
-    empty.run("import", results, "--league", "club")
-    return empty
+def imported(clone, imported_template):
+    return clone(imported_template)
 
 
-def leaders(install, count):
-    return install.values("SELECT racer_id FROM dashboard.leaderboard ORDER BY skill_rank LIMIT %s", count)
-
-
-def test_standings_of_a_file_need_no_database_and_keep_names_as_text(no_database, write):
+def test_standings_of_a_file_need_no_database_and_keep_names_as_text(no_database):
     file = write("games.csv", "winner,loser", "[b]A\x1b[2J,Bo", "Bo,Cy", "Cy,bo", "Bo,Cy")
     rows = no_database.json("event", "standings", file)
     assert [(row["name"], row["component"]) for row in rows] == [("[b]A\x1b[2J", 1), ("Bo", 2), ("Cy", 2)]
@@ -63,7 +52,7 @@ def test_standings_of_a_file_need_no_database_and_keep_names_as_text(no_database
     assert len(no_database.json("event", "standings", file, "--min-races", 2)) == 2
 
 
-def test_an_event_is_run_to_its_end_from_files(no_database, write):
+def test_an_event_is_run_to_its_end_from_files(no_database):
     entrants = write("entrants.csv", "name,rating", *(f"p{number},{1000 + number}" for number in range(7)))
     played, options, stages = ["winner,loser"], ["--entrants", entrants], []
     assert len(no_database.json("event", "pairings", *options)) == 3
@@ -79,7 +68,7 @@ def test_an_event_is_run_to_its_end_from_files(no_database, write):
     assert "'Zed' has a result in played.csv" in no_database.call("event", "pods", *options).message
 
 
-def test_a_gauntlet_of_a_file_reports_what_it_left_out(no_database, write):
+def test_a_gauntlet_of_a_file_reports_what_it_left_out(no_database):
     file = write("lives.csv", "lives_before,lives_after", *["9,10"] * 60, *["9,8"] * 40, "98,90", "5,50")
     answer = no_database.json("gauntlet", file, "--start", 5, "--cap", 99, "--rounds", 1000)
     assert answer["low"] < answer["p_survive"] < answer["high"]
@@ -87,7 +76,7 @@ def test_a_gauntlet_of_a_file_reports_what_it_left_out(no_database, write):
     assert "row 103, 5 to 50: it gains more than 3" in no_database.run("gauntlet", file)
 
 
-def test_an_audit_of_a_file_takes_a_claim_and_favourites(no_database, write):
+def test_an_audit_of_a_file_takes_a_claim_and_favourites(no_database):
     file, favoured = write("draws.txt", "ABC" * 20, "BCA" * 5), write("favoured.csv", "context,symbol", "A,B")
     answer = no_database.json("audit", file, "--claim", "A=1/2,B=1/4,C=1/4", "--favoured", favoured)
     assert (answer["supported_order"], answer["claim"]["verdict"]) == (1, "contradicted")
@@ -96,9 +85,9 @@ def test_an_audit_of_a_file_takes_a_claim_and_favourites(no_database, write):
     assert "+0.387 +- 0.028" in no_database.run("audit", "--visits", 188, "--hits", 156, "--share", "3/7")
 
 
-def test_careers_of_a_file_are_printed(no_database, results, monkeypatch):
-    monkeypatch.setattr(careers, "Plan", lambda *_: QUICK)
-    printed = no_database.run("careers", results)
+def test_careers_of_a_file_are_printed(no_database, quick, monkeypatch):
+    monkeypatch.setattr(careers, "Plan", lambda *_: quick)
+    printed = no_database.run("careers", results_file())
     assert "14 careers from 2024-01 to 2024-04" in printed
     assert "joins in 2024-04" in printed
 
@@ -117,12 +106,13 @@ def test_careers_of_a_file_are_printed(no_database, results, monkeypatch):
         (["careers", "wrong.csv"], "racer,period,pace"),
     ],
 )
-def test_a_mistake_gets_one_line(no_database, write, arguments, cause):
+def test_a_mistake_gets_one_line(no_database, arguments, cause):
     write("wrong.csv", "a,b", "1,2")
     assert cause in no_database.call(*arguments).message
 
 
-def test_a_league_and_its_file_give_the_same_answers(imported, results):
+def test_a_league_and_its_file_give_the_same_answers(imported):
+    results = results_file()
     stored, filed = (imported.json("event", "standings", *source) for source in ([], [results]))
     assert [row["name"] for row in stored] == [row["name"] for row in filed]
     viewed = imported.values("SELECT elo FROM dashboard.event_standings ORDER BY rank")
@@ -144,8 +134,8 @@ def test_a_new_answer_replaces_the_last_and_a_failure_leaves_it(imported):
     assert imported.value(f"SELECT ARRAY[{', '.join(counts)}]") == [5, 0, 0]
 
 
-def test_careers_of_a_league_fill_their_views(imported):
-    answer = careers.of_leagues(imported.context, ["club"], QUICK)
+def test_careers_of_a_league_fill_their_views(imported, quick):
+    answer = careers.of_leagues(imported.context, ["club"], quick)
     for view in ("variants", "clusters", "trajectories", "members"):
         assert imported.value(f"SELECT count(*) FROM dashboard.career_{view}") == len(answer[view]) > 0
     assert imported.value("SELECT count(*) FROM dashboard.career_what_ifs") == len(answer["what_if"])
@@ -169,7 +159,7 @@ def test_odds_come_from_the_current_fit_and_take_newcomers(fitted):
 
 
 @pytest.mark.slow
-def test_a_stored_race_or_a_file_of_names_settles_a_pods_games(fitted, write):
+def test_a_stored_race_or_a_file_of_names_settles_a_pods_games(fitted):
     finishes = "FROM dashboard.league_results WHERE counted AND status = 'done' AND racer_id IS NOT NULL"
     race = fitted.value(f"SELECT race {finishes} GROUP BY race HAVING count(*) > 4 ORDER BY race LIMIT 1")
     order = fitted.values(f"SELECT racer_id {finishes} AND race = %s ORDER BY seconds LIMIT 4", race)

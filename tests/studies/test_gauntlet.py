@@ -7,10 +7,9 @@ from scipy import stats
 from seedrank.core.errors import InputError, TooLittleDataError
 from seedrank.core.records import NO_FINISH
 from seedrank.studies.gauntlet.chain import survival, transitions
-from seedrank.studies.gauntlet.estimate import Gauntlet, estimate
+from seedrank.studies.gauntlet.estimate import Gauntlet, Stakes, Steps, estimate, steps_of_log, steps_of_record
 from seedrank.studies.gauntlet.files import LoggedRound
 from seedrank.studies.gauntlet.intervals import acceleration, bootstrap, intervals
-from seedrank.studies.gauntlet.steps import Stakes, Steps, steps_of_log, steps_of_record
 
 CHANGES, CHANCES = np.array([-6, -1, 0, 1, 3]), np.array([0.1, 0.2, 0.25, 0.25, 0.2])
 

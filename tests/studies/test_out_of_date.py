@@ -6,6 +6,7 @@ import pytest
 
 from seedrank.db import schema
 from seedrank.events.jobs import pods as event
+from tests.events.commands import club_from, write
 
 RACES = {
     ("cup", "2024-01-01"): ["Ann", "Bo", "Cy"],
@@ -15,13 +16,20 @@ RACES = {
 DAY = ("--since", "2024-01-01", "--until", "2024-01-01")
 
 
-@pytest.fixture
-def club(empty):
+def results_file():
     rows = [f"{r},{at},{name},done,{4000 + n}" for (r, at), field in RACES.items() for n, name in enumerate(field)]
     rows[-7] = rows[-7].replace("done,4001", "dnf,")
-    Path("results.csv").write_text("\n".join(["race,started_at,racer,status,seconds", *rows]))
-    empty.run("import", "results.csv", "--league", "club")
-    return empty
+    return write("results.csv", "race,started_at,racer,status,seconds", *rows)
+
+
+@pytest.fixture(scope="module")
+def club_template(cluster, empty_template):
+    return club_from(cluster, empty_template, results_file)
+
+
+@pytest.fixture
+def club(clone, club_template):
+    return clone(club_template)
 
 
 def outdated(install):

@@ -1,4 +1,4 @@
-"""A series in `predict`: its score as typed, and its forecast as printed."""
+"""Reads the score of a series for `predict`, and prints its forecast."""
 
 import re
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The length and the score of a best-of-N series."""
+"""The rules on the length and the score of a best-of-N series."""
 
 from seedrank.core.errors import InputError
 

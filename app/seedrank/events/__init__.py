@@ -1,1 +1,1 @@
-"""Points tables, brackets and pods."""
+"""Runs tournaments: points tables, brackets and pods."""

@@ -1,1 +1,1 @@
-"""The audit, careers and the gauntlet."""
+"""Holds the studies of a league's results: the audit, careers and the gauntlet."""

@@ -7,16 +7,15 @@ import pytest
 
 from seedrank.core import text
 from seedrank.events.jobs.progress import progress_of
-from seedrank.events.queries.events import Entrant, Event, Rules, Source
+from seedrank.events.records import Entrant, Event, Rules, Source
 from seedrank.public import addresses
 from seedrank.service.jobs.serving import Service
 from seedrank.site.report.events import EventPage
-from tests.events.test_events import CUP, write
+from tests.events.commands import CUP, leaders, write
 from tests.events.test_top_four import CORRECTED, POD_GAMES, PODS, start
 from tests.events.test_top_four import results as played
 from tests.processes import eventually
 from tests.site.report.reading import CUT_OFF, NAMES, parsed
-from tests.studies.test_commands import leaders
 
 
 def page_of(event):

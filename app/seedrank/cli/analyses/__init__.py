@@ -1,4 +1,4 @@
-"""`event`, `gauntlet`, `audit` and `careers`."""
+"""Registers the commands `event`, `gauntlet`, `audit` and `careers`."""
 
 from importlib import import_module
 

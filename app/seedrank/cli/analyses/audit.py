@@ -1,4 +1,4 @@
-"""`audit`."""
+"""The command `audit`, and how it prints its answer."""
 
 import math
 from pathlib import Path

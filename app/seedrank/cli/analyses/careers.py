@@ -1,4 +1,4 @@
-"""`careers`."""
+"""The command `careers`, and how it prints its answer."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -89,7 +89,7 @@ def _print_variants(answer: Row) -> None:
 
 
 def _print_what_ifs(answer: Row) -> None:
-    """Each kind of scenario is shown in the period that all of its kind share."""
+    """Print a few scenarios of each kind, in the one period that all of that kind share."""
     periods = answer["periods"]
     listed = {periods[at * (len(periods) - 1) // (_WHAT_IFS_LISTED - 1)] for at in range(_WHAT_IFS_LISTED)}
     kinds = {"join": ("joins in", periods[-1]), "leave": ("leaves after", periods[0])}

@@ -1,4 +1,4 @@
-"""`gauntlet`."""
+"""The command `gauntlet`, and how it prints its answer."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -34,8 +34,7 @@ def gauntlet(
 ) -> None:
     """The chance of surviving many rounds on a stock of lives."""
     from seedrank.studies.gauntlet import jobs
-    from seedrank.studies.gauntlet.estimate import Gauntlet
-    from seedrank.studies.gauntlet.steps import Stakes
+    from seedrank.studies.gauntlet.estimate import Gauntlet, Stakes
 
     challenge, stakes = Gauntlet(start, cap, rounds, method, confidence, resamples), Stakes(win, finish, forfeit)
     if file and not league:

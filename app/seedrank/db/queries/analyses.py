@@ -6,16 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, text
 
 from seedrank.core.records import Row
 from seedrank.db.bulk import query, replace_rows
-from seedrank.db.queries.newcomers import link_newcomers
 from seedrank.db.tables import metadata
 from seedrank.db.tables.analyses import analysis_bases
-from seedrank.db.tables.archive import racers
-
-_RACER_COLUMNS = ("racer_id", "opponent_id")
 
 
 def shown_names(connection: Connection) -> dict[str, str]:
@@ -23,7 +19,7 @@ def shown_names(connection: Connection) -> dict[str, str]:
 
 
 def setting_values(connection: Connection, league: str, setting: str) -> list[Row]:
-    """`setting` and `value` for each seed of a league, in the order first raced.
+    """Return the `setting` and `value` of each seed of a league, in the order first raced.
 
     A row of the seed's page is named by its label, or as `section: label`. Imported races have only `Version`.
     """
@@ -43,24 +39,18 @@ def setting_values(connection: Connection, league: str, setting: str) -> list[Ro
 
 
 def save_answer(connection: Connection, tables: Mapping[str, Sequence[Row]], **scope: Any) -> None:
-    """Replaces the answer in `scope`. Keys that are no column are dropped, and so are rows of racers not shown.
-
-    An event's games and odds need all their entrants, so those tables lose only a racer who was erased meanwhile.
-    """
-    shown, stored = shown_names(connection), {None, *connection.scalars(select(racers.c.id))}
+    """Replace a study's rows in `scope`, leaving out keys that are no column and rows of racers who are not shown."""
+    shown = shown_names(connection)
     for name, rows in tables.items():
         table = metadata.tables[f"store.{name}"]
         columns = [column.name for column in table.c if column.name not in scope and not column.server_default]
-        ids, keeps = [each for each in columns if each in _RACER_COLUMNS], stored if "newcomer" in columns else shown
-        kept = [row for row in rows if all(row[column] in keeps for column in ids)]
+        kept = [row for row in rows if "racer_id" not in columns or row["racer_id"] in shown]
         replace_rows(connection, table, [{column: row[column] for column in columns} for row in kept], **scope)
-        if "newcomer" in columns:
-            link_newcomers(connection, scope["league"])
 
 
 @dataclass(frozen=True)
 class Basis:
-    """The counted races of `leagues`, narrowed to some names, a span or a racer's own, and perhaps a fit.
+    """What an analysis rests on: the counted races of `leagues`, or some of them, and perhaps a fit.
 
     The answer is stored under the first league. `read_at` is a moment before the races were read.
     """
@@ -77,7 +67,7 @@ class Basis:
 
 
 def save_basis(connection: Connection, basis: Basis) -> None:
-    """If races changed while the analysis ran it gets no checksum, and is out of date at once."""
+    """Store what an analysis rests on. If races changed while it ran, it gets no checksum and is out of date."""
     key = {"league": basis.leagues[0], "analysis": basis.analysis, "racer_id": basis.racer_id, "subject": basis.subject}
     connection.execute(analysis_bases.delete().where(*(analysis_bases.c[name] == value for name, value in key.items())))
     # A race's name can hold a racer's, which may have to be erased.

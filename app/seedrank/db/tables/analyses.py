@@ -1,4 +1,4 @@
-"""The latest answer of each analysis, per league. Columns are described in the views that show them."""
+"""What each stored analysis rests on, and the latest answer of each study. The views describe the columns."""
 
 from typing import Any
 
@@ -11,18 +11,6 @@ def _answer(name: str, *columns: Column[Any]) -> Table:
     league = reference("league", "leagues.name", nullable=False, index=True)
     computed_at = Column("computed_at", Moment, nullable=False, server_default=func.now())
     return Table(name, metadata, league, computed_at, *columns)
-
-
-def _racer() -> Column[Any]:
-    return racer_reference(nullable=False)
-
-
-def _entrant() -> list[Column[Any]]:
-    return [racer_reference(), *optional(Text, "newcomer")]
-
-
-def _opponent() -> list[Column[Any]]:
-    return [reference("opponent_id", "racers.id"), *optional(Text, "opponent_newcomer")]
 
 
 analysis_bases = _answer(
@@ -38,36 +26,10 @@ analysis_bases = _answer(
     Column("checksum", Numeric, comment="Of those races as they were read."),
 )
 
-event_standings = _answer(
-    "event_standings",
-    _racer(),
-    *required(Integer, "rank", "component"),
-    *required(Double, "elo", "p_best_in_component", "wins", "losses"),
-    *optional(Double, "elo_se"),
-    *required(Boolean, "order_determined"),
-    *optional(Integer, "race_count"),
-    *optional(Moment, "first_race_at", "last_race_at"),
-)
-
-event_games = _answer(
-    "event_games",
-    *_entrant(),
-    *_opponent(),
-    *required(Text, "stage"),
-    *required(Integer, "stage_order", "pod"),
-    *optional(Text, "result"),
-)
-
-event_pairings = _answer("event_pairings", *_entrant(), *_opponent(), *required(Double, "p_win", "bits"))
-
-event_odds = _answer(
-    "event_odds", *_entrant(), *required(Integer, "fit_id", "seeding"), *required(Double, "p_title", "p_bracket")
-)
-
 # The arrays run over 1 to the number of rounds.
 gauntlets = _answer(
     "gauntlets",
-    _racer(),
+    racer_reference(nullable=False),
     *required(Integer, "start", "cap", "win", "finish", "forfeit", "rounds_used"),
     *required(Text, "method"),
     *required(Double, "confidence"),
@@ -125,7 +87,9 @@ career_trajectories = _answer(
     *required(Double, "pace", "pace_q05", "pace_q95"),
 )
 
-career_members = _answer("career_members", _racer(), *required(Integer, "cluster"), *required(Double, "p_member"))
+career_members = _answer(
+    "career_members", racer_reference(nullable=False), *required(Integer, "cluster"), *required(Double, "p_member")
+)
 
 career_what_ifs = _answer(
     "career_what_ifs",

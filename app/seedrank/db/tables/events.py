@@ -1,10 +1,17 @@
-"""Named events. Results and matches refer to entrants by seed, so only `event_entrants` says who anyone is."""
+"""Every stored event. Other tables refer to entrants by seed, so hiding and erasing need reach only `event_entrants`.
+
+An event has either a `name` and rules, and then follows its results, or else the `analysis` that it is the latest
+answer to, such as `event pods`.
+"""
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Boolean, Column, Double, Identity, Integer, Table, Text, UniqueConstraint, func
+from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Identity, Integer, Table, Text, UniqueConstraint
+from sqlalchemy.sql.functions import now
 
 from seedrank.db.tables.base import Moment, metadata, optional, racer_reference, reference, required
+
+_NAMED_OR_ANALYSIS = "(analysis IS NULL) = (num_nulls(name, format, seeded_by, source, best_of, modes) = 0)"
 
 
 def _event_key() -> Column[Any]:
@@ -16,16 +23,16 @@ events = Table(
     metadata,
     Column("id", Integer, Identity(), primary_key=True),
     reference("league", "leagues.name", nullable=False),
-    *required(Text, "name", "format", "seeded_by", "source"),
-    *required(Integer, "best_of"),
-    *optional(Integer, "pod_rounds", "champion_seed", "fit_id"),
-    *required(ARRAY(Text), "modes"),
+    *optional(Text, "name", "analysis", "format", "seeded_by", "source"),
+    *optional(Integer, "best_of", "pod_rounds", "champion_seed", "fit_id"),
     *optional(Moment, "since", "until"),
-    Column("created_at", Moment, nullable=False, server_default=func.now()),
+    Column("created_at", Moment, nullable=False, server_default=now()),
     Column("digest", Text, comment="Of its entrants and matches, so that odds of an earlier state are never stored."),
-    *optional(ARRAY(Text), "rounds"),
+    *optional(ARRAY(Text), "modes", "rounds"),
     *optional(ARRAY(Integer), "top_four", "top_four_pod_winners"),
     UniqueConstraint("league", "name", name="events_league_name_key"),
+    UniqueConstraint("league", "analysis", name="events_league_analysis_key"),
+    CheckConstraint(_NAMED_OR_ANALYSIS, name="named_or_analysis"),
 )
 
 event_entrants = Table(
@@ -40,7 +47,7 @@ event_entrants = Table(
     *optional(ARRAY(Double), "p_reach"),
 )
 
-# What a results file said.
+# These rows hold what a results file said.
 event_results = Table(
     "event_results",
     metadata,
@@ -49,7 +56,7 @@ event_results = Table(
     *required(Double, "place"),
 )
 
-# Races that were asked for by name.
+# These races were asked for by name.
 event_races = Table("event_races", metadata, _event_key(), reference("race", "races.name", primary_key=True))
 
 event_matches = Table(
@@ -62,4 +69,25 @@ event_matches = Table(
     *optional(Integer, "pod", "seed", "opponent_seed", "winner_seed", "winner_to"),
     *optional(Text, "slot", "opponent_slot"),
     *optional(Double, "p_win"),
+)
+
+event_pairings = Table(
+    "event_pairings",
+    metadata,
+    _event_key(),
+    *(Column(name, Integer, primary_key=True) for name in ("seed", "opponent_seed")),
+    *required(Double, "p_win", "bits"),
+)
+
+# The entrants of standings are seeded by their rank.
+event_standings = Table(
+    "event_standings",
+    metadata,
+    _event_key(),
+    Column("seed", Integer, primary_key=True),
+    *required(Integer, "component"),
+    *required(Double, "elo", "p_best_in_component", "wins", "losses"),
+    *optional(Double, "elo_se"),
+    *optional(Integer, "race_count"),
+    *optional(Moment, "first_race_at", "last_race_at"),
 )

@@ -1,4 +1,8 @@
--- Brackets and pods.
+-- Brackets, pods, standings and pairings.
+
+-- The other events have no name. Each is its league's latest answer to one command.
+CREATE VIEW store.named_events AS
+SELECT * FROM store.events WHERE name IS NOT NULL;
 
 -- One row per event that was stored with `--name`.
 CREATE VIEW dashboard.events AS
@@ -17,7 +21,7 @@ SELECT e.league,
   c.racer_id AS champion_id, -- The champion's `racer_id`.
   c.name AS champion_name, -- The champion's present name.
   e.fit_id -- The fit that its odds are from. Null while it has none.
-FROM store.events e LEFT JOIN store.shown_entrants c ON (c.event_id, c.seed) = (e.id, e.champion_seed);
+FROM store.named_events e LEFT JOIN store.shown_entrants c ON (c.event_id, c.seed) = (e.id, e.champion_seed);
 
 -- One row per stored event and entrant.
 CREATE VIEW dashboard.event_entrants AS
@@ -28,7 +32,7 @@ SELECT e.league,
   n.name, -- The entrant's present name, or `Anonymous`.
   n.order_determined, -- False if the results could not separate this seed from a neighbour.
   n.p_title -- The chance of winning the event. Null while it has no odds.
-FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id;
+FROM store.named_events e JOIN store.shown_entrants n ON n.event_id = e.id;
 
 -- One row per stored event that has odds, entrant and round.
 CREATE VIEW dashboard.event_rounds AS
@@ -39,7 +43,7 @@ SELECT e.league,
   c.round, -- As in `event_matches`. Pods have only `top four`.
   c.round_order::integer AS round_order, -- Sorts rounds, from 1.
   c.p_reach -- The chance of being in that round. A bye counts.
-FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id
+FROM store.named_events e JOIN store.shown_entrants n ON n.event_id = e.id
 CROSS JOIN unnest(e.rounds, n.p_reach) WITH ORDINALITY AS c (round, p_reach, round_order);
 
 -- One row per stored event and match. A bye is no match, and pods show only the rounds that have been dealt.
@@ -64,74 +68,77 @@ SELECT e.league,
   m.winner_seed, -- The winner's `seed`. Null until it is done, and for a level game in a pod.
   m.winner_to, -- The match that the winner plays next. Null for a final, and in pods.
   m.p_win -- The racer's chance of the match from this score, given that it has a winner. Null unless it is due.
-FROM store.events e JOIN store.event_matches m ON m.event_id = e.id
+FROM store.named_events e JOIN store.event_matches m ON m.event_id = e.id
 LEFT JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, m.seed)
 LEFT JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, m.opponent_seed);
 
 -- One row per league and racer, from the latest `seedrank event standings`.
 CREATE VIEW dashboard.event_standings AS
-SELECT s.league, s.racer_id, r.name,
-  (row_number() OVER (PARTITION BY s.league ORDER BY s.rank))::integer AS rank, -- Place in the event, from 1.
+SELECT e.league, n.racer_id, r.name,
+  (row_number() OVER (PARTITION BY e.league ORDER BY s.seed))::integer AS rank, -- Place in the event, from 1.
   s.component, -- The group of racers who beat one another both ways. No racer beat one of a lower-numbered group.
   s.elo, -- Bradley-Terry strength in Elo points. It compares racers of one component only, whose mean is 1000.
   s.elo_se, -- Its standard error, in Elo points. Null for a racer alone in a component.
   s.p_best_in_component, -- The chance of being the component's strongest racer.
   s.wins, -- Opponents beaten, over all races. A tie is half.
   s.losses, -- Opponents lost to, over all races. A tie is half.
-  s.order_determined, -- False if no chain of wins links the component to some other.
-  s.computed_at, -- When the analysis ran.
-  s.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event standings')
+  n.order_determined, -- False if no chain of wins links the component to some other.
+  e.created_at AS computed_at, -- When the analysis ran.
+  e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event standings')
     AS out_of_date, -- As in `analyses`.
   s.race_count, -- The races that the standings cover. Null if an earlier release stored them.
   s.first_race_at, -- When the first of them started.
   s.last_race_at -- When the last of them started.
-FROM store.event_standings s JOIN store.shown_racers r ON r.id = s.racer_id
-WHERE (s.league, 'event standings') NOT IN (SELECT * FROM store.spoilt_analyses);
+FROM store.events e JOIN store.event_standings s ON s.event_id = e.id
+JOIN store.event_entrants n USING (event_id, seed) JOIN store.shown_racers r ON r.id = n.racer_id
+WHERE (e.league, 'event standings') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league and game, played or due, from the latest `seedrank event pods`.
 CREATE VIEW dashboard.event_games AS
-SELECT g.league,
-  g.stage, -- `round 1` and so on, `semifinals` or `final`.
-  g.stage_order, -- Sorts stages, from 1.
-  g.pod, -- The pod or bracket match within the stage, from 1.
-  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
-  coalesce(r.name, g.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
-  o.id AS opponent_id, -- The opponent's `racer_id`.
-  coalesce(o.name, g.opponent_newcomer, 'Anonymous') AS opponent_name, -- The opponent's `name`.
-  g.result, -- `win`, `loss` or `level`, from the racer's side. Null if it is still to be played.
-  g.computed_at, -- When the analysis ran.
-  g.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pods')
+SELECT e.league,
+  m.round AS stage, -- `round 1` and so on, `semifinals` or `final`.
+  m.round_order AS stage_order, -- Sorts stages, from 1.
+  m.pod, -- The pod or bracket match within the stage, from 1.
+  a.racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  a.name, -- The racer's present name, or `Anonymous`.
+  b.racer_id AS opponent_id, -- The opponent's `racer_id`.
+  b.name AS opponent_name, -- The opponent's `name`.
+  CASE WHEN m.state = 'due' THEN NULL WHEN m.wins > 0 THEN 'win' WHEN m.losses > 0 THEN 'loss' ELSE 'level' END
+    AS result, -- `win`, `loss` or `level`, from the racer's side. Null if it is still to be played.
+  e.created_at AS computed_at, -- When the analysis ran.
+  e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pods')
     AS out_of_date -- As in `analyses`.
-FROM store.event_games g
-LEFT JOIN store.shown_accounts r ON r.account_id = g.racer_id
-LEFT JOIN store.shown_accounts o ON o.account_id = g.opponent_id
-WHERE (g.league, 'event pods') NOT IN (SELECT * FROM store.spoilt_analyses);
+FROM store.events e JOIN store.event_matches m ON m.event_id = e.id
+JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, m.seed)
+JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, m.opponent_seed)
+WHERE e.analysis = 'event pods' AND (e.league, 'event pods') NOT IN (SELECT * FROM store.spoilt_analyses);
 
 -- One row per league and suggested game, from the latest `seedrank event pairings`.
 CREATE VIEW dashboard.event_pairings AS
-SELECT p.league,
-  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
-  coalesce(r.name, p.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
-  o.id AS opponent_id, -- The opponent's `racer_id`.
-  coalesce(o.name, p.opponent_newcomer, 'Anonymous') AS opponent_name, -- The opponent's `name`.
+SELECT e.league,
+  a.racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  a.name, -- The racer's present name, or `Anonymous`.
+  b.racer_id AS opponent_id, -- The opponent's `racer_id`.
+  b.name AS opponent_name, -- The opponent's `name`.
   p.p_win, -- The chance that the racer is the faster.
   p.bits, -- What the game is expected to teach about strengths, in bits.
-  p.computed_at, -- When the analysis ran.
-  p.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pairings')
+  e.created_at AS computed_at, -- When the analysis ran.
+  e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event pairings')
     AS out_of_date -- As in `analyses`.
-FROM store.event_pairings p
-LEFT JOIN store.shown_accounts r ON r.account_id = p.racer_id
-LEFT JOIN store.shown_accounts o ON o.account_id = p.opponent_id;
+FROM store.events e JOIN store.event_pairings p ON p.event_id = e.id
+JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, p.seed)
+JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, p.opponent_seed);
 
 -- One row per league and entrant, from the latest `seedrank event odds`.
 CREATE VIEW dashboard.event_odds AS
 SELECT e.league, e.fit_id,
-  r.id AS racer_id, -- Null for a newcomer, and for a hidden or erased racer.
-  coalesce(r.name, e.newcomer, 'Anonymous') AS name, -- The racer's present name, or `Anonymous`.
-  e.seeding, -- The entrant's place in the seeding, from 1.
-  e.p_bracket, -- The chance of reaching the top-four bracket.
-  e.p_title, -- The chance of winning the event.
-  e.computed_at, -- When the analysis ran.
+  n.racer_id, -- Null for a newcomer, and for a hidden or erased racer.
+  n.name, -- The racer's present name, or `Anonymous`.
+  n.seed AS seeding, -- The entrant's place in the seeding, from 1.
+  n.p_reach[1] AS p_bracket, -- The chance of reaching the top-four bracket.
+  n.p_title, -- The chance of winning the event.
+  e.created_at AS computed_at, -- When the analysis ran.
   e.league NOT IN (SELECT league FROM store.current_analyses WHERE analysis = 'event odds')
     AS out_of_date -- As in `analyses`.
-FROM store.event_odds e LEFT JOIN store.shown_accounts r ON r.account_id = e.racer_id;
+FROM store.events e JOIN store.shown_entrants n ON n.event_id = e.id
+WHERE e.analysis = 'event odds';

@@ -1,4 +1,5 @@
--- Points tables.
+-- Points tables. They are worked out here, from the rule that is stored with its defaults, so that a correction shows at
+-- once and every reader gets the same figure.
 
 -- OFFSET 0 keeps the JSON from being read again for every entry.
 CREATE VIEW store.points_rules AS

@@ -40,8 +40,10 @@ SELECT league, last_fit_at, races_waiting, backfilling, last_error IS NOT NULL A
 CREATE VIEW published.racers AS
 SELECT r.public_id AS racer_id, r.name, r.discriminator, d.url
 FROM store.shown_racers r JOIN dashboard.racers d ON d.racer_id = r.id
-WHERE r.id IN (SELECT racer_id FROM store.profiles) OR r.id IN (SELECT racer_id FROM store.event_entrants) OR EXISTS (
-  SELECT FROM store.shown_entries e JOIN store.public_races p ON p.name = e.race WHERE e.racer_id = r.id);
+WHERE r.id IN (SELECT racer_id FROM store.profiles)
+  OR r.id IN (SELECT racer_id FROM store.event_entrants JOIN store.named_events e ON e.id = event_id)
+  OR EXISTS (
+    SELECT FROM store.shown_entries e JOIN store.public_races p ON p.name = e.race WHERE e.racer_id = r.id);
 
 CREATE VIEW published.league_accounts AS
 SELECT league, account_public_id AS account_id, account_name, account_discriminator, public_id AS racer_id, name,

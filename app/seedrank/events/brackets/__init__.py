@@ -1,1 +1,1 @@
-"""Single and double elimination."""
+"""Decides single and double elimination, with no I/O."""

@@ -1,4 +1,4 @@
-"""A bracket's odds. One simulated event keeps one posterior draw, so doubt about a racer lasts through it.
+"""Works out a bracket's odds. A simulated event keeps one posterior draw, so doubt about a racer lasts through it.
 
 Counting simulated champions would be noisy. The simulation only estimates each racer's chance in a match given that
 they are in it, and those chances are carried through the bracket. So equal racers and certain winners come out exact.
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.events.brackets.rules import Played, Round, Slot, matches_of
+from seedrank.events.records import EventOdds
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.forecasting.series import series_chance
 
@@ -17,25 +18,15 @@ SIMULATIONS = 20_000
 
 
 @dataclass(frozen=True)
-class BracketOdds:
-    """Arrays run over the seeds. A bye reaches its round."""
-
-    p_title: Floats
-    p_reach: dict[str, Floats]
-    # By number, for the matches that are due or under way: the first racer's chance.
-    p_win: dict[int, float]
-
-
-@dataclass(frozen=True)
 class _Holder:
-    """Who fills a slot: in each simulated event, and each entrant's chance."""
+    """The racer who fills a slot in each simulated event, and each entrant's chance of filling it."""
 
     simulated: Ints
     chances: Floats
 
 
-def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats]) -> BracketOdds:
-    """`games` has, for each game of a series, draws x entrants x entrants as from `game_chances`."""
+def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats]) -> EventOdds:
+    """Return a bracket's odds. `games` has, for each game of a series, win chances as draws x entrants x entrants."""
     draws, entrants = games[0].shape[:2]
     draw, rng = np.repeat(np.arange(draws), -(-SIMULATIONS // draws)), np.random.default_rng(0)
     holders = {Slot("seed", at + 1): _Holder(np.full(len(draw), at), row) for at, row in enumerate(np.eye(entrants))}
@@ -67,22 +58,22 @@ def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats
         each.name: np.sum([present[m.number] for m in each.matches] + [holders[bye].chances for bye in each.byes], 0)
         for each in rounds
     }
-    return BracketOdds(_tidy(p_title), {name: _tidy(chances) for name, chances in p_reach.items()}, p_win)
+    return EventOdds(_tidy(p_title), {name: _tidy(chances) for name, chances in p_reach.items()}, p_win)
 
 
 def _rates(racers: Ints, chance: Floats, weight: Floats, otherwise: Floats) -> Floats:
-    """Each entrant's mean chance where they were there. A long shot who never was keeps their last."""
+    """Return each entrant's mean chance where they were in the match. One who never was keeps their last rate."""
     seen, total = (np.bincount(racers, values, len(otherwise)) for values in (weight, weight * chance))
     return np.asarray(np.divide(total, seen, out=otherwise.copy(), where=seen > 0))
 
 
 def _balanced(there: Floats, rates: Floats) -> Floats:
-    """Chances of being there and winning, with the rates' log odds nudged alike so that a match has one winner."""
+    """Return the chances of being there and winning, with all log odds moved alike so that one racer wins."""
     won = there * rates
     slack = won * (1 - rates)
     return np.asarray(won + slack * np.clip((there[0].sum() - won.sum()) / max(slack.sum(), 1e-300), -1, 1))
 
 
-def _tidy(chances: Floats) -> Floats:
-    """Rounding error must not turn what is certain into what is merely likely."""
-    return np.asarray(np.where(chances > 1 - 1e-12, 1, np.maximum(chances, 0)))
+def _tidy(chances: Floats) -> list[float]:
+    """Remove rounding error, which would turn what is certain into what is merely likely."""
+    return [1.0 if chance > 1 - 1e-12 else max(chance, 0.0) for chance in chances.tolist()]

@@ -1,20 +1,19 @@
-"""Single and double elimination: who meets whom, and how far the games so far have brought it. Seeds count from 1."""
+"""The rules of single and double elimination: who meets whom, and who goes on. Seeds count from 1."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
 from seedrank.core.series import Score, wins_needed
+from seedrank.events.records import Result
 
 Side = Literal["winners", "losers", "final"]
-# Two seeds' places or times in one game; lower is better.
-Result = Mapping[int, float]
 
 
 class Slot(NamedTuple):
-    """Where a racer comes from: a seed, or the winner or loser of the match with this number."""
+    """A place in a match, to be filled by a seed, or by the winner or loser of the match with this number."""
 
     kind: Literal["seed", "winner", "loser"]
     number: int
@@ -22,7 +21,7 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    """A `reset` follows the grand final, between the same two, if its second racer wins it."""
+    """A match of the draw. A `reset` replays the grand final if its second racer wins that."""
 
     number: int
     slots: tuple[Slot, Slot]
@@ -54,7 +53,7 @@ class Series:
 
 @dataclass
 class Played:
-    """`unused` holds the positions of the results that fit no match."""
+    """A bracket as it stands, by match number. `unused` holds the positions of the results that fit no match."""
 
     series: dict[int, Series] = field(default_factory=dict)
     champion: int | None = None
@@ -62,7 +61,7 @@ class Played:
 
 
 def draw_bracket(entrants: int, *, double: bool) -> list[Round]:
-    """In an order of play. The top seeds get the byes, and a bye is no match."""
+    """Return a bracket's rounds in an order of play. The top seeds get the byes, and a bye is no match."""
     order = [1]
     while len(order) < entrants:
         order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
@@ -86,7 +85,10 @@ def matches_of(rounds: Sequence[Round]) -> list[Match]:
 
 
 def play(rounds: Sequence[Round], best_of: int, results: Sequence[Result], *, starts: Sequence[float] = ()) -> Played:
-    """Each pair's results are used in their order. With their `starts`, none from before both had reached the match."""
+    """Play a bracket as far as the results go, using each pair's results in their order.
+
+    If their `starts` are given, a result from before both racers had reached the match does not count.
+    """
     needed, played, waiting = wins_needed(best_of), Played(), defaultdict[frozenset[int | None], deque[int]](deque)
     for position, result in enumerate(results):
         waiting[frozenset(result)].append(position)
@@ -124,7 +126,7 @@ class _Draw:
     def add(
         self, side: Side, name: str, slots: Sequence[Slot | None], *, reset: bool = False
     ) -> tuple[list[Slot | None], list[Slot | None]]:
-        """Pairs neighbours, and returns the winners and the losers. None is an empty place."""
+        """Add a round that pairs neighbours, and return its winners and its losers. None is an empty place."""
         new, before = Round(name, side, [], []), len(matches_of(self.rounds))
         winners, losers = list[Slot | None](), list[Slot | None]()
         for one, other in zip(slots[::2], slots[1::2], strict=True):
@@ -150,7 +152,7 @@ def _winners_name(places: int, number: int, double: bool) -> str:
 
 
 def _crossed(dropped: Sequence[Slot | None], number: int) -> Sequence[Slot | None]:
-    """Each winners' round drops its losers in another order, which puts off rematches."""
+    """Order the losers of a winners' round differently each time, which puts off rematches."""
     half = len(dropped) // 2
     swapped = [*dropped[half:], *dropped[:half]]
     return (dropped[::-1], swapped[::-1], swapped, dropped)[(number - 2) % 4]

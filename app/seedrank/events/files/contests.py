@@ -1,4 +1,4 @@
-"""Files of who beat whom: games, races with places, or a results file. And lists of entrants."""
+"""Reads who beat whom, from games, races with places or a results file, and reads seeded lists of entrants."""
 
 import re
 from collections.abc import Container, Iterable
@@ -23,7 +23,7 @@ _SCORE = re.compile(r"([0-9]) ?[-:\u2013] ?([0-9])")
 
 @dataclass(frozen=True)
 class Listed:
-    """An entrant as typed."""
+    """An entrant as a list or a command gives them."""
 
     name: str
     rating: float | None = None
@@ -31,7 +31,7 @@ class Listed:
 
 
 def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Contest]:
-    """In the file's order, or for a results file in the order raced. With `series`, a row's `score` gives its games."""
+    """Return a file's games in its order, or timed races as raced. With `series`, a `score` gives several games."""
     grids = open_grids(path)
     headers, names = possible_headers(grids), Spellings()
     if games := rows_among(headers, GAMES, ("score",) if series else ()):
@@ -56,11 +56,12 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
 
 
 def among(contests: Iterable[Contest], racers: Container[str]) -> list[Contest]:
+    """Return the contests with these racers alone."""
     return [{racer: place for racer, place in contest.items() if racer in racers} for contest in contests]
 
 
 def read_listed(path: Path) -> list[Listed]:
-    """In the file's order, with Elo ratings for all or for none, and seeds for any."""
+    """Return a file's entrants in its order, with Elo ratings for all or for none, and seeds for any."""
     grids = open_grids(path)
     entrants, headers = entrants_in(path, grids), possible_headers(grids)
     spellings, listed, seeded = Spellings(), dict[str, Listed](), dict[int, int]()
@@ -103,7 +104,7 @@ def _games(row: TableRow, names: Spellings) -> list[Contest]:
 
 
 def _place(row: TableRow) -> float | None:
-    """An empty place is a forfeit, and so is `dnf` or `dq` in either column. None for someone who did not start."""
+    """Return a row's place, or None for a no-show. An empty place is a forfeit, as is `dnf` or `dq` anywhere."""
     status, in_place = (outcome(row[column]) for column in ("status", "place"))
     if row["status"] and not status:
         raise row.error(f"the status {row['status'][:40]!r} is not done, dnf, dq or dns")

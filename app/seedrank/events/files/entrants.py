@@ -1,4 +1,4 @@
-"""A list of entrants: a name on each line, or a table with a column of names."""
+"""Reads a list of entrants: a name on each line, or a table with a column of names."""
 
 import csv
 import io

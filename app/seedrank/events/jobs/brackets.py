@@ -1,4 +1,4 @@
-"""`event bracket`: its matches as they stand, and everyone's chances."""
+"""Answers `event bracket` with the matches as they stand, and everyone's chances."""
 
 from contextlib import suppress
 
@@ -6,22 +6,32 @@ from seedrank.core.errors import InputError, SetupError
 from seedrank.core.progress import log
 from seedrank.core.records import Row
 from seedrank.db.queries import fits
-from seedrank.events.jobs.entrants import EventSources, People, check_results, default_league, enter, reading
-from seedrank.events.jobs.entry_list import seed_in_league
-from seedrank.events.jobs.named_events import Asked, Standing, open_event
-from seedrank.events.jobs.odds import odds_from_fit, odds_of_bracket
+from seedrank.events.brackets.odds import bracket_odds
+from seedrank.events.brackets.progress import replay
+from seedrank.events.jobs.entrants import (
+    EventSources,
+    People,
+    check_results,
+    default_league,
+    enter,
+    people_of,
+    reading,
+    seed_in_league,
+)
+from seedrank.events.jobs.named_events import Asked, EventState, open_event
+from seedrank.events.jobs.odds import odds_from_fit
 from seedrank.events.jobs.progress import progress_of
 from seedrank.events.pods.rules import check_entrants
 from seedrank.events.pods.strengths import elo_chances
-from seedrank.events.queries.events import MatchRow
+from seedrank.events.records import MatchRow
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import directory
 
 
 def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
-    """The JSON. Odds come from the league's fit, or with files alone from their ratings."""
-    standing = open_event(context, sources, asked) if sources.name else _without_state(context, sources, asked)
-    progress, people, odds = standing.progress, standing.people, standing.odds
+    """Return a bracket's JSON. Odds come from the league's fit, or with files alone from their ratings."""
+    state = open_event(context, sources, asked) if sources.name else _unnamed(context, sources, asked)
+    progress, people, odds = state.progress, state.people, state.odds
     event = progress.event
     return {
         "league": event.league,
@@ -50,19 +60,20 @@ def event_bracket(context: Context, sources: EventSources, asked: Asked) -> Row:
     }
 
 
-def _without_state(context: Context, sources: EventSources, asked: Asked) -> Standing:
+def _unnamed(context: Context, sources: EventSources, asked: Asked) -> EventState:
     needed = bool(sources.needs_league or asked.modes) or _is_of_default_league(context, sources)
     with reading(context, sources, needed=needed) as (connection, league):
         event, ratings = enter(connection, league, sources, asked.rules(connection, league))
-        check_results(progress := progress_of(connection, event), people := People(connection, event.entrants), sources)
+        check_results(progress := progress_of(connection, event), people := people_of(connection, event), sources)
         if not (connection and league):
-            return Standing(progress, people, odds_of_bracket(progress, [elo_chances(ratings)] * event.rules.best_of))
+            chances = [elo_chances(ratings)] * event.rules.best_of
+            return EventState(progress, people, bracket_odds(*replay(event, progress.games), chances))
         fit = fits.current_fit(connection, league.name)
-        return Standing(progress, people, odds_from_fit(connection, fit, progress) if fit else None)
+        return EventState(progress, people, odds_from_fit(connection, fit, progress) if fit else None)
 
 
 def _is_of_default_league(context: Context, sources: EventSources) -> bool:
-    """Whether a file of entrants, given with no --league, is of the default league's racers, and so gets its odds.
+    """Return whether a file of entrants, given with no --league, is of the default league's racers.
 
     A file that seeds everyone needs nothing else, so it takes the league only if that can enter them all. Other lists
     take it if it knows any of them, so that a misspelt name is pointed out.

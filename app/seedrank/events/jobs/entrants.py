@@ -1,4 +1,4 @@
-"""An event as a command describes it: who is in it, how they are seeded and where its results come from."""
+"""Makes an event from what a command gives: who its entrants are, their seeding and the source of its results."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,25 +10,78 @@ from sqlalchemy import Connection
 
 from seedrank.core.clock import now
 from seedrank.core.errors import InputError
-from seedrank.core.records import ANONYMOUS, Racer
+from seedrank.core.records import ANONYMOUS, Racer, fold
+from seedrank.db.queries import fits
+from seedrank.db.queries.accounts import load_accounts
 from seedrank.db.queries.analyses import shown_names
+from seedrank.db.queries.newcomers import Bearers
 from seedrank.events.files.contests import Listed, read_contests, read_listed
-from seedrank.events.jobs.entry_list import SeedFinder, seed_as_listed, seed_in_league
 from seedrank.events.jobs.points import adopt_points_rule
-from seedrank.events.jobs.progress import Progress
 from seedrank.events.pods.rules import check_entrants
-from seedrank.events.queries.events import Entrant, Event, Rules, Source
+from seedrank.events.queries import points
+from seedrank.events.records import Entrant, Event, Progress, Rules, Source
+from seedrank.events.seeding import Seeding, seed_entrants
 from seedrank.imports.files import values
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.analyses import RaceChoice
-from seedrank.leagues.jobs.lookup import find_race
+from seedrank.leagues.jobs.lookup import directory, find_race, require_fit
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
+
+_ADVICE = "To enter a newcomer, add --allow-new."
+
+
+def seed_in_league(
+    connection: Connection, league: League, listed: Sequence[Listed], *, allow_new: bool, by_points: bool
+) -> Seeding:
+    """Find the listed names among a league's racers, and seed them with its points and skills."""
+    if by_points and not league.points:
+        raise InputError(f"--seeding points needs a points table, and {league.name} has none. See `seedrank points`.")
+    ranks = {row["racer_id"]: row["rank"] for row in points.standings(connection, league.name)} if by_points else None
+    needs_fit = not (by_points or all(each.seed or each.rating is not None for each in listed))
+    fit = require_fit(connection, league) if needs_fit else fits.current_fit(connection, league.name)
+    skills = fits.load_skills(connection, fits.first_alike(connection, fit)["id"]) if fit else {}
+    racers = directory(connection, league)
+    withheld = Bearers(each for each in load_accounts(connection, league.name).values() if each.withheld)
+    entered: dict[Entrant, Listed] = {}
+    for each in listed:
+        if racer := racers.find(each.name):
+            if fit and not (allow_new or racer.id in skills or racer.id in (ranks or ())):
+                raise InputError(f"{racer.name} has no race in the current fit of {league.name}. {_ADVICE}")
+            entrant = Entrant(racer.id)
+        elif len(people := withheld(each.name)) > 1:
+            raise InputError(f"{each.name!r} could be several hidden racers. Give the id.")
+        elif people:
+            entrant = Entrant(min(people))
+        else:
+            entrant = Entrant(None, each.name.strip()) if allow_new else Entrant(racers.require(each.name, _ADVICE).id)
+        if any(fold(entrant.key) == fold(other.key) for other in entered) if entrant.newcomer else entrant in entered:
+            raise InputError(f"{each.name!r} is named twice.")
+        entered[entrant] = each
+    return seed_entrants(entered, ranks, skills)
+
+
+class SeedFinder:
+    """Finds the seed of the entrant whom a typed name means. Namesakes outside the event are no obstacle."""
+
+    def __init__(self, connection: Connection | None, entrants: Sequence[Entrant]) -> None:
+        seeded = list(enumerate(entrants, 1))
+        self._newcomers = {fold(each.newcomer): seed for seed, each in seeded if each.newcomer}
+        self._seeds = {each.racer_id: seed for seed, each in reversed(seeded) if each.racer_id}
+        accounts = load_accounts(connection).values() if connection else ()
+        self._bearers = Bearers(each for each in accounts if each.person in self._seeds)
+
+    def __call__(self, typed: str) -> int | None:
+        if seed := self._newcomers.get(fold(typed)):
+            return seed
+        if len(people := self._bearers(typed)) > 1:
+            raise InputError(f"{typed!r} could be several entrants. Give the full name or the id.")
+        return self._seeds[min(people)] if people else None
 
 
 @dataclass(frozen=True)
 class EventSources:
-    """With a `name` the event is stored, and from then on needs no entrants."""
+    """Where a command finds an event's entrants and results. With a `name`, only the first needs entrants."""
 
     names: Sequence[str] = ()
     entrants_file: Path | None = None
@@ -62,29 +115,25 @@ class Person(TypedDict):
     name: str
 
 
-class People:
-    """Entrants as they are shown, by seed."""
+People = Mapping[int, Person]
 
-    def __init__(self, connection: Connection | None, entrants: Sequence[Entrant]) -> None:
-        self._entrants = entrants
-        self._shown: Mapping[str | None, str] = dict(shown_names(connection).items()) if connection else {}
 
-    def __getitem__(self, seed: int) -> Person:
-        entrant = self._entrants[seed - 1]
-        if name := self._shown.get(entrant.racer_id):
-            return {"racer_id": entrant.racer_id, "name": name}
-        return {"racer_id": None, "name": entrant.newcomer or ANONYMOUS}
-
-    def suggestion(self, typed: str) -> str:
-        names = (self[seed]["name"] for seed in range(1, len(self._entrants) + 1))
-        return Directory(Racer(name, name) for name in names if name != ANONYMOUS).suggestion(typed)
+def people_of(connection: Connection | None, event: Event) -> People:
+    """Return the entrants as they may be shown, by seed."""
+    shown = shown_names(connection) if connection else {}
+    return {
+        seed: Person(racer_id=each.racer_id, name=shown[each.racer_id])
+        if each.racer_id in shown
+        else Person(racer_id=None, name=each.newcomer or ANONYMOUS)
+        for seed, each in enumerate(event.entrants, 1)
+    }
 
 
 @contextmanager
 def reading(
     context: Context, sources: EventSources, *, needed: bool
 ) -> Iterator[tuple[Connection | None, League | None]]:
-    """With files alone, no database is touched."""
+    """Yield a connection and the league if they are `needed`. With files alone, no database is touched."""
     if needed:
         if sources.by_points:
             adopt_points_rule(context, sources.league)
@@ -105,18 +154,18 @@ def default_league(context: Context, connection: Connection) -> League | None:
 def enter(
     connection: Connection | None, league: League | None, sources: EventSources, rules: Rules
 ) -> tuple[Event, list[float]]:
-    """A new event, and its entrants' Elo ratings."""
+    """Return a new event, and its entrants' Elo ratings."""
     check_entrants(len(listed := sources.listed()))
     if connection and league:
         seeding = seed_in_league(connection, league, listed, allow_new=sources.allow_new, by_points=sources.by_points)
     else:
-        seeding = seed_as_listed(listed)
+        seeding = seed_entrants({Entrant(None, each.name): each for each in listed}, None, None)
     event = Event(league.name if league else None, sources.name, rules, seeding.entrants, seeding.by, Source("file"))
     return with_results(connection, league, event, sources), seeding.ratings
 
 
 def with_results(connection: Connection | None, league: League | None, event: Event, sources: EventSources) -> Event:
-    """From the file or the races given, if any are."""
+    """Return the event with the file or the races that were given as its source, or unchanged if none were."""
     if choice := sources.races:
         assert connection
         names = [find_race(connection, league, name) for name in choice.names]
@@ -129,7 +178,8 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
     find, seeds = SeedFinder(connection, event.entrants), dict[str, int]()
     for name in dict.fromkeys(name for contest in contests for name in contest):
         if not (seed := find(name)):
-            advice = People(connection, event.entrants).suggestion(name)
+            known = (person["name"] for person in people_of(connection, event).values())
+            advice = Directory(Racer(each, each) for each in known if each != ANONYMOUS).suggestion(name)
             raise InputError(f"{name!r} has a result in {path.name} but is not an entrant. {advice}".strip())
         seeds[name] = seed
     results = [{seeds[name]: place for name, place in contest.items()} for contest in contests]
@@ -140,7 +190,7 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
 
 
 def check_results(progress: Progress, people: People, sources: EventSources) -> None:
-    """Results that were given one by one must all fit. Other rooms of the league may be practice."""
+    """Refuse a result that was given one by one and fits no match. Other rooms of the league may be practice."""
     source, raced = progress.event.source, {game.race for game in progress.games}
     if sources.races.names and (missing := [name for name in source.races if name not in raced]):
         raise InputError(f"{missing[0]} fits no match: it has no two entrants, or it is excluded or outside the dates.")

@@ -1,13 +1,13 @@
 """Keeps the odds of stored events current. They take too long for the transaction that moves their matches."""
 
 from seedrank.db.queries import fits
-from seedrank.events.jobs.progress import progress_of
+from seedrank.events.jobs.progress import digest_of, progress_of
 from seedrank.events.queries import events
 from seedrank.leagues.context import Context
 
 
 def forecast_events(context: Context, only: int | None = None) -> bool:
-    """Gives odds to the stored events whose results or fit have changed, and says whether it stored any."""
+    """Give odds to the named events whose results or fit have changed, and return whether any were stored."""
     with context.database.snapshot() as connection:
         waiting = events.awaiting_odds(connection, only)
     return sum(_forecast(context, event_id) for event_id in waiting) > 0
@@ -26,4 +26,6 @@ def _forecast(context: Context, event_id: int) -> bool:
             return False
         odds = odds_from_fit(connection, fit, progress, 1 if progress.champion else POD_SIMULATIONS)
     with context.database.changing() as connection:
-        return events.save_odds(connection, event_id, odds, progress.digest)
+        if unchanged := digest_of(progress) == events.stored_digest(connection, event_id):
+            events.save_odds(connection, event_id, odds)
+        return unchanged

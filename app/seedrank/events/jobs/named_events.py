@@ -1,4 +1,4 @@
-"""Events that are stored under a name. Their entrants, seeding and rules are fixed when they start."""
+"""Starts, continues and drops named events. Their entrants, seeding and rules are fixed when they start."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,14 +10,22 @@ from seedrank.core.clock import now
 from seedrank.core.errors import InputError
 from seedrank.core.records import fold
 from seedrank.core.series import wins_needed
-from seedrank.events.jobs.entrants import EventSources, People, check_results, default_league, enter, with_results
-from seedrank.events.jobs.entry_list import SeedFinder
+from seedrank.events.jobs.entrants import (
+    EventSources,
+    People,
+    SeedFinder,
+    check_results,
+    default_league,
+    enter,
+    people_of,
+    with_results,
+)
 from seedrank.events.jobs.forecasting import forecast_events
 from seedrank.events.jobs.points import adopt_points_rule
-from seedrank.events.jobs.progress import Progress, progress_of, save_progress
+from seedrank.events.jobs.progress import progress_of, save_progress
 from seedrank.events.pods.rules import check_rounds
 from seedrank.events.queries import events
-from seedrank.events.queries.events import Event, EventOdds, Format, Rules, Source
+from seedrank.events.records import Event, EventOdds, Format, Progress, Rules, Source
 from seedrank.leagues.context import Context, stored_leagues
 from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League, Name
@@ -26,7 +34,7 @@ from seedrank.ratings.jobs.games import game_modes
 
 @dataclass(frozen=True)
 class Asked:
-    """Rules as a command gives them. What is left out is as stored, or else the default."""
+    """The rules as a command gives them. What is left out is as stored, or else the default."""
 
     pods: bool
     format: Format | None = None
@@ -44,7 +52,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Standing:
+class EventState:
     """An event as it stands. It has no odds while its league has no fit."""
 
     progress: Progress
@@ -52,8 +60,8 @@ class Standing:
     odds: EventOdds | None
 
 
-def open_event(context: Context, sources: EventSources, asked: Asked) -> Standing:
-    """Starts the event, or gives it the results named. On any error nothing is stored."""
+def open_event(context: Context, sources: EventSources, asked: Asked) -> EventState:
+    """Start a named event, or give it the results that the command names. On any error nothing is stored."""
     if sources.by_points:
         adopt_points_rule(context, sources.league)
     with context.database.changing() as connection:
@@ -61,26 +69,26 @@ def open_event(context: Context, sources: EventSources, asked: Asked) -> Standin
         starting = bool(sources.names or sources.entrants_file)
         league = _league_of(context, connection, sources.name or "", sources.league, prefer_default=starting)
         if starting:
-            number = _number(connection, league, sources.name or "")
+            event_id = _event_id(connection, league, sources.name or "")
         else:
-            number = _require(connection, league, sources.name or "", " To start it, give its entrants.")
-        if number:
-            event = events.load_event(connection, number)
+            event_id = _require(connection, league, sources.name or "", " To start it, give its entrants.")
+        if event_id:
+            event = events.load_event(connection, event_id)
             _check_unchanged(connection, league, event, sources, asked)
             event = with_results(connection, league, event, sources)
         else:
             event, _ = enter(connection, league, sources, asked.rules(connection, league))
             source = event.source if sources.results_file or sources.races else Source("rooms", since=now())
             event = replace(event, name=_valid(sources.name or ""), source=source)
-            event = replace(event, id=(number := events.add_event(connection, event)))
-        check_results(progress := progress_of(connection, event), People(connection, event.entrants), sources)
-        events.save_source(connection, number, event.source)
-        save_progress(connection, progress)
-    forecast_events(context, number)
+            event_id = events.add_named(connection, event)
+        check_results(progress := progress_of(connection, event), people_of(connection, event), sources)
+        events.save_source(connection, event_id, event.source)
+        save_progress(connection, event_id, progress)
+    forecast_events(context, event_id)
     with context.database.snapshot() as connection:
         event = events.load_event(connection, _require(connection, league, event.name or ""))
-        people, odds = People(connection, event.entrants), events.load_odds(connection, number)
-        return Standing(progress_of(connection, event), people, odds)
+        people, odds = people_of(connection, event), events.load_odds(connection, event_id)
+        return EventState(progress_of(connection, event), people, odds)
 
 
 def drop_event(context: Context, name: str, league: str | None) -> None:
@@ -93,16 +101,16 @@ def drop_event(context: Context, name: str, league: str | None) -> None:
 def _league_of(
     context: Context, connection: Connection, event: str, asked: str | None, *, prefer_default: bool
 ) -> League:
-    """Without --league, a name means the default league's event, or else the only stored event of that name.
+    """Return the league asked for, or else the default if it has the event, or else the only one that has.
 
     With `prefer_default`, other leagues are searched only if none is the default.
     """
     if asked:
         return context.league(connection, asked)
     default = default_league(context, connection)
-    if default and (prefer_default or _number(connection, default, event)):
+    if default and (prefer_default or _event_id(connection, default, event)):
         return default
-    holders = [league for league in stored_leagues(connection).values() if _number(connection, league, event)]
+    holders = [league for league in stored_leagues(connection).values() if _event_id(connection, league, event)]
     if len(holders) > 1:
         names = ", ".join(league.name for league in holders)
         raise InputError(f"Several leagues have an event {event!r}. Choose one with --league: {names}.")
@@ -118,19 +126,20 @@ def _valid(name: str) -> str:
         ) from None
 
 
-def _number(connection: Connection, league: League, name: str) -> int | None:
-    return {fold(each): number for each, number in events.event_ids(connection, league.name).items()}.get(fold(name))
+def _event_id(connection: Connection, league: League, name: str) -> int | None:
+    stored = events.event_ids(connection, league.name)
+    return {fold(each): event_id for each, event_id in stored.items()}.get(fold(name))
 
 
 def _require(connection: Connection, league: League, name: str, advice: str = "") -> int:
-    if number := _number(connection, league, name):
-        return number
+    if event_id := _event_id(connection, league, name):
+        return event_id
     others = ", ".join(events.event_ids(connection, league.name))
     raise InputError(f"{league.name} has no event {name!r}.{f' It has {others}.' if others else ''}{advice}")
 
 
 def _check_unchanged(connection: Connection, league: League, event: Event, sources: EventSources, asked: Asked) -> None:
-    """The command that started an event can be run again, but no other start under its name."""
+    """Refuse to change a started event. The command that started it can be run again."""
     if asked.pods != (event.rules.format == "pods"):
         raise InputError(f"Use `seedrank event {'bracket' if asked.pods else 'pods'}` for {event.name}.")
     change = None

@@ -1,9 +1,7 @@
-"""A league's points table, and how one racer came by theirs."""
+"""Reads a league's points table, and how one racer came by their points."""
 
 from dataclasses import dataclass, replace
 from typing import Self
-
-from sqlalchemy import Connection
 
 from seedrank.core.errors import InputError
 from seedrank.events.queries import points
@@ -26,11 +24,11 @@ class PointsTable:
         return self.coverage.unfitted if self.rule.kind == "adjusted" else 0
 
     def top(self, rank: int | None) -> Self:
-        """Those tied at the cut all stay."""
+        """Return the table down to a rank. Racers who are tied there all stay."""
         return replace(self, rows=[row for row in self.rows if not rank or row["rank"] <= rank])
 
     def by_race(self, most_races: int) -> tuple[list[str], list[list[float | None]]]:
-        """The races, oldest first, and each row's scores in them. No races if there are too many."""
+        """Return the races, oldest first, and each row's scores in them. Too many races give none."""
         races = self.coverage.races if len(self.coverage.races) <= most_races else []
         scores = (dict(zip(row["races"], row["scores"], strict=True)) if races else {} for row in self.rows)
         return races, [[each.get(race) for race in races] for each in scores]
@@ -46,18 +44,11 @@ class RacerPoints:
 
 
 def points_table(context: Context, league: str | None = None) -> PointsTable:
-    """By rank, and within a rank by name."""
+    """Return a league's table under its configured rule, by rank and then by name."""
     adopt_points_rule(context, league)
     with context.reading(league) as (connection, chosen):
-        return read_points_table(connection, chosen)
-
-
-def read_points_table(connection: Connection, league: League) -> PointsTable:
-    """Under the stored rule, for a caller that has a transaction of its own."""
-    rule = _rule(league)
-    return PointsTable(
-        league.name, rule, points.coverage(connection, league.name), points.standings(connection, league.name)
-    )
+        rule, name = _rule(chosen), chosen.name
+        return PointsTable(name, rule, points.coverage(connection, name), points.standings(connection, name))
 
 
 def racer_points(context: Context, name: str, league: str | None = None) -> RacerPoints:
@@ -76,7 +67,7 @@ def _rule(league: League) -> Points:
 
 
 def adopt_points_rule(context: Context, league: str | None) -> None:
-    """Stores an edit to `points` alone, so that it needs no fit, and other edits can still be previewed."""
+    """Store an edit to a league's `points` alone, so that it needs no fit and other edits can still be previewed."""
     with context.reading(league) as (connection, stored):
         named = {each.name: each for each in context.config(connection).named}
     wanted = named.get(stored.name, stored).points

@@ -8,8 +8,8 @@ from pathlib import Path
 from seedrank.core.errors import InputError
 from seedrank.core.records import Row, fold
 from seedrank.db.queries import fits
-from seedrank.events.close_places import order_determined, too_close
 from seedrank.events.files.entrants import read_entrants
+from seedrank.events.seeding import order_determined, too_close
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import choose_fit, directory
 
@@ -23,7 +23,7 @@ class EntrantOrder:
 def order_entrants(
     context: Context, file: Path, league: str | None = None, as_of: datetime | None = None, fit_id: int | None = None
 ) -> EntrantOrder:
-    """By the low end of the skill interval. Ties are in alphabetical order, so the file's order changes nothing."""
+    """Order a file's entrants by the low end of their skill intervals, and ties by name, not as in the file."""
     names = read_entrants(file)
     with context.reading(league) as (connection, chosen):
         fit, racers = choose_fit(connection, chosen, as_of, fit_id), directory(connection, chosen)
@@ -38,13 +38,7 @@ def order_entrants(
         if (first := lines.setdefault(racer.id if racer else fold(name), line)) != line:
             raise InputError(f"{file.name}, row {line}: {name!r} is already in row {first}.")
         skill = skills.get(racer.id, {}) if racer else {}
-        note = (
-            ""
-            if skill
-            else "No counted race in this fit."
-            if racer
-            else f"No racer has this name. {racers.suggestion(name)}"
-        )
+        note = "No counted race in this fit." if racer else f"No racer has this name. {racers.suggestion(name)}"
         rows.append(
             {
                 "racer_id": racer.id if racer else None,
@@ -52,7 +46,7 @@ def order_entrants(
                 "standing": "unknown" if not skill else "provisional" if skill["provisional"] else "established",
                 **{column: skill.get(column) for column in ("skill", "skill_q05", "skill_q95")},
                 "fit_id": fit["id"],
-                "note": note.strip(),
+                "note": "" if skill else note.strip(),
             }
         )
     rows.sort(

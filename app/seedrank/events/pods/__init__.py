@@ -1,1 +1,1 @@
-"""Round-robin pods, standings and pairings."""
+"""Decides round-robin pods, standings and pairings, with no I/O."""

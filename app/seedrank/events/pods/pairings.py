@@ -1,4 +1,4 @@
-"""The games that would teach the most about who is stronger."""
+"""Picks the games that would teach the most about who is stronger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from seedrank.core.records import Contest, Row
+from seedrank.core.records import Row
 from seedrank.events.pods.strengths import ELO_PER_LOGIT, by_size, count_wins, maximise
+from seedrank.events.records import Result
 from seedrank.model.arrays import Floats
 from seedrank.model.interface import Outcomes
 
@@ -18,7 +19,7 @@ _LOGITS_PER_PROBIT = 1.7
 
 @dataclass(frozen=True)
 class StrengthPrior:
-    """Normal priors on the entrants' log strengths."""
+    """The normal priors on the entrants' log strengths."""
 
     mean: Floats
     sd: Floats
@@ -29,7 +30,7 @@ class StrengthPrior:
 
     @classmethod
     def of_fit(cls, outcomes: Outcomes) -> "StrengthPrior":
-        """A lead in log time counts by its size against the race-day noise of two racers."""
+        """Take priors from a fit, weighing a lead in log time against the race-day noise of two racers."""
         typical = outcomes.times.median.astype(float)
         # Half the middle 68%, since a few very slow runs would swell a standard deviation.
         noise = np.ptp(np.quantile(outcomes.times.sample(np.random.default_rng(0)) - typical, [0.16, 0.84])) / 2
@@ -37,9 +38,9 @@ class StrengthPrior:
         return cls(strength.mean(axis=0), strength.std(axis=0))
 
 
-def pairings(racers: Sequence[str], prior: StrengthPrior, contests: Sequence[Contest]) -> list[Row]:
-    """One game each, the most informative first. Each is chosen knowing what the earlier ones will teach."""
-    strength, precision = maximise(count_wins(len(racers), by_size(racers, contests)), prior.mean, prior.sd)
+def pairings(racers: Sequence[int], prior: StrengthPrior, results: Sequence[Result]) -> list[Row]:
+    """Give each racer one game, the most informative first. Each pick allows for what earlier ones will teach."""
+    strength, precision = maximise(count_wins(len(racers), by_size(racers, results)), prior.mean, prior.sd)
     covariance, free, rows = np.linalg.inv(precision), np.arange(len(racers)), []
     while len(free) > 1:
         variance = np.maximum(covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance, 0)

@@ -1,7 +1,7 @@
 """Orders racers by maximum likelihood where wins link them both ways, and by each racer's record elsewhere."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 from operator import itemgetter
@@ -12,7 +12,7 @@ from scipy.sparse import csgraph, csr_array
 from seedrank.core.errors import InputError, TooLittleDataError
 from seedrank.core.records import Contest, Row
 from seedrank.events.files.contests import among
-from seedrank.events.pods.strengths import ELO_PER_LOGIT, by_size, count_wins, maximise, overlap
+from seedrank.events.pods.strengths import ELO_PER_LOGIT, Key, by_size, count_wins, maximise, overlap
 from seedrank.model.arrays import Flags, Floats, Ints
 
 MEAN_ELO = 1000
@@ -50,14 +50,14 @@ def ordered(wins: Floats) -> tuple[list[int], list[Component]]:
     return order.tolist(), [groups[group] for group in dict.fromkeys(label[order])]
 
 
-def ranking(racers: Sequence[str], contests: Sequence[Contest]) -> list[str]:
-    """The order of `standings` alone. Racers whom nothing separates stay as given."""
+def ranking(racers: Sequence[Key], contests: Sequence[Mapping[Key, float]]) -> list[Key]:
+    """Return the racers in the order of their standings. Those whom nothing separates stay as given."""
     order, _ = ordered(count_wins(len(racers), by_size(racers, contests)))
     return [racers[racer] for racer in order]
 
 
 def standings(contests: Sequence[Contest], min_races: int = 1) -> list[Row]:
-    """Best first. `elo` compares racers within a component only, where its mean is 1000."""
+    """Return each racer's row, best first. `elo` compares racers within a component only, where its mean is 1000."""
     raced = Counter(racer for contest in contests for racer in contest)
     racers = [racer for racer, count in raced.items() if count >= min_races]
     contests = among(contests, set(racers))

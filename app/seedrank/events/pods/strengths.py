@@ -1,16 +1,18 @@
-"""Bradley-Terry log strengths: the chance that i beats j is `expit(strength[i] - strength[j])`."""
+"""Fits Bradley-Terry log strengths: the chance that i beats j is `expit(strength[i] - strength[j])`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import expit, log_expit
 
 from seedrank.core.errors import FitError
-from seedrank.core.records import Contest
 from seedrank.model.arrays import Floats, Ints
 
+# A racer goes by a name or an id in standings, and by a seed in pods.
+Key = TypeVar("Key", str, int)
 ELO_PER_LOGIT = 400 / np.log(10)
 _MAX_NEWTON_STEPS = 200
 _UNSETTLED = "The strengths did not settle. Check the results for repeated rows."
@@ -18,13 +20,13 @@ _UNSETTLED = "The strengths did not settle. Check the results for repeated rows.
 
 @dataclass(frozen=True)
 class Fields:
-    """Contests of one size, as contests x entrants."""
+    """The contests of one size, as arrays of contests x entrants."""
 
     racers: Ints
     places: Floats
 
 
-def by_size(racers: Sequence[str], contests: Sequence[Contest]) -> list[Fields]:
+def by_size(racers: Sequence[Key], contests: Sequence[Mapping[Key, float]]) -> list[Fields]:
     number = {racer: at for at, racer in enumerate(racers)}
     sized = defaultdict(list)
     for contest in contests:
@@ -40,7 +42,7 @@ def by_size(racers: Sequence[str], contests: Sequence[Contest]) -> list[Fields]:
 
 
 def count_wins(racers: int, fields: Sequence[Fields]) -> Floats:
-    """[i, j] is how often i beat j. A tie is half a win each, and two forfeits decide nothing."""
+    """Return a table whose [i, j] is how often i beat j. A tie is half a win each, and two forfeits count nothing."""
     wins = np.zeros((racers, racers))
     for each in fields:
         for seat in range(each.racers.shape[1]):
@@ -52,7 +54,7 @@ def count_wins(racers: int, fields: Sequence[Fields]) -> Floats:
 
 
 def maximise(wins: Floats, prior_mean: Floats | None = None, prior_sd: Floats | None = None) -> tuple[Floats, Floats]:
-    """The most likely strengths and the precision about them, by Newton's method.
+    """Return the most likely strengths and the precision about them, by Newton's method.
 
     Without a prior, the wins must connect everyone both ways, and a penalty on the sum holds the mean at zero.
     """
@@ -71,7 +73,8 @@ def maximise(wins: Floats, prior_mean: Floats | None = None, prior_sd: Floats | 
         slope = np.bincount(winner, count * upset, size) - np.bincount(loser, count * upset, size)
         weights = np.zeros((size, size))
         weights[winner, loser] = count * upset * (1 - upset)
-        precision = _laplacian(weights + weights.T) + penalty
+        weights = weights + weights.T
+        precision = np.diag(weights.sum(axis=1)) - weights + penalty
         step = np.linalg.solve(precision, slope - penalty @ (strength - centre))
         while np.abs(step).max() > 0.5 and objective(strength + step) < objective(strength):
             step /= 2
@@ -82,7 +85,7 @@ def maximise(wins: Floats, prior_mean: Floats | None = None, prior_sd: Floats | 
 
 
 def maximise_each(wins: Floats) -> Floats:
-    """The strengths of `maximise` with no prior, for a stack of tables.
+    """Return the strengths that `maximise` would with no prior, for a stack of tables of wins.
 
     A step is shortened by `log(1 + spread) / spread`, which always gains on a logistic likelihood: no search.
     """
@@ -104,7 +107,7 @@ def maximise_each(wins: Floats) -> Floats:
 
 
 def overlap(strength: Floats, component: Ints, fields: Sequence[Fields]) -> Floats:
-    """What races add to the variance of the likelihood's slope, over the same pairs as separate games.
+    """Return what races add to the variance of the likelihood's slope, over the same pairs as separate games.
 
     One good run beats many opponents at once. If races are ordered as in Plackett-Luce, whose pairs follow
     Bradley-Terry, i beats both j and k with chance `w[i] / (w[i] + w[j] + w[k])`; pairs with nobody in common are
@@ -129,10 +132,6 @@ def overlap(strength: Floats, component: Ints, fields: Sequence[Fields]) -> Floa
     return total
 
 
-def _laplacian(weights: Floats) -> Floats:
-    return np.asarray(np.diag(weights.sum(axis=1)) - weights)
-
-
 def elo_chances(ratings: Sequence[float]) -> Floats:
-    """As `game_chances`, in one draw."""
+    """Return each racer's chance against each other from Elo ratings, as one draw x racers x racers."""
     return np.asarray(expit(np.subtract.outer(ratings, ratings) / ELO_PER_LOGIT)[None])

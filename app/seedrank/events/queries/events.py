@@ -1,121 +1,56 @@
-"""Named events: what is fixed at the start, and the matches and odds that follow from it."""
+"""Stores and loads events: what is fixed at the start, and the matches and odds that follow from it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Literal
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Table, bindparam, func, select
 
-from seedrank.core.text import event_format
-from seedrank.db.bulk import copy_rows, query, replace_rows
+from seedrank.core.records import Row
+from seedrank.db.bulk import copy_rows, is_any, query, replace_rows
+from seedrank.db.tables import events as tables
 from seedrank.db.tables.archive import racers
 from seedrank.db.tables.events import event_entrants, event_matches, event_races, event_results, events
-
-Format = Literal["single", "double", "pods"]
-SeededBy = Literal["file", "points", "rating", "skill", "list"]
-# Each seed's place or time in one game or race; lower is better.
-Result = Mapping[int, float]
+from seedrank.events.records import Entrant, Event, EventOdds, Progress, Rules, Source, TopFour
 
 
-@dataclass(frozen=True)
-class Entrant:
-    """A stored racer, who may be hidden or erased, or else the name of a newcomer."""
-
-    racer_id: str | None
-    newcomer: str | None = None
-    order_determined: bool = True
-
-    @property
-    def key(self) -> str:
-        return self.racer_id or self.newcomer or ""
-
-
-@dataclass(frozen=True)
-class Rules:
-    """`modes` has one for each game of a series, or is empty."""
-
-    format: Format
-    best_of: int = 1
-    pod_rounds: int | None = None
-    modes: tuple[str, ...] = ()
-
-    @property
-    def in_words(self) -> str:
-        return event_format(self.format, self.best_of, self.pod_rounds, self.modes)
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where results come from: a `file`, the league's counted `rooms`, or named `races`."""
-
-    kind: Literal["file", "rooms", "races"]
-    results: Sequence[Result] = ()
-    races: Sequence[str] = ()
-    since: datetime | None = None
-    until: datetime | None = None
-
-
-@dataclass(frozen=True)
-class TopFour:
-    """The seeds that pods have played on from, in order, and who had then won each pod game (0 for a level one)."""
-
-    seeds: Sequence[int]
-    pod_winners: Sequence[int]
-
-
-@dataclass(frozen=True)
-class Event:
-    """`entrants` are in the order of their seeds. Only a stored event has an `id`, or keeps a `top_four`."""
-
-    league: str | None
-    name: str | None
-    rules: Rules
-    entrants: Sequence[Entrant]
-    seeded_by: SeededBy
-    source: Source
-    id: int | None = None
-    top_four: TopFour | None = None
-
-
-@dataclass(frozen=True)
-class MatchRow:
-    """Described in the view `event_matches`."""
-
-    match: int
-    side: Literal["winners", "losers", "final", "pods"]
-    round: str
-    round_order: int
-    state: Literal["waiting", "due", "done", "skipped"]
-    seed: int | None
-    opponent_seed: int | None
-    wins: int
-    losses: int
-    winner_seed: int | None
-    pod: int | None = None
-    slot: str | None = None
-    opponent_slot: str | None = None
-    winner_to: int | None = None
-
-
-@dataclass(frozen=True)
-class EventOdds:
-    """Lists run over the seeds. `p_reach` is by round, and `p_win` by the number of each match that is due."""
-
-    p_title: Sequence[float]
-    p_reach: Mapping[str, Sequence[float]]
-    p_win: Mapping[int, float] = field(default_factory=dict)
-    fit_id: int | None = None
-
-
-def add_event(connection: Connection, event: Event) -> int:
+def add_named(connection: Connection, event: Event) -> int:
+    """Store a new event with its rules and entrants, and return its id."""
     rules = asdict(event.rules) | {"modes": list(event.rules.modes), "source": event.source.kind}
-    row = {"league": event.league, "name": event.name, "seeded_by": event.seeded_by} | rules
-    number: int = connection.execute(events.insert().returning(events.c.id), row).scalar_one()
-    rows = [asdict(entrant) | {"seed": seed} for seed, entrant in enumerate(event.entrants, 1)]
-    copy_rows(connection, event_entrants, rows, event_id=number)
-    return number
+    return _add(connection, event.entrants, league=event.league, name=event.name, seeded_by=event.seeded_by, **rules)
+
+
+def replace_unnamed(connection: Connection, league: str, analysis: str, entrants: Sequence[Entrant]) -> int:
+    """Store an event in place of the league's last answer to `analysis`, and return its id."""
+    connection.execute(events.delete().filter_by(league=league, analysis=analysis))
+    return _add(connection, entrants, league=league, analysis=analysis)
+
+
+def _add(connection: Connection, entrants: Sequence[Entrant], **columns: object) -> int:
+    event_id: int = connection.execute(events.insert().returning(events.c.id), columns).scalar_one()
+    # A racer may have been erased since the entrants were read, and is then Anonymous.
+    stored = set(connection.scalars(select(racers.c.id).where(is_any(racers.c.id, (each.key for each in entrants)))))
+    rows = [
+        asdict(each) | {"seed": seed, "racer_id": each.racer_id if each.racer_id in stored else None}
+        for seed, each in enumerate(entrants, 1)
+    ]
+    copy_rows(connection, event_entrants, rows, event_id=event_id)
+    return event_id
+
+
+def save_standings(connection: Connection, event_id: int, rows: Sequence[Row]) -> None:
+    _copy(connection, tables.event_standings, event_id, [row | {"seed": row["rank"]} for row in rows])
+
+
+def save_pairings(connection: Connection, event_id: int, rows: Sequence[Row]) -> None:
+    pairs = [row | {"seed": row["seeding"], "opponent_seed": row["opponent_seeding"]} for row in rows]
+    _copy(connection, tables.event_pairings, event_id, pairs)
+
+
+def _copy(connection: Connection, table: Table, event_id: int, rows: Sequence[Row]) -> None:
+    columns = [column.name for column in table.c if column.name != "event_id"]
+    copy_rows(connection, table, [{column: row[column] for column in columns} for row in rows], event_id=event_id)
 
 
 def save_source(connection: Connection, event_id: int, source: Source) -> None:
@@ -139,13 +74,13 @@ def drop_event(connection: Connection, event_id: int) -> None:
 
 
 def event_ids(connection: Connection, league: str) -> dict[str, int]:
-    """By name, oldest first."""
-    named = select(events.c.name, events.c.id).where(events.c.league == league).order_by(events.c.id)
+    """Return the ids of a league's named events by their names, oldest first."""
+    named = select(events.c.name, events.c.id).filter_by(league=league, analysis=None).order_by(events.c.id)
     return dict(connection.execute(named).all())
 
 
 def load_event(connection: Connection, event_id: int) -> Event:
-    """An account that was merged stands as the racer that it joined."""
+    """Return a named event. An account that was merged stands as the racer that it joined."""
     row = connection.execute(select(events).where(events.c.id == event_id)).one()
     person, own = func.coalesce(racers.c.merged_into, racers.c.id), event_entrants.c
     seeded = select(person, own.newcomer, own.order_determined).select_from(event_entrants.outerjoin(racers))
@@ -158,12 +93,12 @@ def load_event(connection: Connection, event_id: int) -> Event:
     rules = Rules(row.format, row.best_of, row.pod_rounds, tuple(row.modes))
     source = Source(row.source, list(results.values()), races, row.since, row.until)
     top_four = TopFour(row.top_four, row.top_four_pod_winners) if row.top_four else None
-    return Event(row.league, row.name, rules, entrants, row.seeded_by, source, row.id, top_four)
+    return Event(row.league, row.name, rules, entrants, row.seeded_by, source, top_four)
 
 
 @dataclass(frozen=True)
 class Room:
-    """`entries` are racers and finish times."""
+    """A stored race, with each entry's racer and finish time."""
 
     race: str
     started_at: datetime
@@ -171,7 +106,7 @@ class Room:
 
 
 def room_entries(connection: Connection, event: Event) -> list[Room]:
-    """Each race of the source that an entrant was in, in start order.
+    """Return each race of the event's source that an entrant was in, in start order.
 
     A named race counts even if the league's rule leaves it out, but not once it is excluded or withdrawn.
     """
@@ -194,32 +129,28 @@ def room_entries(connection: Connection, event: Event) -> list[Room]:
     return [Room(row["name"], row["started_at"], list(zip(row["racers"], row["seconds"], strict=True))) for row in rows]
 
 
-def save_matches(
-    connection: Connection, event_id: int, matches: Sequence[MatchRow], champion: int | None, digest: str
-) -> None:
-    """Does nothing if they are stored already. Otherwise the odds go, since they are of an earlier state."""
-    if digest != connection.scalar(select(events.c.digest).where(events.c.id == event_id)):
-        names = [each.name for each in fields(MatchRow)]
-        rows = [{name: getattr(match, name) for name in names} for match in matches]
-        replace_rows(connection, event_matches, rows, event_id=event_id)
-        own = event_entrants.update().where(event_entrants.c.event_id == event_id)
-        connection.execute(own.values(p_title=None, p_reach=None))
-        _update(connection, event_id, champion_seed=champion, digest=digest, fit_id=None, rounds=None)
+def stored_digest(connection: Connection, event_id: int) -> str | None:
+    digest: str | None = connection.scalar(select(events.c.digest).where(events.c.id == event_id))
+    return digest
+
+
+def save_matches(connection: Connection, event_id: int, progress: Progress, digest: str | None = None) -> None:
+    """Replace an event's matches, and clear its odds, since they are of an earlier state."""
+    replace_rows(connection, event_matches, list(map(vars, progress.matches)), event_id=event_id)
+    connection.execute(event_entrants.update().filter_by(event_id=event_id).values(p_title=None, p_reach=None))
+    _update(connection, event_id, champion_seed=progress.champion, digest=digest, fit_id=None, rounds=None)
 
 
 def awaiting_odds(connection: Connection, event_id: int | None = None) -> list[int]:
-    """Events of a fitted league that have no odds, or that are open and have those of an earlier fit."""
+    """Return the named events of fitted leagues that have no odds, or are open and have an earlier fit's."""
     statement = """
-        SELECT e.id FROM store.events e JOIN store.fits f ON f.league = e.league AND f.is_current
+        SELECT e.id FROM store.named_events e JOIN store.fits f ON f.league = e.league AND f.is_current
         WHERE (e.fit_id IS NULL OR (e.fit_id <> f.id AND e.champion_seed IS NULL)) AND e.id = coalesce(:id, e.id)
         ORDER BY e.format = 'pods', e.id"""
     return [row["id"] for row in query(connection, statement, id=event_id)]
 
 
-def save_odds(connection: Connection, event_id: int, odds: EventOdds, digest: str) -> bool:
-    """False if the event has moved on from the state with that digest."""
-    if digest != connection.scalar(select(events.c.digest).where(events.c.id == event_id)):
-        return False
+def save_odds(connection: Connection, event_id: int, odds: EventOdds) -> None:
     _update(connection, event_id, fit_id=odds.fit_id, rounds=list(odds.p_reach))
     by_seed = [
         {"key": seed, "p_title": p_title, "p_reach": p_reach}
@@ -228,10 +159,8 @@ def save_odds(connection: Connection, event_id: int, odds: EventOdds, digest: st
     by_match = [{"key": match, "p_win": p_win} for match, p_win in odds.p_win.items()]
     for key, rows in ((event_entrants.c.seed, by_seed), (event_matches.c.match, by_match)):
         if rows:
-            connection.execute(
-                key.table.update().where(key.table.c.event_id == event_id, key == bindparam("key")), rows
-            )
-    return True
+            own = key.table.update().where(key.table.c.event_id == event_id, key == bindparam("key"))
+            connection.execute(own, rows)
 
 
 def load_odds(connection: Connection, event_id: int) -> EventOdds | None:

@@ -1,4 +1,4 @@
-"""Points tables, as the views `points` and `race_points` work them out."""
+"""Reads points tables from the views `points` and `race_points`, which work them out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -72,7 +72,7 @@ def coverage(connection: Connection, league: str) -> Coverage:
 
 
 def save_rule(connection: Connection, league: str, settings: Mapping[str, Any] | None) -> None:
-    """Leaves the rest of the league as it is. Points select nothing, so it does not go stale."""
+    """Store a league's rule for points, and nothing else. Points select no races, so the league is not stale."""
     named = leagues.c.name == league
     definition = dict(connection.scalar(select(leagues.c.definition).where(named)) or {})
     definition.pop("points", None)

@@ -17,7 +17,7 @@ from seedrank.leagues.league import League
 
 @dataclass(frozen=True)
 class RaceChoice:
-    """Stored races by name, or a league's counted races between two moments."""
+    """A choice of stored races by name, or of a league's counted races between two moments."""
 
     names: Sequence[str] = ()
     since: datetime | None = None
@@ -31,7 +31,7 @@ class RaceChoice:
 
 
 def season_races(connection: Connection, league: League) -> list[CountedRace]:
-    """Those of its season, in start order. A hidden racer's entries look like a deleted account's."""
+    """Return the counted races of a league's season, in order. A hidden racer's entries have no `racer_id`."""
     shown = analyses.shown_names(connection)
     return [
         replace(race, entries=tuple(e if e.racer_id in shown else replace(e, racer_id=None) for e in race.entries))
@@ -40,12 +40,12 @@ def season_races(connection: Connection, league: League) -> list[CountedRace]:
     ]
 
 
-def stored_contests(connection: Connection, league: League, choice: RaceChoice) -> list[Contest]:
-    return [contest for _, contest in dated_contests(connection, league, choice)]
+def season_contests(connection: Connection, league: League) -> list[Contest]:
+    return [_contest(race) for race in season_races(connection, league)]
 
 
 def dated_contests(connection: Connection, league: League, choice: RaceChoice) -> list[tuple[datetime, Contest]]:
-    """With their starts, in order. A race that is asked for by name is taken even if the league leaves it out."""
+    """Return the chosen races with their starts, in order. One that is named counts even if the league omits it."""
     chosen: dict[str, CountedRace | Race] = {race.name: race for race in season_races(connection, league)}
     if choice.names:
         named = races.load_races(connection, races.named(find_race(connection, league, name) for name in choice.names))
@@ -54,7 +54,7 @@ def dated_contests(connection: Connection, league: League, choice: RaceChoice) -
 
 
 def namer(shown: Mapping[str, str]) -> Callable[[Row], Row]:
-    """Turns a row's `racer` into an id and a name. Someone who is not stored goes by their name."""
+    """Return a function that turns a row's `racer` into an id and a name. Someone not `shown` has only a name."""
 
     def named(row: Row) -> Row:
         person = {"racer_id": racer if (racer := row["racer"]) in shown else None, "name": shown.get(racer, racer)}
@@ -64,18 +64,13 @@ def namer(shown: Mapping[str, str]) -> Callable[[Row], Row]:
 
 
 def _contest(race: CountedRace | Race) -> Contest:
-    """Merged accounts can give one racer two entries; the better stands."""
+    """Return each racer's time. Merged accounts can give one racer two entries, and then the better stands."""
     ordered = sorted(race.entries, key=lambda entry: entry.seconds or NO_FINISH, reverse=True)
     return {entry.racer_id or f"deleted/{at}": entry.seconds or NO_FINISH for at, entry in enumerate(ordered)}
 
 
 def save(context: Context, basis: Basis, tables: Mapping[str, Sequence[Row]], **scope: str | None) -> None:
+    """Store a study's answer and what it rests on, in one transaction."""
     with context.database.changing() as connection:
         analyses.save_answer(connection, tables, league=basis.leagues[0], **scope)
         save_basis(connection, basis)
-
-
-def narrowed(context: Context, basis: Basis, choice: RaceChoice) -> Basis:
-    with context.reading(basis.leagues[0]) as (connection, league):
-        names = [find_race(connection, league, name) for name in choice.names]
-    return replace(basis, races=names, since=choice.since, until=choice.until)

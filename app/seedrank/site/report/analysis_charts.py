@@ -1,4 +1,4 @@
-"""A picture for each of the four analyses."""
+"""Describes the report's charts of events, gauntlets, audits and careers."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ _STANDARD_ERRORS_IN_90 = 1.645
 
 
 def event_strengths(component: Sequence[Row], labels: Mapping[str, str]) -> Row:
-    """Of racers whose strengths can be compared."""
+    """Chart the Elo strengths of one component, whose racers can be compared."""
     rows = []
     for row in component:
         reach = _STANDARD_ERRORS_IN_90 * (row["elo_se"] or 0)
@@ -68,7 +68,7 @@ def audited_chances(posteriors: Sequence[Row]) -> Row:
 
 
 def careers(levels: Sequence[Row]) -> Row:
-    """One discipline's clusters, in the periods where a member raced."""
+    """Chart one discipline's clusters, in the periods in which a member raced."""
     clusters = grouped((row for row in levels if row["racer_count"]), "cluster")
     lines = [
         {

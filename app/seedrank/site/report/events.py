@@ -1,4 +1,4 @@
-"""A stored event, arranged for its page: the bracket's layout, the pods' records and the table of chances."""
+"""Arranges a named event for its page: the bracket's layout, the pods' records and the table of chances."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from itertools import count
 
 from seedrank.core import text
 from seedrank.core.records import Row
-from seedrank.events.pods.wording import how_the_four_were_chosen
+from seedrank.events.wording import how_the_four_were_chosen
 from seedrank.site.report.league import LeagueReport, grouped
 
 _SEEDED_BY = {
@@ -42,7 +42,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Pod:
-    """`records` holds each member's seed, wins and losses, best first."""
+    """One pod of a round. `records` holds each member's seed, wins and losses, best first."""
 
     number: int
     games: list[Row]
@@ -51,7 +51,7 @@ class Pod:
 
 @dataclass(frozen=True)
 class EventPage:
-    """Rows of `events`, and by seed or in order those of `event_entrants`, `event_matches` and `event_rounds`."""
+    """An event's row of `events`, with its rows of `event_entrants` by seed, `event_matches` and `event_rounds`."""
 
     about: Row
     entrants: dict[int, Row]
@@ -63,7 +63,7 @@ class EventPage:
         return _SEEDED_BY[self.about["seeded_by"]]
 
     def chance(self, value: float | None) -> str:
-        """While pods are played, what no simulation showed may still happen."""
+        """Word a chance. While pods are played none is certain, since what no simulation showed may still happen."""
         return text.chance(value if value is None or self.drawings else min(max(value, 1e-9), 1 - 1e-9))
 
     @cached_property
@@ -72,18 +72,18 @@ class EventPage:
 
     @property
     def final(self) -> Row:
-        """The last match played."""
+        """Return the last match that was played."""
         return next(match for match in reversed(self.matches) if match["state"] == "done")
 
     @cached_property
     def by_chance(self) -> list[Row]:
-        """Those who can still win, likeliest first. With no odds, everyone by seed."""
+        """Return the entrants who can still win, likeliest first. With no odds, return everyone by seed."""
         alive = [row for row in self.entrants.values() if row["p_title"] != 0 or not self.drawings]
         return sorted(alive, key=lambda row: -(row["p_title"] or 0))
 
     @cached_property
     def milestones(self) -> dict[str, dict[int, float]]:
-        """Chances by seed of the last rounds on the way to the title, while they are not settled."""
+        """Return each seed's chance of the last two rounds before the title that are not yet settled."""
         lower = {match["round"] for match in self.matches if match["side"] == "losers"} | {"reset"}
         rounds = grouped((row for row in self.reach if row["round"] not in lower), "round")
         chances = {name: {row["seed"]: row["p_reach"] for row in rows} for name, rows in rounds.items()}
@@ -98,7 +98,7 @@ class EventPage:
 
     @cached_property
     def top_four(self) -> list[tuple[int, int, int]]:
-        """Each qualifier's seed, and their wins and losses over all pods, in the order in which they qualified."""
+        """Return each qualifier's seed, and wins and losses over all pods, in the order in which they qualified."""
         slots = {m[f"{side}slot"]: m[f"{side}seed"] for m in self.matches for side in ("", "opponent_")}
         records = {each[0]: each for each in _records([match for match in self.matches if match["side"] == "pods"])}
         return [records[slots[slot]] for slot in sorted(filter(None, slots))]
@@ -109,9 +109,10 @@ class EventPage:
 
     @cached_property
     def pod_rounds(self) -> dict[str, list[Pod]]:
-        """Latest first."""
+        """Return each round's pods, the latest round first."""
         rounds = grouped((match for match in self.matches if match["side"] == "pods"), "round")
-        return {name: [_pod(*each) for each in grouped(rounds[name], "pod").items()] for name in reversed(rounds)}
+        pods = {name: grouped(rounds[name], "pod").items() for name in reversed(rounds)}
+        return {name: [Pod(number, games, _records(games)) for number, games in each] for name, each in pods.items()}
 
 
 def event_pages(league: LeagueReport) -> list[EventPage]:
@@ -124,7 +125,7 @@ def event_pages(league: LeagueReport) -> list[EventPage]:
 
 
 def _draw(title: str, matches: Sequence[Row]) -> Drawing:
-    """A match stands level with the middle of those that lead to it, so byes take no room."""
+    """Lay out a bracket. A match stands level with the middle of those that lead to it, so byes take no room."""
     rounds, last = list(grouped(matches, "round")), matches[-1]
     by_number = {match["match"]: match for match in matches}
     # A grand final leads to its reset, and the semifinals of pods to their final.
@@ -141,10 +142,6 @@ def _draw(title: str, matches: Sequence[Row]) -> Drawing:
         if number not in leads_to:
             place(number)
     return Drawing(title, rounds, [Placed(m, *places[n], places.get(leads_to.get(n, 0))) for n, m in by_number.items()])
-
-
-def _pod(number: int, games: list[Row]) -> Pod:
-    return Pod(number, games, _records(games))
 
 
 def _records(games: Sequence[Row]) -> list[tuple[int, int, int]]:

@@ -1,1 +1,1 @@
-"""Is a sequence as random as claimed?"""
+"""Judges whether a sequence is as random as claimed."""

@@ -1,4 +1,4 @@
-"""Sequences as numbered symbols, and what followed what within each."""
+"""Holds sequences as numbered symbols, and counts what followed what within each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ MIN_DRAWS = 8
 
 @dataclass(frozen=True)
 class Draws:
-    """All sequences end to end. `position` restarts with each, so that no context reaches into the one before."""
+    """The draws of all sequences, end to end. `position` restarts with each, so no context spans two."""
 
     symbols: tuple[str, ...]
     drawn: Ints
@@ -26,7 +26,7 @@ class Draws:
 
     @classmethod
     def of(cls, sequences: Sequence[Sequence[str]], also: Iterable[str] = ()) -> "Draws":
-        """`also` names symbols that could be drawn, whether or not they were."""
+        """Number the symbols of some sequences. `also` names symbols that could be drawn, even if none was."""
         symbols = tuple(sorted(set(also).union(*sequences)))
         _check_size(symbols, sum(max(len(each) - ORDERS[-1], 0) for each in sequences))
         number = {symbol: at for at, symbol in enumerate(symbols)}
@@ -39,21 +39,21 @@ class Draws:
         return list(product(self.symbols, repeat=order))
 
     def context_numbers(self, order: int, at: Ints) -> Ints:
-        """Indexes into `contexts`, for draws that have `order` others before them."""
+        """Return the index in `contexts` of what precedes each draw in `at`, which must follow `order` others."""
         numbers = np.zeros_like(at)
         for lag in range(order, 0, -1):
             numbers = numbers * len(self.symbols) + self.drawn[at - lag]
         return numbers
 
     def counts(self, order: int, skip: int = 0) -> Floats:
-        """Contexts x symbols, without the first `skip` draws of each sequence."""
+        """Count the draws as contexts x symbols, without the first `skip` of each sequence."""
         at, width = np.flatnonzero(self.position >= max(order, skip)), len(self.symbols)
         cells = self.context_numbers(order, at) * width + self.drawn[at]
         return np.bincount(cells, minlength=width ** (order + 1)).reshape(-1, width).astype(float)
 
     @property
     def shares(self) -> Floats:
-        """Each symbol's posterior mean frequency under a flat prior."""
+        """Return each symbol's posterior mean frequency under a flat prior."""
         counts = self.counts(0)[0] + 1
         return np.asarray(counts / counts.sum())
 

@@ -1,4 +1,4 @@
-"""Sequences of symbols, and what is claimed about them."""
+"""Reads sequences of symbols, and what is claimed about them."""
 
 import re
 import unicodedata
@@ -10,20 +10,20 @@ from seedrank.core.errors import InputError
 from seedrank.imports.files.opening import read_text
 from seedrank.imports.files.tables import TableRow, read_rows
 
-# The symbols just before a draw, oldest first.
+# A context is the symbols just before a draw, oldest first.
 Context = tuple[str, ...]
 Claim = dict[Context, dict[str, float]]
 Favourites = dict[Context, set[str]]
 MAX_CHARACTERS = 5_000_000
-# A comment, or the line in which a spreadsheet names its separator.
+# This matches a comment, or the line in which a spreadsheet names its separator.
 _NOTE = re.compile(r'[ "]*(#|sep=.?"?$)')
 _CELL_SEPARATOR = re.compile(r"[,;\t]")
-# Enough for seven shares typed as 0.14.
+# This is enough for seven shares typed as 0.14.
 _ROUNDING = 0.025
 
 
 def read_sequences(path: Path) -> list[list[str]]:
-    """One a line, or split by `|`. Symbols are cells if any line has several, else words, else characters."""
+    """Return a file's sequences, split by lines or `|`. Symbols are cells, or else words, or else characters."""
     if len(text := read_text(path)) > MAX_CHARACTERS:
         raise InputError(f"{path.name} is over the limit of {MAX_CHARACTERS:,} characters.")
     text = unicodedata.normalize("NFC", text)
@@ -43,7 +43,7 @@ def read_sequences(path: Path) -> list[list[str]]:
 
 
 def read_claim(path: Path) -> Claim:
-    """`symbol,probability` rows, with a `context` of one or two symbols for a Markov claim."""
+    """Read a claim from `symbol,probability` rows, with a `context` of one or two symbols for a Markov claim."""
     claim: Claim = defaultdict(dict)
     for row in read_rows(path, ("symbol", "probability"), ("context",)):
         try:
@@ -55,7 +55,7 @@ def read_claim(path: Path) -> Claim:
 
 
 def parse_claim(text: str) -> Claim:
-    """From `A=0.5,B=1/4,C=25%`."""
+    """Read a claim that is typed as `A=0.5,B=1/4,C=25%`."""
     chances: dict[str, float] = {}
     for part in filter(str.strip, text.split(",")):
         symbol, _, chance = part.rpartition("=")
@@ -64,7 +64,7 @@ def parse_claim(text: str) -> Claim:
 
 
 def read_favourites(path: Path) -> Favourites:
-    """`context,symbol` rows: after this context, this symbol is thought to be favoured."""
+    """Read `context,symbol` rows, each of which says that the symbol may be favoured after that context."""
     favourites: Favourites = defaultdict(set)
     for row in read_rows(path, ("context", "symbol")):
         if not row["symbol"]:

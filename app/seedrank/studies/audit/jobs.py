@@ -1,4 +1,4 @@
-"""An audit of a file's sequences, a seed setting or a racer's forfeits."""
+"""Audits a file's sequences, a seed setting or a racer's forfeits."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +8,16 @@ from seedrank.core.errors import InputError, TooLittleDataError
 from seedrank.core.records import NO_FINISH, Row
 from seedrank.db.queries.analyses import Basis, setting_values
 from seedrank.leagues.context import Context
-from seedrank.leagues.jobs.analyses import RaceChoice, save, stored_contests
+from seedrank.leagues.jobs.analyses import save, season_contests
 from seedrank.leagues.jobs.lookup import directory
 from seedrank.studies.audit import files
-from seedrank.studies.audit.signal import bias_signal
+from seedrank.studies.audit.posteriors import bias_signal
 from seedrank.studies.audit.study import audit
 
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """`claim` is typed out, as `A=0.5,B=0.5`, or names a file."""
+    """What an audit is to test. `claim` is typed out, as `A=0.5,B=0.5`, or names a file."""
 
     claim: str | None = None
     favoured: Path | None = None
@@ -35,7 +35,7 @@ def of_file(file: Path, hypotheses: Hypotheses) -> Row:
 
 
 def of_counts(visits: int, hits: int, share: str) -> Row:
-    """`share` is `3/7` for three favoured symbols of seven."""
+    """Return the bias signal of bare counts. `share` is `3/7` for three favoured symbols of seven."""
     favoured, _, symbols = (part.strip() for part in share.partition("/"))
     if not all(part.isdecimal() and len(part) < 7 and int(part) for part in (favoured, symbols)):
         raise InputError(f"--share {share!r} must be favoured symbols over all symbols, such as 3/7.")
@@ -46,7 +46,7 @@ def of_forfeits(context: Context, league: str | None, name: str, hypotheses: Hyp
     read_at = now()
     with context.reading(league) as (connection, chosen):
         racer = directory(connection, chosen).require(name)
-        contests = stored_contests(connection, chosen, RaceChoice())
+        contests = season_contests(connection, chosen)
     record = ["forfeit" if contest[racer.id] == NO_FINISH else "finish" for contest in contests if racer.id in contest]
     answer = {"league": chosen.name, "racer_id": racer.id, "name": racer.name} | hypotheses.test([record], "forfeit")
     return _saved(context, answer, Basis("audit", [chosen.name], read_at, racer_id=racer.id))

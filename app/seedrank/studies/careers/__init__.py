@@ -1,1 +1,1 @@
-"""Clusters of careers, where joining, leaving and taking part are data (Stival, Bernardi, Cattelan, Dellaportas)."""
+"""Clusters careers, taking joining, leaving and taking part as data (Stival, Bernardi, Cattelan, Dellaportas)."""

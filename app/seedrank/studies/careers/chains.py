@@ -26,7 +26,7 @@ _TIMEOUT_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Effort:
-    """Sweeps are per chain. With one worker, everything runs in this process."""
+    """How much sampling to do. Sweeps are per chain, and with one worker everything runs in this process."""
 
     components: int = 20
     warmup: int = 1500
@@ -42,17 +42,17 @@ class Effort:
 
 @dataclass(frozen=True)
 class Fit:
-    """`draws` holds the chains one after another."""
+    """The draws of all chains, one chain after another, and their diagnostics."""
 
     draws: Mixture
     diagnostics: Row
 
 
 def fit(histories: Histories, variant: Variant, effort: Effort) -> Fit:
-    """Doubles the length of every chain until they converge or reach `max_sweeps`."""
+    """Sample the mixture, doubling the length of every chain until they converge or reach `max_sweeps`."""
     spacing = 4
     run = partial(run_chain, histories, variant, effort)
-    chains = run_all([partial(run, (chain, 0), spacing) for chain in range(CHAINS)], effort.workers)
+    chains = run_all([partial(run, (chain, 0), spacing, KEPT_PER_CHAIN) for chain in range(CHAINS)], effort.workers)
     while True:
         draws, sweeps = stacked([state for chain in chains for state in chain]), spacing * KEPT_PER_CHAIN
         diagnostics = _diagnose(histories, draws) | {"chains": CHAINS, "sweeps": sweeps}
@@ -72,10 +72,10 @@ def run_chain(
     effort: Effort,
     stream: tuple[int, ...],
     spacing: int,
-    kept: int = KEPT_PER_CHAIN,
+    kept: int,
     state: Mixture | None = None,
 ) -> list[Mixture]:
-    """Goes on from `state`, or warms up from a random start. `stream` picks the random numbers."""
+    """Run one chain on from `state`, or from a random start with a warm-up. `stream` picks the random numbers."""
     sampler = Sampler(histories, variant, effort.components, np.random.default_rng([effort.rng_seed, *stream]))
     state = state or sampler.advance(sampler.start(), effort.warmup)
     return [state := sampler.advance(state, spacing) for _ in range(kept)]
@@ -86,7 +86,7 @@ def stacked(states: Sequence[Mixture]) -> Mixture:
 
 
 def run_all(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
-    """Results in order. Each worker is one child process, which ends with this one."""
+    """Run the jobs and return their values in order. Each worker is a child process, which ends with this one."""
     workers = min(workers, len(jobs))
     if workers == 1:
         return _run_each(jobs)

@@ -1,4 +1,4 @@
-"""One set of clusters from draws whose labels mean nothing: they are matched by their members alone."""
+"""Finds one set of clusters in draws whose labels mean nothing, by matching their members alone."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MAX_REFINEMENTS = 20
 
 
 def partition(components: Ints) -> tuple[Ints, Floats]:
-    """Each racer's cluster and the share of draws that put them in it, from draws x racers."""
+    """Return each racer's cluster and the share of draws that put them in it, from draws x racers."""
     cluster = _most_typical(components)
     for _ in range(_MAX_REFINEMENTS):
         votes = _votes(components, cluster)
@@ -23,7 +23,7 @@ def partition(components: Ints) -> tuple[Ints, Floats]:
 
 
 def summarise(histories: Histories, variant: Variant, draws: Mixture) -> dict[str, list[Row]]:
-    """`clusters`, numbered from the fastest, with their `trajectories` and `members`."""
+    """Return the `clusters`, numbered from the fastest, with their `trajectories` and `members`."""
     cluster, certainty = partition(draws.component)
     groups = [cluster == number for number in range(cluster.max() + 1)]
     groups.sort(key=lambda group: -np.nanmean(histories.standard[group]))
@@ -42,14 +42,14 @@ def summarise(histories: Histories, variant: Variant, draws: Mixture) -> dict[st
 
 
 def _most_typical(components: Ints) -> Ints:
-    """The draw that disagrees with the others on the fewest pairs of racers (Binder's loss)."""
+    """Return the draw that disagrees with the others on the fewest pairs of racers (Binder's loss)."""
     candidates = components[:: max(1, len(components) // _CANDIDATES)]
     together = np.array([[(_crossed(one, other) ** 2).sum() for other in candidates] for one in candidates])
     return _renumbered(candidates[(together.diagonal() - 2 * together.mean(axis=1)).argmin()])
 
 
 def _votes(components: Ints, cluster: Ints) -> Floats:
-    """Racers x clusters. In each draw, a component stands for the cluster that most of its racers are in."""
+    """Return votes as racers x clusters. In each draw, a component stands for the cluster of most of its racers."""
     votes, racers = np.zeros((len(cluster), cluster.max() + 1)), np.arange(len(cluster))
     for component in components:
         votes[racers, _crossed(component, cluster).argmax(axis=1)[component]] += 1
@@ -62,13 +62,13 @@ def _crossed(one: Ints, other: Ints) -> Ints:
 
 
 def _renumbered(labels: Ints) -> Ints:
-    """Numbered by first member, so that ties are broken the same way whatever the labels were."""
+    """Number clusters by their first members, so that ties are broken the same way whatever the labels were."""
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return first.argsort().argsort()[inverse]
 
 
 def _habits(members: Histories, variant: Variant, chances: Floats) -> Row:
-    """Chances are per period, and null where the variant does not tie them to clusters."""
+    """Return a cluster's pace and its chances per period, which are None where the variant ignores them."""
     known = [
         float(chance) if heeded else None
         for chance, heeded in zip(chances, variant.heeds(len(members.disciplines)), strict=True)

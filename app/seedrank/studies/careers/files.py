@@ -1,4 +1,4 @@
-"""Careers from files: ready-made paces by period, or finish times."""
+"""Reads careers from files, as ready-made paces by period or as finish times."""
 
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +18,7 @@ def holds_paces(path: Path) -> bool:
 
 
 def read_paces(path: Path) -> dict[tuple[str, int, str], float]:
-    """By racer, period and discipline. An empty pace is a period not raced."""
+    """Return a file's paces by racer, period and discipline. An empty pace is a period not raced."""
     names, disciplines = Spellings(), Spellings()
     rows = [row for row in above_totals(read_rows(path, PACES, ("discipline",)), ("racer", "period")) if row["pace"]]
     several = any(row["discipline"] for row in rows)
@@ -33,7 +33,7 @@ def read_paces(path: Path) -> dict[tuple[str, int, str], float]:
 
 
 def read_timed_races(path: Path, now: datetime, names: Spellings) -> list[CountedRace]:
-    """A results file as it stands, with names for ids. Files read with the same `names` share their racers."""
+    """Return a results file's races, with names for ids. Files read with the same `names` share their racers."""
     return [
         CountedRace(
             race.name,

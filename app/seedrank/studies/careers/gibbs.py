@@ -8,13 +8,13 @@ from scipy.linalg import lapack
 from seedrank.model.arrays import Floats, Ints, Rng
 from seedrank.studies.careers.histories import Histories, Variant, trials
 
-# In squared standard deviations of pace. A first level and its prior mean each have twice the data's variance.
+# The unit is the variance of pace. A first level and its prior mean each have twice that.
 FIRST_LEVEL_VARIANCE = 4.0
 
 
 @dataclass(frozen=True)
 class Mixture:
-    """One draw, or with a leading axis many. Levels and covariances are on the standard scale."""
+    """One draw of the mixture, or many along a leading axis. Levels and covariances are on the standard scale."""
 
     component: Ints  # racers
     log_weights: Floats  # components
@@ -29,7 +29,7 @@ class Sampler:
         self.components, self.rng = components, rng
         self.racers, self.periods, self.disciplines = map(int, histories.standard.shape)
         seen = histories.seen
-        # One observation per racer and period with any pace.
+        # There is one observation per racer and period with any pace.
         self.racer, self.period = np.nonzero(seen.any(axis=2))
         self.pace = np.nan_to_num(histories.standard[self.racer, self.period])
         patterns, self.pattern = np.unique(seen[self.racer, self.period], axis=0, return_inverse=True)
@@ -40,7 +40,7 @@ class Sampler:
         self.evidence = np.zeros((self.racers, self.periods, self.disciplines * (1 + self.disciplines)))
 
     def start(self) -> Mixture:
-        """Racers scattered over every component, so that each chain finds its own way down."""
+        """Scatter the racers over every component, so that each chain finds its own way to fewer."""
         unit = np.eye(self.disciplines)
         self._weigh(unit)
         return self._given(self.rng.integers(self.components, size=self.racers), unit, 0.1 * unit)
@@ -57,19 +57,19 @@ class Sampler:
         return self._given(component, noise, self._drift(state.levels[np.unique(component)]))
 
     def _precisions(self, noise: Floats) -> Floats:
-        """Per observation, the inverse covariance of its seen disciplines, with zeros for the others."""
+        """Return each observation's inverse covariance of its seen disciplines, with zeros for the others."""
         padded = np.where(self.both_seen, noise, np.eye(self.disciplines))
         return np.asarray((np.linalg.inv(padded) * self.both_seen)[self.pattern])
 
     def _weigh(self, noise: Floats) -> None:
-        """Each pace times its precision, and that precision: all that a racer says about a level."""
+        """Store each pace times its precision, and that precision, which are all that a racer says about a level."""
         precision = self._precisions(noise)
         self.evidence[self.racer, self.period] = np.hstack(
             [np.einsum("npq,nq->np", precision, self.pace), precision.reshape(len(precision), -1)]
         )
 
     def _log_odds(self, state: Mixture) -> Floats:
-        """Components x racers, up to a constant per racer."""
+        """Return the log odds of membership as components x racers, up to a constant per racer."""
         levels = state.levels
         squares = (levels[..., :, None] * levels[..., None, :]).reshape(self.components, self.periods, -1)
         terms = np.concatenate([levels, -squares / 2], axis=2).reshape(self.components, -1)
@@ -86,13 +86,13 @@ class Sampler:
         return Mixture(component, log_weights, self._levels(evidence, drift), chances, noise, drift)
 
     def _log_weights(self, sizes: Floats) -> Floats:
-        """A Dirichlet draw in logs, since an empty component's weight can underflow."""
+        """Draw the weights from a Dirichlet in logs, since an empty component's weight can underflow."""
         shape = sizes + 1 / self.components
         logs = np.log(self.rng.standard_gamma(shape + 1)) - self.rng.standard_exponential(len(shape)) / shape
         return np.asarray(logs - np.logaddexp.reduce(logs))
 
     def _levels(self, evidence: Floats, drift: Floats) -> Floats:
-        """All trajectories at once. Their joint precision is banded, so one factorisation does a smoother's work."""
+        """Draw all trajectories at once. Their precision is banded, so one factorisation does a smoother's work."""
         width, size = self.disciplines, self.periods * self.disciplines
         prior = (self.walk[:, None, :, None] * np.linalg.inv(drift)[None, :, None, :]).reshape(size, size)
         prior[:width, :width] += np.eye(width) / FIRST_LEVEL_VARIANCE
@@ -117,11 +117,11 @@ class Sampler:
         return self._covariance(errors)
 
     def _drift(self, filled: Floats) -> Floats:
-        """Empty components are integrated out: their walks would only hold the drift where it was."""
+        """Draw the drift with empty components integrated out, since their walks would only hold it where it was."""
         return self._covariance(np.diff(filled, axis=1).reshape(-1, self.disciplines))
 
     def _covariance(self, errors: Floats) -> Floats:
-        """An inverse Wishart draw under the prior IW(P + 1, I), by Bartlett's decomposition."""
+        """Draw from the inverse Wishart posterior under the prior IW(P + 1, I), by Bartlett's decomposition."""
         width = self.disciplines
         root = np.tril(self.rng.standard_normal((width, width)), -1)
         root += np.diag(np.sqrt(self.rng.chisquare(len(errors) + width + 1 - np.arange(width))))
@@ -130,11 +130,11 @@ class Sampler:
 
 
 def log_chances(chances: Floats) -> Floats:
-    """What multiplies a racer's successes and then their failures."""
+    """Return the log chances of success and then of failure, which multiply a racer's trials."""
     return np.concatenate([np.log(chances), np.log1p(-chances)], axis=-1)
 
 
 def choose(log_odds: Floats, uniform: Floats) -> Ints:
-    """One index along the first axis for each uniform value."""
+    """Draw one index along the first axis for each uniform value."""
     running = np.cumsum(np.exp(np.maximum(log_odds - log_odds.max(axis=0), -50)), axis=0)
     return np.asarray((running < uniform * running[-1]).sum(axis=0))

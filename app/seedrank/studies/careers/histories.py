@@ -1,4 +1,4 @@
-"""Careers as one array with gaps, and what the gaps say."""
+"""Holds careers as one array with gaps, and counts what the gaps say."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,13 +12,13 @@ MIN_RACERS = 12
 MIN_PERIODS, MAX_PERIODS = 3, 60
 MAX_DISCIPLINES = 4
 MAX_CELLS = 200_000
-# Columns of a racer's trials. One more follows for each discipline.
+# These are the columns of a racer's trials. One more follows for each discipline.
 JOINING, LEAVING, TAKING_PART = 0, 1, 2
 
 
 @dataclass(frozen=True)
 class Variant:
-    """Which gaps depend on a racer's cluster: `history` is joining and leaving, `attitude` is taking part."""
+    """A choice of which gaps depend on the cluster: `history` is joining and leaving, `attitude` is taking part."""
 
     name: str
     history: bool
@@ -40,7 +40,7 @@ VARIANTS = (
 
 @dataclass(frozen=True)
 class Histories:
-    """`standard` is racers x periods x disciplines, NaN where there is no pace. Pace is `centre + scale * standard`."""
+    """Everyone's paces, as `centre + scale * standard`. `standard` is racers x periods x disciplines, NaN in gaps."""
 
     racers: tuple[str, ...]
     periods: tuple[str, ...]
@@ -59,7 +59,7 @@ class Histories:
 
 
 def histories(paces: Mapping[tuple[str, int, str], float], label: Callable[[int], str] = str) -> Histories:
-    """From paces by racer, period number and discipline."""
+    """Build the careers from paces by racer, period number and discipline."""
     racers, disciplines = (sorted({str(key[part]) for key in paces}) for part in (0, 2))
     numbers = {number for _, number, _ in paces}
     _check_size(len(racers), numbers, len(disciplines))
@@ -77,7 +77,7 @@ def histories(paces: Mapping[tuple[str, int, str], float], label: Callable[[int]
 
 
 def trials(seen: Flags) -> tuple[Floats, Floats]:
-    """Successes and failures, racers x (joining, leaving, taking part in each discipline).
+    """Return successes and failures, as racers x (joining, leaving, taking part in each discipline).
 
     A career runs from its first pace to its last. One that reaches the last period has not ended.
     """
@@ -90,7 +90,7 @@ def trials(seen: Flags) -> tuple[Floats, Floats]:
 
 
 def _within_fences(values: Floats) -> Floats:
-    """Paces past Tukey's outer fences move to them. One 18-hour finish would set every cluster's drift."""
+    """Clip paces to Tukey's outer fences, since one 18-hour finish would set every cluster's drift."""
     low, high = np.nanquantile(values, [0.25, 0.75], axis=(0, 1))
     reach = np.where(high > low, 3 * (high - low), np.inf)
     return np.clip(values, low - reach, high + reach)

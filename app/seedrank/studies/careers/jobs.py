@@ -1,4 +1,4 @@
-"""Careers, from files or from leagues. Each results file or league is one discipline."""
+"""Studies the careers in files or in leagues. Each results file or league is one discipline."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def of_files(files: Sequence[Path], plan: Plan) -> Row:
 
 
 def of_leagues(context: Context, names: Sequence[str], plan: Plan) -> Row:
-    """The answer is stored under the first league."""
+    """Study the careers in some leagues, and store the answer under the first of them."""
     read_at = now()
     with context.reading(names[0] if names else None) as (connection, first):
         leagues = [first, *(context.league(connection, name) for name in names[1:])]

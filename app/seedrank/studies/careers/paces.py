@@ -1,4 +1,4 @@
-"""Seed-adjusted pace per racer and period, from finish times."""
+"""Works out each racer's seed-adjusted pace by period, from finish times."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,12 +16,12 @@ from seedrank.studies.careers.histories import Histories, histories
 
 Period = Literal["month", "quarter", "half", "year"]
 _MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "half": 6, "year": 12}
-# Race-day noise over the spread of skill. It ties together groups that never met, and tempers one-race careers.
+# This is race-day noise over the spread of skill. It ties groups that never met, and tempers one-race careers.
 _SKILL_SHRINKAGE = 0.5
 
 
 def histories_of_races(disciplines: Mapping[str, Sequence[CountedRace]], period: Period | None = None) -> Histories:
-    """A racer's pace in a period is the median over their finishes in it."""
+    """Build careers from races. A racer's pace in a period is the median over their finishes in it."""
     period = period or _suited([race.started_at for races in disciplines.values() for race in races])
     finishes = defaultdict(list)
     for discipline, races in disciplines.items():
@@ -32,7 +32,7 @@ def histories_of_races(disciplines: Mapping[str, Sequence[CountedRace]], period:
 
 
 def seed_adjusted(races: Sequence[CountedRace]) -> list[tuple[str, datetime, float]]:
-    """Each finish as its seed's log time less its own: higher is faster. A seed's only finish says nothing."""
+    """Return each finish as its seed's log time less its own, so higher is faster. A seed's only finish is left out."""
     by_seed = defaultdict(list)
     for race in races:
         for place, entry in enumerate(race.entries):
@@ -50,7 +50,7 @@ def seed_adjusted(races: Sequence[CountedRace]) -> list[tuple[str, datetime, flo
 
 
 def _difficulties(seed: Ints, racer: Ints, log_seconds: Floats) -> Floats:
-    """Least squares for `log time = difficulty - skill`, so that a strong field does not pass for an easy seed."""
+    """Fit `log time = difficulty - skill` by least squares, so that a strong field does not pass for an easy seed."""
     rows, ones = np.arange(len(seed)), np.ones(len(seed))
     seeds, racers = (sparse.csr_array((ones, (rows, column))) for column in (seed, racer))
     count = int(racer.max()) + 1
@@ -61,7 +61,7 @@ def _difficulties(seed: Ints, racer: Ints, log_seconds: Floats) -> Floats:
 
 
 def _suited(dates: Sequence[datetime]) -> Period:
-    """Quarters, unless there would be too few to show a career, or too many."""
+    """Choose quarters, unless there would be too few to show a career, or too many."""
     years = (max(dates) - min(dates)).days / 365 if dates else 0
     return "month" if years < 1.5 else "quarter" if years < 10 else "year"
 

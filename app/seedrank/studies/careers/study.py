@@ -1,4 +1,4 @@
-"""The whole analysis of a set of careers."""
+"""Puts together the whole study of a set of careers."""
 
 import numpy as np
 
@@ -6,13 +6,12 @@ from seedrank.core.progress import task
 from seedrank.core.records import Row
 from seedrank.studies.careers.chains import Effort, fit
 from seedrank.studies.careers.clusters import summarise
-from seedrank.studies.careers.comparison import compare
 from seedrank.studies.careers.histories import Histories, Variant
-from seedrank.studies.careers.predictive import what_ifs
+from seedrank.studies.careers.predictive import compare, what_ifs
 
 
 def study(histories: Histories, variant: Variant, effort: Effort) -> Row:
-    """Clusters and what-ifs come from `variant`; the comparison is of all four."""
+    """Return the clusters and what-ifs under `variant`, and a comparison of all four variants."""
     with task("Clustering careers"):
         fitted = fit(histories, variant, effort)
     with task("Comparing variants on held-out racers"):

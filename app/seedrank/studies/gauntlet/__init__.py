@@ -1,1 +1,1 @@
-"""The chance of surviving many rounds on a stock of lives."""
+"""Estimates the chance of surviving many rounds on a stock of lives."""

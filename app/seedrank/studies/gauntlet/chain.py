@@ -1,4 +1,4 @@
-"""Exact survival by an absorbing Markov chain whose state is the number of lives."""
+"""Works out survival exactly, by an absorbing Markov chain whose state is the number of lives."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _MAX_DENSE_STATES = 250
 
 
 def survival(changes: Ints, chances: Floats, start: int, cap: int, rounds: int) -> Floats:
-    """The chance of being alive after each of 1 to `rounds` rounds, when lives move by `changes` with `chances`."""
+    """Return the chance of being alive after each of 1 to `rounds` rounds, as lives move by `changes`."""
     if cap <= _MAX_DENSE_STATES:
         curve = survival_by_matrix(transitions(changes, chances, cap), start, rounds)
     else:
@@ -20,7 +20,7 @@ def survival(changes: Ints, chances: Floats, start: int, cap: int, rounds: int) 
 
 
 def transitions(changes: Ints, chances: Floats, cap: int) -> Floats:
-    """From 0 to `cap` lives. No lives is absorbing, and gains stop at the cap."""
+    """Return the transition matrix over 0 to `cap` lives. No lives is absorbing, and gains stop at the cap."""
     lives = np.arange(1, cap + 1)[:, None]
     cells = lives * (cap + 1) + np.minimum(np.maximum(lives + changes, 0), cap)
     matrix = np.bincount(cells.ravel(), np.tile(chances, cap), (cap + 1) ** 2).astype(float, copy=False)
@@ -29,7 +29,7 @@ def transitions(changes: Ints, chances: Floats, cap: int) -> Floats:
 
 
 def survival_by_matrix(matrix: Floats, start: int, rounds: int) -> Floats:
-    """Round `i * block + j` is (the state after i blocks) . (survival over j rounds from each state).
+    """Return survival in blocks: round `i * block + j` is (the state after i blocks) . (survival over j rounds).
 
     So about log2(sqrt(rounds)) squarings give every round, where one matrix power for the last takes twice as many.
     """

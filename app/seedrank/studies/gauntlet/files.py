@@ -1,4 +1,4 @@
-"""A gauntlet's log: the lives before and after each round."""
+"""Reads a gauntlet's log: the lives before and after each round."""
 
 from dataclasses import dataclass
 from pathlib import Path

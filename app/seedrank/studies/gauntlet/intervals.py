@@ -1,4 +1,4 @@
-"""Bootstrap intervals for many statistics at once, which stay defined when resamples do not vary."""
+"""Makes bootstrap intervals for many statistics at once, which stay defined when resamples do not vary."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -16,7 +16,7 @@ _TIED = 1e-12
 def bootstrap(
     statistic: Callable[[Floats], Floats], counts: Ints, resamples: int, confidence: float, rng: Rng
 ) -> tuple[Floats, dict[Method, Floats]]:
-    """The estimate, and each method's 2 x statistics of bounds. `statistic` maps shares of outcomes to chances."""
+    """Return the estimate, and each method's bounds as 2 x statistics. `statistic` maps outcomes' shares to chances."""
     total = counts.sum()
     estimate = statistic(counts / total)
     # A resample is its counts, and samples of few kinds repeat theirs often.
@@ -31,7 +31,7 @@ def bootstrap(
 
 
 def intervals(estimate: Floats, resampled: Floats, accelerations: Floats, confidence: float) -> dict[Method, Floats]:
-    """`resampled` is resamples x statistics, and is sorted in place."""
+    """Return each method's bounds. `resampled` is resamples x statistics, and is sorted in place."""
     resampled.sort(axis=0)
     z = ndtri([[(1 - confidence) / 2], [(1 + confidence) / 2]])
     bias = _bias(estimate, resampled)
@@ -47,7 +47,7 @@ def intervals(estimate: Floats, resampled: Floats, accelerations: Floats, confid
 
 
 def acceleration(left_out: Floats, counts: Ints) -> Floats:
-    """From the jackknife, with one row per kind of outcome. Zero where leaving one out changes nothing."""
+    """Return BCa's acceleration from a jackknife with one row per kind of outcome, or zero where nothing varies."""
     influence = counts @ left_out / counts.sum() - left_out
     size = np.abs(influence).max(axis=0)
     varies = size > _TIED * left_out.max(axis=0)
@@ -56,13 +56,13 @@ def acceleration(left_out: Floats, counts: Ints) -> Floats:
 
 
 def _bias(estimate: Floats, resampled: Floats) -> Floats:
-    """Ties count half, and the share stays off 0 and 1, where its normal score is infinite."""
+    """Return BCa's bias. Ties count half, and the share stays off 0 and 1, where its normal score is infinite."""
     below = (resampled < estimate * (1 - _TIED)).sum(axis=0) + (resampled <= estimate * (1 + _TIED)).sum(axis=0)
     return np.asarray(ndtri(np.clip(below, 1, 2 * len(resampled) - 1) / (2 * len(resampled))))
 
 
 def _quantiles(ordered: Floats, shares: Floats) -> Floats:
-    """Like `numpy.quantile`, with shares of its own for each column."""
+    """Return quantiles as `numpy.quantile` would, but with separate shares for each column."""
     position = shares * (len(ordered) - 1)
     index = np.minimum(position.astype(np.intp), len(ordered) - 2)
     below, above = (np.take_along_axis(ordered, index + step, axis=0) for step in (0, 1))

@@ -1,4 +1,4 @@
-"""A gauntlet, from a log of lives or from a racer's record."""
+"""Runs a gauntlet on a log of lives or on a racer's record."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,12 +8,11 @@ from seedrank.core.records import Racer, Row
 from seedrank.db.queries.analyses import Basis
 from seedrank.events.files.contests import read_contests
 from seedrank.leagues.context import Context
-from seedrank.leagues.jobs.analyses import RaceChoice, save, stored_contests
+from seedrank.leagues.jobs.analyses import save, season_contests
 from seedrank.leagues.jobs.lookup import directory
 from seedrank.leagues.names import Directory
-from seedrank.studies.gauntlet.estimate import Gauntlet, estimate
+from seedrank.studies.gauntlet.estimate import Gauntlet, Stakes, estimate, steps_of_log, steps_of_record
 from seedrank.studies.gauntlet.files import read_lives
-from seedrank.studies.gauntlet.steps import Stakes, steps_of_log, steps_of_record
 
 
 def of_log(file: Path, gauntlet: Gauntlet, max_gain: int) -> Row:
@@ -30,7 +29,7 @@ def of_stored_record(context: Context, league: str | None, name: str, gauntlet: 
     read_at = now()
     with context.reading(league) as (connection, chosen):
         racer = directory(connection, chosen).require(name)
-        steps = steps_of_record(stored_contests(connection, chosen, RaceChoice()), racer.id, stakes)
+        steps = steps_of_record(season_contests(connection, chosen), racer.id, stakes)
     answer = {"league": chosen.name, "racer_id": racer.id, "name": racer.name, **asdict(stakes)}
     answer |= estimate(steps, gauntlet)
     curves = {column: [row[column] for row in answer["curve"]] for column in ("p_survive", "low", "high")}

@@ -1,4 +1,15 @@
-"""How an event's command and its page explain the top four of pods."""
+"""The sentences about events that commands and pages share."""
+
+from collections.abc import Iterable
+
+from seedrank.core import text
+
+
+def event_format(kind: str, best_of: int, pod_rounds: int | None, modes: Iterable[str] = ()) -> str:
+    if pod_rounds:
+        return f"{text.counted(pod_rounds, 'round')} of pods, then the top four"
+    listed = ", ".join(map(text.mode, modes))
+    return f"{kind} elimination, best of {best_of}" + (f" ({listed})" if listed else "")
 
 
 def how_the_four_were_chosen(*, kept: bool) -> str:

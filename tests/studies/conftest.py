@@ -1,0 +1,1 @@
+from tests.events.conftest import no_database  # noqa: F401
