@@ -1,7 +1,10 @@
-"""`event standings`, `bracket`, `pods`, `pairings`, `odds` and `drop`."""
+"""The commands `event standings`, `bracket`, `pods`, `pairings`, `odds` and `drop`."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -14,117 +17,122 @@ from seedrank.core import text
 from seedrank.core.records import Row
 
 if TYPE_CHECKING:
+    from seedrank.events.jobs.entrants import EventSources
     from seedrank.leagues.jobs.analyses import RaceChoice
 
 event = command_group("Run a tournament: standings, brackets, pods, pairings and title odds.")
 app.add_typer(event, name="event")
 
-Races = Annotated[list[str] | None, typer.Option("--race", metavar="RACE", help="A stored race of the event. Repeat.")]
-Since = Annotated[str | None, typer.Option("--since", metavar="DATE", help="The league's races from this day.")]
-Until = Annotated[str | None, typer.Option("--until", metavar="DATE", help="The league's races up to this day.")]
-Names = Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="The entrants, from a league.")]
-EntrantsFile = Annotated[Path | None, typer.Option("--entrants", metavar="FILE", help="Names, and seeds or ratings.")]
-ResultsFile = Annotated[Path | None, typer.Option("--results", metavar="FILE", help="Games so far, in order played.")]
-AllowNew = Annotated[bool, typer.Option("--allow-new", help="Take unknown names as newcomers.")]
+T = TypeVar("T")
 Rounds = Annotated[int | None, typer.Option("--rounds", metavar="N", help="Rounds of pods. Default: 2.")]
-EventName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Store the event and fix its seeding.")]
-SeedBy = Annotated[
-    Literal["skill", "points"], typer.Option("--seeding", help="For entrants whom the file gives no seed.")
-]
+
+
+def _options(name: str, build: Callable[..., Any], *without: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Replace the parameter `name` with the options of `build`, and pass it what `build` makes of them.
+
+    Typer reads options from a signature alone, so this is how several commands share some.
+    """
+    shared = {key: each for key, each in signature(build).parameters.items() if key not in without}
+
+    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+        @wraps(function)
+        def call(**given: Any) -> T:
+            built = build(**{key: given.pop(key) for key in shared if key in given})
+            return function(**given, **{name: built})
+
+        own = signature(function).parameters.values()
+        parameters = [each for old in own for each in (shared.values() if old.name == name else [old])]
+        call.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = {each.name: each.annotation for each in parameters}
+        return call
+
+    return decorate
+
+
+def _choice(
+    races: Annotated[
+        list[str] | None, typer.Option("--race", metavar="RACE", help="A stored race of the event. Repeat.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="The league's races from this day.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="The league's races up to this day.")] = None,
+) -> "RaceChoice":
+    from seedrank.leagues.jobs.analyses import RaceChoice
+
+    return RaceChoice(races or (), moment(since), moment(until, end_of_day=True))
+
+
+@_options("choice", _choice)
+def _sources(
+    choice: "RaceChoice",
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="The entrants, from a league.")] = None,
+    entrants: Annotated[Path | None, typer.Option(metavar="FILE", help="Names, and seeds or ratings.")] = None,
+    results: Annotated[Path | None, typer.Option(metavar="FILE", help="Games so far, in order played.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Store the event and fix its seeding.")
+    ] = None,
+    seeding: Annotated[
+        Literal["skill", "points"], typer.Option(help="For entrants whom the file gives no seed.")
+    ] = "skill",
+    league: LeagueOption = None,
+    allow_new: Annotated[bool, typer.Option("--allow-new", help="Take unknown names as newcomers.")] = False,
+) -> "EventSources":
+    from seedrank.events.jobs.entrants import EventSources
+
+    return EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
 
 
 @event.command()
+@_options("choice", _choice)
 def standings(
     ctx: typer.Context,
+    choice: "RaceChoice",
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="winner,loser or race,racer,place.")] = None,
     league: LeagueOption = None,
-    races: Races = None,
-    since: Since = None,
-    until: Until = None,
     min_races: Annotated[int, typer.Option(metavar="N", min=1, help="Leave out racers with fewer.")] = 1,
     as_json: JsonOption = False,
 ) -> None:
     """Bradley-Terry standings from a file, or from a league's races."""
     from seedrank.events.jobs.pods import event_standings
 
-    rows = event_standings(job_context(ctx), file, league, _choice(races, since, until), min_races)
+    rows = event_standings(job_context(ctx), file, league, choice, min_races)
     print_json(rows) if as_json else _print_standings(rows)
 
 
 @event.command()
+@_options("sources", _sources)
 def bracket(
     ctx: typer.Context,
-    names: Names = None,
-    entrants: EntrantsFile = None,
-    results: ResultsFile = None,
-    name: EventName = None,
-    seeding: SeedBy = "skill",
+    sources: "EventSources",
     kind: Annotated[Literal["single", "double"] | None, typer.Option("--format", help="Default: single.")] = None,
     best_of: Annotated[int | None, typer.Option(metavar="N", help="Games in a match, at most. Default: 1.")] = None,
     modes: ModesOption = None,
-    league: LeagueOption = None,
-    races: Races = None,
-    since: Since = None,
-    until: Until = None,
-    allow_new: AllowNew = False,
     as_json: JsonOption = False,
 ) -> None:
     """An elimination bracket: who plays next, and everyone's chances."""
     from seedrank.events.jobs.brackets import event_bracket
-    from seedrank.events.jobs.entrants import EventSources
     from seedrank.events.jobs.named_events import Asked
 
-    choice = _choice(races, since, until)
-    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
     asked = Asked(pods=False, format=kind, best_of=best_of, modes=tuple(modes or ()))
     answer = event_bracket(job_context(ctx), sources, asked)
     print_json(answer) if as_json else print_bracket(answer)
 
 
 @event.command()
-def pods(
-    ctx: typer.Context,
-    names: Names = None,
-    entrants: EntrantsFile = None,
-    results: ResultsFile = None,
-    name: EventName = None,
-    seeding: SeedBy = "skill",
-    rounds: Rounds = None,
-    league: LeagueOption = None,
-    races: Races = None,
-    since: Since = None,
-    until: Until = None,
-    allow_new: AllowNew = False,
-    as_json: JsonOption = False,
-) -> None:
+@_options("sources", _sources)
+def pods(ctx: typer.Context, sources: "EventSources", rounds: Rounds = None, as_json: JsonOption = False) -> None:
     """Who plays next: round-robin pods of four, then a top-four bracket."""
-    from seedrank.events.jobs.entrants import EventSources
     from seedrank.events.jobs.pods import event_pods
 
-    choice = _choice(races, since, until)
-    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
     answer = event_pods(job_context(ctx), sources, rounds)
     print_json(answer) if as_json else _print_pods(answer)
 
 
 @event.command()
-def pairings(
-    ctx: typer.Context,
-    names: Names = None,
-    entrants: EntrantsFile = None,
-    results: ResultsFile = None,
-    league: LeagueOption = None,
-    races: Races = None,
-    since: Since = None,
-    until: Until = None,
-    allow_new: AllowNew = False,
-    as_json: JsonOption = False,
-) -> None:
+@_options("sources", _sources, "name", "seeding")
+def pairings(ctx: typer.Context, sources: "EventSources", as_json: JsonOption = False) -> None:
     """The games that would teach the most about who is stronger."""
-    from seedrank.events.jobs.entrants import EventSources
     from seedrank.events.jobs.pods import event_pairings
 
-    sources = EventSources(names or (), entrants, results, _choice(races, since, until), league, allow_new)
     rows = event_pairings(job_context(ctx), sources)
     cells = [[row["name"], row["opponent_name"], text.chance(row["p_win"]), f"{row['bits']:.3f}"] for row in rows]
     headings = ["Racer", "Opponent", "Racer wins", "Bits learned"]
@@ -132,28 +140,17 @@ def pairings(
 
 
 @event.command()
+@_options("sources", _sources)
 def odds(
     ctx: typer.Context,
-    names: Names = None,
-    entrants: EntrantsFile = None,
-    results: ResultsFile = None,
-    name: EventName = None,
-    seeding: SeedBy = "skill",
+    sources: "EventSources",
     rounds: Rounds = None,
     simulations: Annotated[int, typer.Option(metavar="N", help="Events to simulate.")] = 4000,
-    league: LeagueOption = None,
-    races: Races = None,
-    since: Since = None,
-    until: Until = None,
-    allow_new: AllowNew = False,
     as_json: JsonOption = False,
 ) -> None:
     """Each entrant's chance of the title, from the league's current fit."""
-    from seedrank.events.jobs.entrants import EventSources
     from seedrank.events.jobs.pods import event_odds
 
-    choice = _choice(races, since, until)
-    sources = EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
     rows = event_odds(job_context(ctx), sources, rounds, simulations)
     # What no simulation showed may still be possible.
     cells = [
@@ -172,12 +169,6 @@ def drop(ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")
 
     drop_event(job_context(ctx), name, league)
     say(f"Dropped the event {name}.")
-
-
-def _choice(races: list[str] | None, since: str | None, until: str | None) -> "RaceChoice":
-    from seedrank.leagues.jobs.analyses import RaceChoice
-
-    return RaceChoice(races or (), moment(since), moment(until, end_of_day=True))
 
 
 def _print_standings(rows: list[Row]) -> None:
