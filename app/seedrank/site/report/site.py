@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from seedrank.core import explaining, text
 from seedrank.core.likeness import PLAIN_LETTERS
+from seedrank.events.wording import event_format
 from seedrank.public import addresses
 from seedrank.site.report import analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
 from seedrank.site.report.events import event_pages
@@ -117,6 +118,7 @@ def template_environment() -> Environment:
         grouped=grouped,
         against_expected=against_expected,
         explaining=explaining,
+        event_format=event_format,
         matches=matches,
         seeds=seeds,
         verdicts=verdicts,
