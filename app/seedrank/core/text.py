@@ -119,14 +119,6 @@ def forecast_cautions(forecast: Row) -> list[str]:
     return [note for note in notes if note]
 
 
-def event_format(kind: str, best_of: int, pod_rounds: int | None, modes: Iterable[str] = ()) -> str:
-    if pod_rounds:
-        return f"{counted(pod_rounds, 'round')} of pods, then the top four"
-    return f"{kind} elimination, best of {best_of}" + (
-        f" ({listed})" if (listed := ", ".join(map(mode, modes))) else ""
-    )
-
-
 def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {code.replace('_', ' ')}" for code, count in sorted(counts.items(), key=lambda c: -c[1]))
 
