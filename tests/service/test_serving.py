@@ -8,11 +8,14 @@ import psycopg
 import pytest
 
 from seedrank.core.errors import FitError
+from seedrank.core.processes import stopping
 from seedrank.core.settings import load_settings
 from seedrank.db.embedded import EmbeddedPostgres
+from seedrank.live.jobs.following import Follower
 from seedrank.ratings.jobs import refit
 from seedrank.service.demo.server import serving as serving_http
 from seedrank.service.jobs.serving import Service
+from seedrank.service.scheduler import Scheduler
 from tests.conftest import Install, open_folder
 from tests.processes import QUICK_MODEL, eventually, running, serving
 from tests.sites import send
@@ -76,7 +79,8 @@ def test_it_carries_on_after_postgres_has_been_away(sites):
             server.stop()
             sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
             eventually(lambda: "Cannot connect to Postgres" in service.output)
-            time.sleep(15)
+            failed = {"refit", "watch", "events", "rooms", "sync smr", "pages smr"}
+            eventually(lambda: all("failed" in [each.get("status") for each in service.events(job)] for job in failed))
             assert server.url() == install.url
             eventually(lambda: current_race_count(install) == [109])
     finally:
@@ -126,6 +130,9 @@ def test_a_slow_fit_holds_up_no_other_league_now_or_later(fitted, monkeypatch):
 
     monkeypatch.setattr(refit, "in_child", fit)
     monkeypatch.setattr("seedrank.service.jobs.serving.HEAD_START_SECONDS", 0.1)
+    # The head start counts from when the sampler begins, however long a busy machine takes to get there.
+    wait_for = Scheduler.wait_for
+    monkeypatch.setattr(Scheduler, "wait_for", lambda *given: eventually(lambda: started) and wait_for(*given))
     monkeypatch.setattr(Service, "_schedule_polls", lambda self: None)
     monkeypatch.setenv("SEEDRANK_REFIT_INTERVAL_SECONDS", "0.2")
     Path("seedrank.toml").write_text('[leagues.doomed]\ncategory = "smr"\n' + QUICK_MODEL)
@@ -194,15 +201,49 @@ def test_the_dashboard_role_reads_every_view_later_ones_too_and_nothing_else(fit
                 connection.execute(statement)
 
 
-def test_no_thread_that_follows_rooms_outlives_the_service(empty):
-    def following():
-        return [thread for thread in threading.enumerate() if thread.name == "broadcast rooms"]
+def test_no_job_or_thread_outlives_the_service(empty, monkeypatch):
+    following, ended, before = threading.Event(), threading.Event(), set(threading.enumerate())
 
+    def turn(*arguments):
+        following.set()
+        stopping.requested.wait(60)
+        time.sleep(0.1)
+        ended.set()
+
+    monkeypatch.setattr(Follower, "turn", turn)
     Path("seedrank.toml").write_text("[leagues.cup]")
     service = Service(empty.context)
     service.start()
     try:
-        assert following()
+        assert following.wait(60)
     finally:
         service.stop()
-    assert not following()
+    assert ended.is_set()
+    eventually(lambda: set(threading.enumerate()) <= before, 10)
+
+
+def test_a_race_that_arrives_during_a_fit_is_fitted_next_with_no_timer(fitted, sites, monkeypatch):
+    started, go_on = [], threading.Event()
+
+    def fit(context, description, work):
+        started.append(description)
+        go_on.wait(60)
+        raise stopping.Stopped
+
+    monkeypatch.setattr(refit, "in_child", fit)
+    monkeypatch.setattr("seedrank.service.jobs.serving.HEAD_START_SECONDS", 0)
+    for job in ("SYNC", "REFIT"):
+        monkeypatch.setenv(f"SEEDRANK_{job}_INTERVAL_SECONDS", "3600")
+    service = Service(fitted.context)
+    service.start()
+    try:
+        eventually(lambda: started)
+        sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
+        service.sync_at_once("smr")
+        service._scheduler.wait_for("refit", 60)
+        go_on.set()
+        eventually(lambda: len(started) == 2, 30)
+    finally:
+        go_on.set()
+        service.stop()
+    assert "108 races" in started[0] and "109 races" in started[1]

@@ -143,9 +143,9 @@ def test_a_league_with_a_schedule_is_not_hurried(fitted, sites):
     Path("seedrank.toml").write_text('[leagues.main]\nschedule = "0 6 * * mon"')
     service = Service(fitted.context)
     service._on_race_end("smr", service._leagues())
-    assert not service._scheduler.get_jobs()
+    assert not sites.requests
     service._on_race_end("smr", [*service._leagues(), BUILT_IN])
-    assert len(service._scheduler.get_jobs()) == 1
+    assert sum("/races/data" in path for path in sites.requests) == 1
 
 
 @pytest.mark.slow

@@ -1,14 +1,17 @@
-"""The service's threads that follow rooms, and its half of the exchange with the website."""
+"""Follows rooms for the service, and answers the website's requests for them.
 
-import threading
+Rooms are read and forecast here and never in the website, so that one process keeps to the site's rate limit and a
+visitor can cause no request of their choosing.
+"""
+
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from typing import Any
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cached_property
 
 from seedrank.core.clock import now
 from seedrank.core.errors import SetupError
-from seedrank.core.processes import stopping
+from seedrank.core.http import SiteClient
 from seedrank.leagues.context import Context
 from seedrank.leagues.league import League
 from seedrank.live.jobs.following import Follower
@@ -20,14 +23,13 @@ from seedrank.service.demo.live import serving_live_demo
 from seedrank.service.jobs.health import alarms
 from seedrank.site.jobs import keep_current
 
-Guard = Callable[[str, Callable[[], Any]], None]
 _DEMO_INTERVAL_SECONDS = 2.0
 _SECONDS_AFTER_A_FAILURE = 10.0
 
 
 @contextmanager
 def go_live(context: Context, address: str) -> Iterator[None]:
-    """Gives a service what its website needs: a folder for the report, and in the demo, races to watch."""
+    """Give a service what its website needs: a folder for the report, and in the demo, races to watch."""
     settings = context.settings
     folder = settings.report_dir or settings.home / ("demo-website" if context.demo else "website")
     quicker = {"live_interval_seconds": _DEMO_INTERVAL_SECONDS} if context.demo else {}
@@ -39,18 +41,18 @@ def go_live(context: Context, address: str) -> Iterator[None]:
 
 
 class Broadcast:
-    """Its jobs have threads of their own, since the scheduler drops a wake-up that comes while a job runs."""
+    """The jobs that keep rooms, their odds and the served report current, and what the website is told of them."""
 
     def __init__(
         self,
         context: Context,
         leagues: Callable[[], Sequence[League]],
+        wake: Callable[..., None],
         on_end: Callable[[str, Sequence[League]], None],
     ) -> None:
-        self._context, self._leagues = context, leagues
-        self._wakes = {name: threading.Event() for name in ("rooms", "odds", "report")}
-        self._threads: list[threading.Thread] = []
-        self._follower = Follower(context, self._wakes["odds"].set, on_end)
+        self._context, self._leagues, self._wake = context, leagues, wake
+        self._opened = ExitStack()
+        self._follower = Follower(context, lambda: wake("odds"), on_end)
         self._odds = LiveOdds(context, self._follower)
         self._reported: Checksums | None = None
         self._report_due = 0.0
@@ -58,32 +60,13 @@ class Broadcast:
         self._served: tuple[str, ...] | None = None
         self._health: Health | None = None
 
-    def start(self, guarded: Guard) -> None:
-        self._begin("rooms", self._follow_rooms, guarded)
-        if self._context.settings.http_address:
-            for name, job in {"odds": self._work_out_odds, "report": self._catch_up_report}.items():
-                self._begin(name, self._repeat, guarded, name, job)
-
-    def join(self, seconds: float) -> None:
-        """Once stopping has been requested, wakes the threads and waits for them to end."""
-        deadline = time.monotonic() + seconds
-        for wake in self._wakes.values():
-            wake.set()
-        for thread in self._threads:
-            thread.join(deadline - time.monotonic())
-
-    def catch_up(self) -> None:
-        self._wakes["odds"].set()
-        self._wakes["report"].set()
-
     def exchange(self, interest: Interest) -> ServiceState:
-        """Leaves out the odds that the website has already."""
+        """Note what the website wants, and return the service's state without the odds that it has already."""
         if self._follower.watch(interest.watched):
-            self._wakes["rooms"].set()
-            self._wakes["odds"].set()
+            self._wake("rooms", "odds")
         if interest.withheld != self._asked_withheld:
             self._asked_withheld = interest.withheld
-            self.catch_up()
+            self._wake("odds", "report")
         if interest.wants_health:
             self._health = self._check_health()
         # The checksum is read before the odds, so that they are at least as new.
@@ -97,23 +80,18 @@ class Broadcast:
             self._health,
         )
 
-    def _begin(self, name: str, target: Callable[..., None], *arguments: object) -> None:
-        thread = threading.Thread(target=target, name=f"broadcast {name}", args=arguments, daemon=True)
-        thread.start()
-        self._threads.append(thread)
+    def follow_rooms(self) -> None:
+        self._follower.turn(self._leagues(), *self._sites)
 
-    def _follow_rooms(self, guarded: Guard) -> None:
-        with sites(self._context) as clients:
-            self._repeat(guarded, "rooms", lambda: self._follower.turn(self._leagues(), *clients))
-
-    def _work_out_odds(self) -> None:
+    def work_out_odds(self) -> None:
+        """Work out one more frame of each room, and come back at once if there may be others."""
         leagues = self._leagues()
         self._served = tuple(league.name for league in leagues)
         if self._odds.turn(leagues):
-            self._wakes["odds"].set()
+            self._wake("odds")
 
-    def _catch_up_report(self) -> None:
-        """At once for a new fit or a withheld name. Anything else waits, since a backfill changes all the time."""
+    def catch_up_report(self) -> None:
+        """Rewrite the report at once for a new fit or a withheld name. Other changes wait, as a backfill has many."""
         with self._context.database.snapshot() as connection:
             checksums = read_checksums(connection)
         was = self._reported
@@ -127,6 +105,9 @@ class Broadcast:
             keep_current(self._context, self._leagues(), wait=True)
             self._report_due = time.monotonic() + interval
 
+    def close(self) -> None:
+        self._opened.close()
+
     def _check_health(self) -> Health:
         try:
             leagues = self._leagues()
@@ -136,9 +117,6 @@ class Broadcast:
             return Health(now(), None)
         return Health(now(), tuple((alarm.kind, alarm.subject) for alarm in raised))
 
-    def _repeat(self, guarded: Guard, name: str, job: Callable[[], None]) -> None:
-        while not stopping.requested.is_set():
-            next_turn = time.monotonic() + self._context.settings.live_interval_seconds
-            guarded(name, job)
-            self._wakes[name].wait(next_turn - time.monotonic())
-            self._wakes[name].clear()
+    @cached_property
+    def _sites(self) -> tuple[SiteClient, SiteClient]:
+        return self._opened.enter_context(sites(self._context))
