@@ -76,18 +76,13 @@ def sync(
     """Fetch new and changed races, their seeds and their forfeit times, and leagues' sheets."""
     from seedrank.imports.jobs.sheets import poll_sheets
     from seedrank.scrape.jobs.room_pages import sync_with_pages
-    from seedrank.scrape.jobs.sync import in_words
 
     context = job_context(ctx)
     tallies = sync_with_pages(context, league, full=full, since=moment(since)) | poll_sheets(context, league)
     if as_json:
         return print_json({category: asdict(tally) for category, tally in tallies.items()})
-    say(
-        *(
-            [f"{category}: {in_words(tally)}" for category, tally in tallies.items()]
-            or ["No league has a category or a sheet to sync."]
-        )
-    )
+    lines = [f"{category}: {tally.in_words()}" for category, tally in tallies.items()]
+    say(*lines or ["No league has a category or a sheet to sync."])
     if any(tally.unreadable or tally.seeds_failed for tally in tallies.values()):
         say("`seedrank status` lists what could not be read.")
     return None

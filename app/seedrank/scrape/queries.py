@@ -9,22 +9,21 @@ from sqlalchemy import Connection, select
 
 from seedrank.db.bulk import is_any, upsert
 from seedrank.db.tables.operations import crawls, unreadable_races
+from seedrank.scrape.records import PollState
 
 
 @dataclass(frozen=True)
-class Crawl:
+class Crawl(PollState):
+    """A category's progress. Every race that ended between the two times has been read."""
+
     category: str
     newest_ended_at: datetime | None = None
     oldest_ended_at: datetime | None = None
-    last_sync_at: datetime | None = None
     last_full_at: datetime | None = None
-    last_attempt_at: datetime | None = None
-    paused_until: datetime | None = None
     reached_end: bool = False
     backfilled: bool = False
+    # This is the site's count of races less ours, which stays the same while nothing changes.
     count_gap: int | None = None
-    failures: int = 0
-    last_error: str | None = None
 
 
 def load_crawl(connection: Connection, category: str) -> Crawl:

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from seedrank.core.clock import now
 from seedrank.core.errors import InputError, SeedrankError, SiteError, describe
-from seedrank.core.http import PausedError
 from seedrank.core.records import fold
 from seedrank.db.bulk import digest
 from seedrank.db.runs import recorded
@@ -29,7 +28,8 @@ from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League
 from seedrank.leagues.sheet import Sheet
 from seedrank.ratings.jobs.scoring import score_arrivals
-from seedrank.scrape.jobs.crawling import Tally
+from seedrank.scrape.jobs.sync import failure_columns
+from seedrank.scrape.records import Tally
 
 _FILE = "The sheet"
 
@@ -53,15 +53,12 @@ def poll_sheets(context: Context, name: str | None) -> dict[str, Tally]:
 
 def poll_sheet(context: Context, name: str, *, unless_within_seconds: float | None = None) -> Tally:
     """With `unless_within_seconds` it gives way to another poll. Raises a SiteError that quotes no cell or address."""
-    scheduled = unless_within_seconds is not None
-    with context.database.lock(f"sheet of {name}", wait=not scheduled) as backend_pid:
+    with context.database.lock(f"sheet of {name}", wait=unless_within_seconds is None) as backend_pid:
         with context.reading(name) as (connection, league):
             state = sheets.load_state(connection, league.name)
-        paused = state.paused_until and state.paused_until > now()
-        recent = state.last_attempt_at and (now() - state.last_attempt_at).total_seconds() < (
-            unless_within_seconds or 0
-        )
-        if not (backend_pid and league.sheet) or (scheduled and (paused or recent)):
+        paused = state.is_paused(now())
+        gives_way = unless_within_seconds and (paused or state.was_tried_within(unless_within_seconds, now()))
+        if not (backend_pid and league.sheet) or gives_way:
             return Tally()
         if paused:
             raise SiteError(state.last_error)
@@ -73,7 +70,7 @@ def poll_sheet(context: Context, name: str, *, unless_within_seconds: float | No
                 raise _failed(context, state, error) from None
             # Readers see this, and a count would tell of races that are not yet revealed.
             run.detail = "The sheet was read."
-    if tally != Tally():
+    if tally:
         score_arrivals(context)
     return tally
 
@@ -83,8 +80,7 @@ def _failed(context: Context, state: SheetState, error: Exception) -> SiteError:
     if isinstance(error, InputError):
         cause = error.public if isinstance(error, FileError) else "Download it, and try `seedrank import --dry-run`."
     message = f"The sheet of {state.league} was not taken in. {cause.replace(f'{_FILE}, row', 'Row')}"
-    paused_until = error.until if isinstance(error, PausedError) else None
-    failure = replace(state, failures=state.failures + 1, last_error=message, paused_until=paused_until)
+    failure = replace(state, failures=state.failures + 1, **failure_columns(error, message))
     with suppress(SeedrankError), context.database.transaction() as connection:
         sheets.save_state(connection, failure)
         if isinstance(error, ShrunkError):
@@ -107,7 +103,9 @@ def _follow(context: Context, league: League, sheet: Sheet, state: SheetState) -
             tally = _store(connection, league, sheet, found, usual_seconds)
             stored = sheets.digests(connection, its_races)
         sheets.save_missing(connection, league.name, [])
-        sheets.save_state(connection, SheetState(league.name, digest((read, stored)), state.last_attempt_at, now()))
+        seen = digest((read, stored))
+        synced = SheetState(league.name, seen, last_attempt_at=state.last_attempt_at, last_sync_at=now())
+        sheets.save_state(connection, synced)
     return tally
 
 

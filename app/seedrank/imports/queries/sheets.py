@@ -2,24 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
 
 from seedrank.db.bulk import is_any, upsert
 from seedrank.db.tables.archive import races
 from seedrank.db.tables.sheets import missing_races, sheets
+from seedrank.scrape.records import PollState
 
 
 @dataclass(frozen=True)
-class SheetState:
+class SheetState(PollState):
+    """A sheet's polling. `digest` covers its content, its settings and the races stored from it."""
+
     league: str
     digest: str | None = None
-    last_attempt_at: datetime | None = None
-    last_sync_at: datetime | None = None
-    paused_until: datetime | None = None
-    failures: int = 0
-    last_error: str | None = None
 
 
 def load_state(connection: Connection, league: str) -> SheetState:

@@ -22,6 +22,7 @@ from seedrank.live.jobs.rooms import SeedPages, objection_to
 from seedrank.live.records import OpenRoom
 from seedrank.live.timelines import LONGEST_DELAY, OVER, Timeline
 from seedrank.scrape import queries as crawls
+from seedrank.scrape.jobs.sync import remember_pause
 from seedrank.scrape.sites import racetime, room_chat
 from seedrank.scrape.sites.racetime import Room, RoomSummary
 
@@ -97,17 +98,15 @@ class Follower:
                 if self.reachable[category] is not False:
                     log("rooms", subject=category, status="failed", detail=str(error))
                 self.reachable[category] = False
-                if isinstance(error, PausedError):
-                    with self._context.database.transaction() as connection:
-                        crawls.save_crawl(connection, category, paused_until=error.until, last_error=str(error))
+                remember_pause(self._context, category, error)
 
     def _follow(self, leagues: Sequence[League], site: SiteClient, maprando_site: SiteClient) -> None:
         category = str(leagues[0].category)
         with self._context.database.snapshot() as connection:
-            paused_until = crawls.load_crawl(connection, category).paused_until
+            crawl = crawls.load_crawl(connection, category)
             just_ended = races.listed_since(connection, category, now() - _KEPT_AFTER_THE_END)
         self._note_stored(category, just_ended)
-        if paused_until and paused_until > now():
+        if crawl.is_paused(now()):
             self.reachable[category] = False
             return
         if time.monotonic() >= self._listing_due.get(category, 0):

@@ -19,24 +19,13 @@ from seedrank.people.queries import traces
 from seedrank.scrape import queries
 from seedrank.scrape.jobs import departures
 from seedrank.scrape.jobs.room_modes import ModeRules
+from seedrank.scrape.records import Tally
 from seedrank.scrape.sites import racetime
 from seedrank.scrape.sites.racetime import FULL_PAGE, SMALL_PAGE, Page, Room
 
 FULL_CRAWL_EVERY = timedelta(days=1)
 MOST_ROOMS_CHECKED = 50
 MOST_PAGES = 5000
-
-
-@dataclass
-class Tally:
-    """Races, and then seeds."""
-
-    added: int = 0
-    changed: int = 0
-    withdrawn: int = 0
-    unreadable: int = 0
-    seeds_read: int = 0
-    seeds_failed: int = 0
 
 
 @dataclass

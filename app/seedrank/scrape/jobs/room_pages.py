@@ -20,8 +20,8 @@ from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.queries import leagues, room_pages
 from seedrank.leagues.queries.room_pages import Finding, PageVisit
 from seedrank.scrape import queries
-from seedrank.scrape.jobs.crawling import Tally
-from seedrank.scrape.jobs.sync import seed_retry_wait, sites, sync
+from seedrank.scrape.jobs.sync import remember_pause, seed_retry_wait, sites, sync
+from seedrank.scrape.records import Tally
 from seedrank.scrape.sites import racetime, room_chat
 
 # Each batch makes leagues due for a fit, so a long backfill stores seldom.
@@ -47,9 +47,10 @@ class PageReader:
 
     def due(self) -> list[PageVisit]:
         with self.context.database.snapshot() as connection:
-            paused_until = queries.load_crawl(connection, self.category).paused_until
+            if queries.load_crawl(connection, self.category).is_paused(now()):
+                return []
             due = room_pages.due_pages(connection, self.category, None if self.full else now(), self.since)
-        return [] if paused_until and paused_until > now() else [each for each in due if each.race not in self._tried]
+        return [each for each in due if each.race not in self._tried]
 
     def seconds_needed(self, pages: int) -> float:
         rate = self.context.settings.requests_per_second
@@ -112,9 +113,7 @@ class PageReader:
     def _give_up(self, error: SiteError) -> None:
         self.stop.set()
         log(f"Forfeit times are left for the next sync: {error}")
-        if isinstance(error, PausedError):
-            with self.context.database.transaction() as connection:
-                queries.save_crawl(connection, self.category, paused_until=error.until, last_error=str(error))
+        remember_pause(self.context, self.category, error)
 
     def _save(self, batch: Sequence[_Visited]) -> bool:
         found = any(findings for _, findings in batch)

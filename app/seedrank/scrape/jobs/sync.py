@@ -10,8 +10,7 @@ from seedrank.core.errors import SeedrankError, SiteError, describe
 from seedrank.core.http import NotFoundError, PassingError, PausedError, SiteClient, UnreachableError
 from seedrank.core.processes import stopping
 from seedrank.core.progress import log, task
-from seedrank.core.records import MAP_RANDO_CATEGORY
-from seedrank.core.text import counted
+from seedrank.core.records import MAP_RANDO_CATEGORY, Row
 from seedrank.db.queries import seeds
 from seedrank.db.runs import recorded
 from seedrank.leagues.context import Context
@@ -19,8 +18,9 @@ from seedrank.leagues.jobs.selecting import apply_config, refresh_selections
 from seedrank.leagues.queries import leagues
 from seedrank.ratings.jobs.scoring import score_arrivals
 from seedrank.scrape import queries
-from seedrank.scrape.jobs.crawling import Crawler, Tally
+from seedrank.scrape.jobs.crawling import Crawler
 from seedrank.scrape.jobs.room_modes import ModeRules
+from seedrank.scrape.records import Tally
 from seedrank.scrape.sites.maprando import fetch_seed
 
 _FIRST_SEED_WAIT, _LONGEST_SEED_WAIT = timedelta(minutes=10), timedelta(weeks=1)
@@ -66,7 +66,7 @@ def sync_holding_lock(
 ) -> Tally:
     with context.database.transaction() as connection:
         state = queries.load_crawl(connection, category)
-        if state.paused_until and state.paused_until > now():
+        if state.is_paused(now()):
             raise SiteError(state.last_error)
         queries.save_crawl(connection, category, last_attempt_at=now())
         modes = ModeRules.for_crawl(connection, category)
@@ -93,9 +93,8 @@ def sync_holding_lock(
             if stopping.is_stop(error):
                 raise
             with suppress(SeedrankError), context.database.changing() as connection:
-                paused_until = error.until if isinstance(error, PausedError) else None
-                failure = {"failures": state.failures + 1, "last_error": describe(error), "paused_until": paused_until}
-                queries.save_crawl(connection, category, **failure)
+                failure = failure_columns(error, describe(error))
+                queries.save_crawl(connection, category, failures=state.failures + 1, **failure)
                 refresh_selections(connection)
             raise
         with context.database.changing() as connection:
@@ -105,20 +104,20 @@ def sync_holding_lock(
             )
             refresh_selections(connection)
         score_arrivals(context)
-        run.detail = in_words(crawler.tally)
+        run.detail = crawler.tally.in_words()
         return crawler.tally
 
 
-def in_words(tally: Tally) -> str:
-    counts = {
-        counted(tally.added, "new race"): tally.added,
-        f"{tally.changed} changed": tally.changed,
-        f"{tally.withdrawn} withdrawn": tally.withdrawn,
-        f"{tally.unreadable} unreadable and skipped": tally.unreadable,
-        f"{counted(tally.seeds_read, 'seed')} read": tally.seeds_read,
-        f"{counted(tally.seeds_failed, 'seed')} to try again": tally.seeds_failed,
-    }
-    return (", ".join(phrase for phrase, count in counts.items() if count) or "Nothing new") + "."
+def failure_columns(error: Exception, message: str) -> Row:
+    """Return what a `PollState` keeps of an error: its message, and any pause that the site asked for."""
+    return {"last_error": message, "paused_until": error.until if isinstance(error, PausedError) else None}
+
+
+def remember_pause(context: Context, category: str, error: SiteError) -> None:
+    """Store the pause that an error asks for, if any, so that every job of the category keeps to it."""
+    if isinstance(error, PausedError):
+        with context.database.transaction() as connection:
+            queries.save_crawl(connection, category, **failure_columns(error, str(error)))
 
 
 @contextmanager

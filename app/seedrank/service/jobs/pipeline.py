@@ -15,7 +15,7 @@ from seedrank.leagues.jobs.selecting import apply_config
 from seedrank.ratings.jobs.refit import Refit
 from seedrank.ratings.jobs.refit import refit as refit_league
 from seedrank.scrape.jobs.room_pages import PageReader
-from seedrank.scrape.jobs.sync import in_words, sync
+from seedrank.scrape.jobs.sync import sync
 
 _WORTH_AN_EARLY_FIT_SECONDS = 5
 
@@ -48,10 +48,10 @@ def _sync_and_refit(context: Context, league: str | None, since: datetime | None
                 has_fit = True
 
     for category, tally in sync(context, chosen.name, since=since, full=full, on_backfill=publish_early).items():
-        log(f"Synced {category}: {in_words(tally)}")
+        log(f"Synced {category}: {tally.in_words()}")
     try:
         for sheet, tally in poll_sheets(context, chosen.name).items():
-            log(f"Synced the {sheet}: {in_words(tally)}")
+            log(f"Synced the {sheet}: {tally.in_words()}")
     except SiteError as error:
         # It has raised its alarm, and a slip in one row must not keep every other race from being rated.
         log(str(error))

@@ -4,7 +4,6 @@ What is due is read from the database and never kept here, so restarts and secon
 """
 
 from collections.abc import Sequence
-from datetime import timedelta
 from functools import partial
 
 from seedrank.core.clock import now
@@ -52,6 +51,8 @@ class Service:
     def __init__(self, context: Context) -> None:
         self._context, self._settings = context, context.settings
         self._config = apply_config(context, syncing=True)
+        # A poll that is more recent than this was another service's, and need not be repeated.
+        self._recent_seconds = 0.9 * self._settings.sync_interval_seconds
         self._polls: set[str] = set()
         self._scheduler = Scheduler(lambda: schema.ensure_current(context.database), {"fits": FITS_AT_ONCE})
         self._wake = self._scheduler.wake
@@ -89,12 +90,10 @@ class Service:
                 return
             with self._context.database.transaction() as connection:
                 state = crawls.load_crawl(connection, category)
-            recently = now() - timedelta(seconds=0.9 * self._settings.sync_interval_seconds)
-            done_by_another = state.backfilled and state.last_attempt_at and state.last_attempt_at > recently
-            if done_by_another or (state.paused_until and state.paused_until > now()):
+            if state.is_paused(now()) or (state.backfilled and state.was_tried_within(self._recent_seconds, now())):
                 return
             tally = sync_holding_lock(self._context, category, backend_pid, poll=True, on_backfill=self._publish_early)
-        if any(vars(tally).values()):
+        if tally:
             self._wake("refit", "events")
         self._wake(f"pages {category}", "results")
 
@@ -123,8 +122,7 @@ class Service:
         """Poll a league's sheet once the league's first sync is done, since its rows name the site's racers."""
         with self._context.reading(name) as (connection, league):
             ready = not league.category or crawls.load_crawl(connection, league.category).last_sync_at
-        within = 0.9 * self._settings.sync_interval_seconds
-        if ready and any(vars(poll_sheet(self._context, name, unless_within_seconds=within)).values()):
+        if ready and poll_sheet(self._context, name, unless_within_seconds=self._recent_seconds):
             self._wake("refit", "events", "results")
 
     def refit_due_leagues(self) -> None:
