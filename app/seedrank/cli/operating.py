@@ -140,7 +140,7 @@ def setup(
 @database.command()
 def url(
     ctx: typer.Context,
-    dashboard: Annotated[bool, typer.Option("--dashboard", "--read-only", help="Of the read-only role.")] = False,
+    dashboard: Annotated[bool, typer.Option("--dashboard", help="Print the read-only role's URL.")] = False,
 ) -> None:
     """Print the database's URL, for psql and dashboards."""
     from seedrank.service.jobs import administering

@@ -93,7 +93,7 @@ def refit(
     ctx: typer.Context,
     league: LeagueOption = None,
     model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help="For this fit only.")] = None,
-    force: Annotated[bool, typer.Option("--force", "--cold", help="Fit afresh even if nothing has changed.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Fit afresh even if nothing has changed.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
