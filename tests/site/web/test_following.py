@@ -76,6 +76,10 @@ def test_only_readable_rooms_of_the_category_are_found():
     assert [room.name for room in parse_open_rooms(json.dumps({"current_races": listed}).encode(), "smr")] == ["smr/a"]
 
 
+def test_the_demo_has_no_page_at_a_broken_address():
+    assert LiveSites(COMMUNITY).answer("http://[broken/smr/data") is None
+
+
 def test_the_demo_plays_a_race_in_fast_time_and_cancels_old_ones():
     clock = [0.0]
     sites = LiveSites(COMMUNITY, lambda: clock[0])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from seedrank.core.clock import now
 from seedrank.service.demo.community import Community, simulate
@@ -30,12 +30,12 @@ class SimulatedSites:
 
     def answer(self, target: str) -> str | dict[str, Any] | None:
         """A page, JSON, or None for 404."""
-        url = urlsplit(target)
-        match url.path.strip("/").split("/"):
+        path, _, query_string = target.partition("?")
+        match path.strip("/").split("/"):
             case ["seed", name]:
                 return self.seeds.get(name)
             case [category, "races", "data"]:
-                query = dict(parse_qsl(url.query))
+                query = dict(parse_qsl(query_string))
                 return self.listing(category, int(query.get("page", 1)), min(int(query.get("per_page", 10)), 100))
             case [category, "data"] if rooms := self.listed(category):
                 goals = {room["goal"]["name"] for room in rooms if not room["goal"]["custom"]}
