@@ -89,7 +89,7 @@ def test_a_sync_that_hangs_as_the_service_stops_is_made_again_at_once(fitted, si
 
 def test_a_run_that_the_service_left_behind_stays_stopped(empty):
     with pytest.raises(FitError), recorded(empty.context.database, "refit", "main", 1):
-        stop_runs_under_way(empty.context)
+        stop_runs_under_way(empty.context.database)
         raise FitError("The fit was dropped.")
     assert empty.value(LAST_RUN, "refit") == "stopped"
 

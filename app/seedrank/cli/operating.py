@@ -1,4 +1,4 @@
-"""Commands that run and look after an installation."""
+"""Defines the commands that run and look after an installation."""
 
 import gc
 import os
@@ -36,7 +36,7 @@ def serve(
     from seedrank.site.web.process import Website
 
     use_structured_lines()
-    # Python's own default: unlike a command, a service lives long enough for garbage to pile up.
+    # This is Python's own default, since a service, unlike a command, lives long enough for garbage to pile up.
     gc.set_threshold(700)
     service = None
     try:
@@ -63,11 +63,7 @@ def serve(
 
 
 @app.command()
-def status(
-    ctx: typer.Context,
-    league: EveryLeagueOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def status(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
     """Show the age of the data and fits, and recent failures. Exits with 1 on an alarm."""
     from seedrank.service.jobs import health
 

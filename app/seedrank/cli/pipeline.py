@@ -1,4 +1,4 @@
-"""Commands that fetch, load and fit."""
+"""Defines the commands that fetch, load and fit."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -22,12 +22,11 @@ def demo(ctx: typer.Context) -> None:
 
     from seedrank.ratings.jobs import reading
     from seedrank.service.jobs import administering, pipeline
-    from seedrank.service.jobs.pipeline import backtest_unless_current
     from seedrank.site import jobs as reporting
 
     context = job_context(ctx, demo=True)
     pipeline.run(context, full=True)
-    backtest_unless_current(context)
+    pipeline.backtest_unless_current(context)
     board = reading.leaderboard(context)
     print_leaderboard(board, top=15)
     first, second = (shlex.quote(row["name"]) for row in board.rows[:2])
@@ -59,9 +58,9 @@ def run(
     from seedrank.service.jobs import pipeline
 
     context = job_context(ctx)
-    result = pipeline.run(context, league, since=moment(since))
-    log(result.message)
-    board = reading.leaderboard(context, result.league)
+    done = pipeline.run(context, league, since=moment(since))
+    log(done.message)
+    board = reading.leaderboard(context, done.league)
     print_json(board.rows) if as_json else print_leaderboard(board)
 
 
@@ -102,5 +101,5 @@ def refit(
 
     context = job_context(ctx)
     with posting_afterwards(context, league):
-        result = refit(context, league, model=model, force=force)
-    print_json(asdict(result)) if as_json else say(result.message)
+        done = refit(context, league, model=model, force=force)
+    print_json(asdict(done)) if as_json else say(done.message)

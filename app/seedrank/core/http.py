@@ -1,4 +1,4 @@
-"""A polite client for one site. Every request goes through it."""
+"""Makes every request to a site, at a polite rate and within limits on size and time."""
 
 import asyncio
 import re
@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from types import TracebackType
 from typing import Any, ClassVar, Self, TypeVar
 
 import httpx
@@ -36,11 +35,11 @@ stamina.instrumentation.set_on_retry_hooks([])
 
 
 class NotFoundError(SiteError):
-    pass
+    """The site answered 404."""
 
 
 class UnreachableError(SiteError):
-    pass
+    """The site could not be reached, or did not answer."""
 
 
 class NotConnectedError(UnreachableError):
@@ -48,7 +47,7 @@ class NotConnectedError(UnreachableError):
 
 
 class PassingError(SiteError):
-    """A reply worth asking for again. Parsers raise it too, for a page that is not the kind asked for."""
+    """A reply failed in a way that is worth a retry. Parsers raise this too, for a page of the wrong kind."""
 
     def __init__(self, message: str, wait_seconds: float | None = None) -> None:
         super().__init__(message)
@@ -72,9 +71,9 @@ class Reply:
 
 
 class SiteClient:
-    """Requests are made with asyncio only because that can put one deadline on a whole reply, headers included."""
+    """A client for one site. It uses asyncio only because that can put one deadline on a reply and its headers."""
 
-    # By host, since jobs that run side by side must keep to one rate between them.
+    # Turns are kept by host, since jobs that run side by side must keep to one rate between them.
     _next_turn: ClassVar[dict[str, float]] = {}
     _turns = threading.Lock()
 
@@ -89,17 +88,17 @@ class SiteClient:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *raised: object) -> None:
         with self._runner:
             self._runner.run(self._client.aclose())
 
     def get(self, path: str, parse: Callable[[bytes], T], **query: str | int) -> T:
-        """Raises a SiteError once the attempts are used up."""
+        """Fetch and parse a page, with retries. Raise a SiteError once the attempts are used up."""
         request = self._client.build_request("GET", path, params=query or None)
         return self._with_retries(lambda: parse(self._runner.run(self._send(request, self._read_success))))
 
     def exchange(self, method: str, url: str, content: dict[str, Any] | None) -> Reply:
-        """One attempt, whatever status comes of it."""
+        """Send a request once, and return the reply whatever its status."""
         return self._runner.run(self._send(self._client.build_request(method, url, json=content), self._read_reply))
 
     def _with_retries(self, action: Callable[[], T]) -> T:
@@ -189,11 +188,9 @@ class SiteClient:
 
 
 def _retry_after_seconds(header: str) -> float | None:
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
+        return float(header)
     try:
-        return (
-            float(header)
-            if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header)
-            else max(0, (parsedate_to_datetime(header) - now()).total_seconds())
-        )
+        return max(0, (parsedate_to_datetime(header) - now()).total_seconds())
     except (ValueError, TypeError, OverflowError):
         return None

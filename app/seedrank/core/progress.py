@@ -1,9 +1,9 @@
-"""Progress of long work, on stderr: a bar on a terminal and log lines elsewhere."""
+"""Shows the progress of long work on stderr, as a bar on a terminal and as log lines elsewhere."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 _SECONDS_BETWEEN_LINES = 15
@@ -11,7 +11,7 @@ _structured = False
 
 
 def use_structured_lines() -> None:
-    """From here on every line is JSON, as a service's log should be."""
+    """Write every later line as JSON, as a service's log should be."""
     global _structured
     _structured = True
 
@@ -31,11 +31,9 @@ def log(event: str, **fields: Any) -> None:
     structlog.wrap_logger(structlog.WriteLogger(sys.stderr), processors=[*stamp, renderer]).info(event, **fields)
 
 
-@contextmanager
-def task(description: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """Yields a function to call after each of `total` steps. Without a total, it shows the time spent."""
-    with (_bar if sys.stderr.isatty() and not _structured else _lines)(description, total) as advance:
-        yield advance
+def task(description: str, total: int | None = None) -> AbstractContextManager[Callable[[], None]]:
+    """Show a task's progress, or with no total its time, and yield a function to call after each step."""
+    return (_bar if sys.stderr.isatty() and not _structured else _lines)(description, total)
 
 
 @contextmanager

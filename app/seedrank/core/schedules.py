@@ -1,4 +1,4 @@
-"""Cron schedules, in UTC."""
+"""Reads cron schedules, which are in UTC."""
 
 import re
 from datetime import UTC, datetime
@@ -28,7 +28,7 @@ def cron_trigger(schedule: str) -> Any:
 
 
 def _weekdays(field: str) -> str:
-    """With its ranges spelt out. APScheduler's week ends on Sunday, so it would refuse sun-thu."""
+    """Spell out the ranges of a weekday field. APScheduler's week ends on Sunday, so it would refuse sun-thu."""
     days: list[str] = []
     for span in field.lower().replace("*", "sun-sat").split(","):
         first, dash, last = span.partition("-")
@@ -38,5 +38,5 @@ def _weekdays(field: str) -> str:
 
 
 def due_at(schedule: str | None, waiting_since: datetime) -> datetime:
-    """When a change is to be fitted: at once, or at the schedule's next turn."""
+    """Return when a change is to be fitted, which is at once or at the schedule's next turn."""
     return cron_trigger(schedule).get_next_fire_time(None, waiting_since) if schedule else waiting_since

@@ -1,4 +1,4 @@
-"""What the service tells the website about open rooms."""
+"""Describes what the service and the website tell each other about open rooms."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from seedrank.core.records import Row, Status
 
 @dataclass(frozen=True)
 class OpenRoom:
-    """`reason` says why no league would count it. `checked_at` is when the room itself was last read."""
+    """A room as the website lists it. `reason` says why no league counts it, and `checked_at` when it was last read."""
 
     name: str
     state: str
@@ -25,14 +25,14 @@ class OpenRoom:
 
 @dataclass(frozen=True)
 class Chance:
-    """One racer's line. `number` stays theirs all through a race, and tells nothing of their account."""
+    """One racer's odds in a room. `number` stays theirs all through a race, and tells nothing of their account."""
 
     number: int
     label: str
     status: Status | None
     newcomer: bool
     p_win: float
-    # Of taking the first place that is still open.
+    # This is the chance of taking the first place that is still open.
     p_next: float
     p_forfeit: float | None
     seconds_q05: float | None
@@ -41,7 +41,7 @@ class Chance:
 
 
 def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> tuple[Chance, ...]:
-    """Finishers by their times, then those still running by their prospects, then forfeits."""
+    """Return a forecast's racers: finishers by their times, then those still running by their odds, then forfeits."""
     racers = forecast["racers"]
     place = sum(racer["status"] == "done" for racer in racers)
     chances = (
@@ -77,7 +77,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class RoomOdds:
-    """`frames` are oldest first, and `forecast` is the last one's in full, as `predict --room` gives it."""
+    """A room's frames, oldest first, with the last one's forecast in full as `predict --room` gives it."""
 
     revision: int
     frames: tuple[Frame, ...]
@@ -90,7 +90,7 @@ class RoomOdds:
 
 @dataclass(frozen=True)
 class Interest:
-    """From the website: the rooms asked for since last time, the revisions that it has, and its latest `withheld`."""
+    """The website's request: the rooms asked for, the revisions that it has, and its latest `withheld` checksum."""
 
     watched: frozenset[str]
     revisions: Mapping[str, int]
@@ -108,14 +108,14 @@ class Health:
 
 @dataclass(frozen=True)
 class ServiceState:
-    """The answer. Its odds may be shown only while the database has the `withheld` that they were made at."""
+    """The service's answer. Its odds may be shown only while the database's `withheld` checksum is `odds_withheld`."""
 
     rooms: Mapping[str, OpenRoom] = field(default_factory=dict)
-    # None where the website has that revision already.
+    # A room's odds are None where the website has that revision already.
     odds: Mapping[str, RoomOdds | None] = field(default_factory=dict)
-    # By category, whether its open rooms could be read at the last try; None before the first.
+    # This says whether each category's open rooms could be read at the last try, and is None before the first.
     reachable: Mapping[str, bool | None] = field(default_factory=dict)
     odds_withheld: str | None = None
-    # The names of the leagues that are served, the default first. None until they have been read.
+    # This names the leagues that are served, the default first, and is None until they have been read.
     leagues: tuple[str, ...] | None = None
     health: Health | None = None

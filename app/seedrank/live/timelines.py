@@ -1,4 +1,8 @@
-"""What a room looked like at each moment, so that a delayed stream is shown nothing early. No I/O."""
+"""Works out what a room looked like at each moment, so that a delayed stream is shown nothing early.
+
+A room's past is rebuilt and never stored, so there is nothing to erase. The server applies an overlay's delay, so no
+spoiler reaches a browser.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -17,7 +21,7 @@ _STEP, _MOST_STEPS = timedelta(minutes=5), 72
 
 @dataclass(frozen=True)
 class Sighting:
-    """How a room stood from `at` on."""
+    """A room as it stood from `at` on."""
 
     at: datetime
     room: Room
@@ -27,7 +31,7 @@ Timeline = tuple[Sighting, ...]
 
 
 def rewound(room: Room, seen_at: datetime, forfeits: Mapping[str, float]) -> Timeline:
-    """The past of a room that is first seen late, as after a restart. A result with no known time dates from now."""
+    """Rebuild the past of a room first seen late, as after a restart. An undated result dates from `seen_at`."""
     if not (start := room.started_at) or room.state not in ("in_progress", "finished", "cancelled"):
         return (Sighting(ALWAYS, room),)
 
@@ -51,7 +55,7 @@ def rewound(room: Room, seen_at: datetime, forfeits: Mapping[str, float]) -> Tim
 
 
 def extended(timeline: Timeline, room: Room, seen_at: datetime) -> Timeline:
-    """With the room if it has changed. Comings and goings before the start are let go once no delay reaches them."""
+    """Add a room to its timeline if it has changed, and drop the sightings outside the race that no delay reaches."""
     if _standing(room) == _standing(timeline[-1].room):
         return timeline
     later = (*timeline[1:], Sighting(max(seen_at, timeline[-1].at + timedelta.resolution), room))
@@ -68,7 +72,7 @@ def room_at(timeline: Timeline, at: datetime) -> Room:
 
 
 def moments(timeline: Timeline, until: datetime) -> set[datetime]:
-    """Each change, and steps between them while the race runs, since the clock alone moves the odds."""
+    """Return the moments that need odds: each change, and steps while the race runs, since the clock moves odds too."""
     last_step = until - (until - ALWAYS) % _STEP
     steps = (last_step - n * _STEP for n in range(_MOST_STEPS))
     running = {at for at in steps if at >= timeline[0].at and room_at(timeline, at).state == "in_progress"}
@@ -76,5 +80,5 @@ def moments(timeline: Timeline, until: datetime) -> set[datetime]:
 
 
 def _standing(room: Room) -> tuple[Room, Mapping[RoomEntrant, int]]:
-    """The site's order of entrants changes from one request to the next."""
+    """Return a room in a form that ignores its order of entrants, which the site changes from request to request."""
     return replace(room, starters=(), race=None), Counter(room.starters)

@@ -1,4 +1,4 @@
-"""Words in rooms' info text that look like modes, for `init` to suggest."""
+"""Finds words in rooms' info text that look like modes, for `init` to suggest."""
 
 import math
 import re
@@ -21,7 +21,7 @@ class ModeHint:
 
 
 def mode_hints(races: Sequence[Race], info: Mapping[str, str], names: Iterable[str]) -> list[ModeHint]:
-    """Words whose rooms are clearly longer or shorter than the rest, in the order in which to try them.
+    """Return the words whose rooms are clearly longer or shorter than the rest, in the order in which to try them.
 
     No word of `names` is suggested, since a strong racer's rooms are short too.
     """
@@ -34,7 +34,7 @@ def mode_hints(races: Sequence[Race], info: Mapping[str, str], names: Iterable[s
     hints: list[ModeHint] = []
     left = list(level)
     while common and len(hints) < _MOST_HINTS:
-        # Only rooms that no earlier word has taken, but against all others, so that the last mode stands out too.
+        # Rooms that no earlier word has taken are set against all others, so that the last mode stands out too.
         inside = {word: [level[race] for race in left if word in words[race]] for word in common}
         contrast = {w: _contrast(inside[w], [level[race] for race in level if w not in words[race]]) for w in common}
         best = max(common, key=contrast.__getitem__)
@@ -50,7 +50,7 @@ def _words(text: str) -> set[str]:
 
 
 def _contrast(inside: list[float], outside: list[float]) -> float:
-    """The gap between two groups' means in standard errors, or 0 if it is too small to matter."""
+    """Return the gap between two groups' means in standard errors, or 0 if it is too small to matter."""
     if min(len(inside), len(outside)) < _FEWEST_RACES:
         return 0
     means = statistics.fmean(inside), statistics.fmean(outside)

@@ -1,4 +1,4 @@
-"""How far each category's listing has been read, and which of its races could not be."""
+"""Stores how far each category's listing has been read, and which of its races could not be."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -36,6 +36,6 @@ def save_crawl(connection: Connection, category: str, **changes: Any) -> None:
 
 
 def save_unreadable(connection: Connection, category: str, faults: Mapping[str, str], read: Iterable[str]) -> None:
-    """Records races that could not be read, and clears those that now were."""
+    """Record the races that could not be read, and clear the records of those that were."""
     connection.execute(unreadable_races.delete().where(is_any(unreadable_races.c.race, read)))
     upsert(connection, unreadable_races, [{"race": r, "category": category, "error": e} for r, e in faults.items()])

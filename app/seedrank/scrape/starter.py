@@ -1,4 +1,4 @@
-"""The text of a first seedrank.toml."""
+"""Writes the text of a first seedrank.toml."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -65,5 +65,5 @@ def _modes(counts: Mapping[str, int], hints: Sequence[ModeHint]) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a TOML string, once DEL is escaped too."""
+    """Return a TOML string, which is a JSON string with DEL escaped too."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

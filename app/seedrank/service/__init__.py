@@ -1,1 +1,1 @@
-"""Calls several subjects in turn: `serve`, `run`, `status` and the demo."""
+"""Calls several subjects in turn, for `serve`, `run`, `status` and the demo."""

@@ -14,7 +14,7 @@ _CHANCE_OF_A_FALSE_ALARM = 0.001
 
 
 def collapse(timeline: Sequence[Row]) -> str | None:
-    """What is wrong, if anything. `timeline` holds the rooms of a league with their verdicts, newest first."""
+    """Return an alarm's message if the share of races that count has collapsed. `timeline` lists them newest first."""
     counted = [n for n, race in enumerate(timeline) if race["included"]]
     if not counted:
         # A renamed goal changes every old race too. Those that counted before have a revision.
@@ -34,7 +34,7 @@ def collapse(timeline: Sequence[Row]) -> str | None:
 
 
 def _new_cause(recent: Sequence[Row], baseline: Sequence[Row]) -> str | None:
-    """A reason that now comes three times as often per day. Without one, the league is merely quiet."""
+    """Return a cause of exclusion that has become three times as frequent. Without one, the league is merely quiet."""
     recent_span = (recent[0]["started_at"] - baseline[0]["started_at"]).total_seconds()
     baseline_span = (baseline[0]["started_at"] - baseline[-1]["started_at"]).total_seconds()
     now, before = (Counter(_cause(race) for race in races if not race["included"]) for races in (recent, baseline))

@@ -1,4 +1,4 @@
-"""Runs a user's own SQL in a session of the dashboard role. In one of ours, a query could undo `SET ROLE`."""
+"""Runs a user's own SQL in a session of the dashboard role."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _BEGIN = """BEGIN READ ONLY; SET LOCAL search_path = dashboard, public; SET LOCA
 
 
 def run_users_query(session: psycopg.Connection[Any], role: str, statement: str) -> Answer:
-    """The session is to be closed afterwards."""
+    """Run one statement read-only, and return its columns and rows. The caller must then close the session."""
     session.autocommit = True
     session.execute(_BEGIN)
     # After this query the transaction can no longer be made writable.

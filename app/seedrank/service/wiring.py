@@ -34,9 +34,9 @@ def _check_columns(columns: Mapping[str, str]) -> None:
 
 
 def _serving_demo() -> AbstractContextManager[str]:
-    from seedrank.service.demo.server import serving_demo
+    from seedrank.service.demo.server import SimulatedSites, demo_community, serving
 
-    return serving_demo()
+    return serving(SimulatedSites(demo_community()).reply)
 
 
 HOOKS = Hooks(_redact, _refresh_events, _check_columns)

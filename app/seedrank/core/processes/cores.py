@@ -1,4 +1,4 @@
-"""How many cores this process may use, and using them."""
+"""Counts the cores that this process may use, and spreads work over them."""
 
 import math
 import os
@@ -14,7 +14,7 @@ _WORKER = "seedrank-core"
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The cores that it may run on, or fewer under a container's CPU quota."""
+    """Return the number of cores that this process may run on, or fewer under a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = cgroup / "cpu.max"
     quota, period = limit.read_text().split() if limit.exists() else ("max", "")
@@ -22,7 +22,7 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 
 def on_every_core(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    """`map` in threads, for work that is mostly in numpy and so leaves the interpreter free."""
+    """Map a function over items in threads, which suits work that is mostly in numpy and so releases the GIL."""
     if threading.current_thread().name.startswith(_WORKER):
         # The cores are taken already, and a pool in each worker would square the threads.
         return list(map(function, items))

@@ -1,6 +1,6 @@
 """Runs a function in a child process group with a temporary folder of its own.
 
-Sampler chains outlive a killed parent and leave their files behind; here the whole group and its folder go together.
+Sampler chains outlive a killed parent, and cmdstanpy leaves files behind. Here the group and its folder go together.
 """
 
 import contextlib
@@ -33,7 +33,7 @@ _FOR_SPEED = {
 
 
 def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 0) -> T:
-    """Calls picklable `work` in a child, and returns its result or raises its SeedrankError."""
+    """Call picklable `work` in a child process, and return its value or raise its SeedrankError."""
     with _scratch_folder() as folder, (folder / "stderr").open("w+") as errors:
         (folder / "work").write_bytes(pickle.dumps(work))
         environment = os.environ | _FOR_SPEED | {"TMPDIR": str(folder)}
@@ -51,11 +51,11 @@ def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 
             errors.seek(0)
             cause = (errors.read().strip().splitlines() or [f"exit code {child.returncode}"])[-1]
             raise FitError(f"The fit's process failed: {cause[:300]}")
-        with (folder / "result").open("rb") as file:
-            result: T | SeedrankError = pickle.load(file)
-    if isinstance(result, SeedrankError):
-        raise result
-    return result
+        with (folder / "outcome").open("rb") as file:
+            outcome: T | SeedrankError = pickle.load(file)
+    if isinstance(outcome, SeedrankError):
+        raise outcome
+    return outcome
 
 
 @contextlib.contextmanager
@@ -72,7 +72,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 
 def _remove_abandoned_folders() -> None:
-    """A folder whose lock is free was left by a process killed together with its child."""
+    """Remove the folders whose lock is free, which were left by a process that was killed together with its child."""
     for marker in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/in-use"):
         with contextlib.suppress(OSError), marker.open() as claim:
             fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -80,7 +80,7 @@ def _remove_abandoned_folders() -> None:
 
 
 def _die_with_parent(folder: Path) -> None:
-    os.read(0, 1)  # returns when the parent's end of the pipe closes, however the parent ended
+    os.read(0, 1)  # This returns when the parent's end of the pipe closes, however the parent ended.
     shutil.rmtree(folder, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)
 
@@ -90,11 +90,11 @@ def _child_main(folder: Path) -> None:
     gc.set_threshold(100_000)
     threading.Thread(target=_die_with_parent, args=(folder,), daemon=True).start()
     try:
-        result = pickle.loads((folder / "work").read_bytes())()
+        outcome = pickle.loads((folder / "work").read_bytes())()
     except SeedrankError as error:
-        result = error
-    with (folder / "result").open("wb") as file:
-        pickle.dump(result, file, protocol=5)
+        outcome = error
+    with (folder / "outcome").open("wb") as file:
+        pickle.dump(outcome, file, protocol=5)
     # The parent removes whatever exit hooks would, and is waiting.
     os._exit(0)
 

@@ -1,4 +1,4 @@
-"""Installs programs from conda-forge into the cache. The one doorway to py-rattler."""
+"""Installs programs from conda-forge into the cache. No other module imports py-rattler."""
 
 import asyncio
 import os
@@ -19,7 +19,7 @@ _LONGEST_WAIT_SECONDS = 3600
 
 @contextmanager
 def locked(path: Path, waiting_for: str) -> Iterator[None]:
-    """Holds a file lock beside `path`, saying so if another process has it."""
+    """Hold a file lock beside `path`, and say so if another process has to be waited for."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f"{path.name}.lock"))
     try:
@@ -37,7 +37,7 @@ def locked(path: Path, waiting_for: str) -> Iterator[None]:
 
 
 def ensure_installed(cache: Path, name: str, specs: Sequence[str]) -> Path:
-    """The prefix that holds `specs`, installed first if it is missing or was left unfinished."""
+    """Return the prefix that holds `specs`, after installing them if it is missing or was left unfinished."""
     prefix = cache / name
     if not (prefix / _COMPLETE).exists():
         with readable_by_all(), locked(prefix, f"install {name}"):
@@ -50,7 +50,7 @@ def ensure_installed(cache: Path, name: str, specs: Sequence[str]) -> Path:
 
 @contextmanager
 def readable_by_all() -> Iterator[None]:
-    """Under root, Postgres runs as another user, who must be able to enter the folders made here."""
+    """Let everyone read the files that are made meanwhile, since under root Postgres runs as another user."""
     previous = os.umask(0o022)
     try:
         yield
@@ -71,14 +71,14 @@ async def _install(cache: Path, prefix: Path, specs: Sequence[str]) -> None:
         log(f"Downloading {len(records)} packages ({mebibytes:.0f} MiB) into {prefix}; this happens once")
         with task(f"Installing {prefix.name}"):
             await install(records, target_prefix=prefix, cache_dir=downloads / "packages", show_progress=False)
-    except Exception as error:  # rattler's errors share no base class
+    except Exception as error:  # The errors of rattler share no base class.
         cause = " ".join(str(error).split())[:200]
         raise SetupError(f"Could not install {wanted} into {cache}: {cause}. Check the network and retry.") from error
     shutil.rmtree(downloads, ignore_errors=True)
 
 
 def activated_environment(prefix: Path) -> dict[str, str]:
-    """This process's environment with the prefix's compilers switched on. It may hold secrets: never log it."""
+    """Return this process's environment with the prefix's compilers switched on. It may hold secrets: never log it."""
     from rattler.shell import ActivationVariables, Shell, activate
 
     script = activate(prefix, ActivationVariables(), Shell.bash).script

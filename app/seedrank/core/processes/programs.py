@@ -28,17 +28,14 @@ def program_names() -> list[str]:
 
 
 def program_source(name: str) -> str:
-    """The text of `stan/<name>.stan`, with its includes written out."""
+    """Return the text of `stan/<name>.stan`, with its includes written out."""
     source = resources.files("seedrank.stan").joinpath(f"{name}.stan").read_text(encoding="utf-8")
     return _INCLUDE.sub(lambda match: program_source(match[1].removesuffix(".stan")), source)
 
 
 def executable(name: str, settings: Settings) -> Path:
-    return compiled(name, program_source(name), settings)
-
-
-def compiled(name: str, source: str, settings: Settings) -> Path:
-    """The executable of a program's text, built on first use."""
+    """Return the executable of a Stan program, which is built on first use."""
+    source = program_source(name)
     own_cmdstan = os.environ.get("CMDSTAN")
     prefix = None
     if not own_cmdstan:
@@ -95,7 +92,7 @@ def _build(
         if make.returncode:
             raise SetupError(f"A Stan program did not compile. The compiler's output is in {build_log}.")
         build_log.unlink()
-        # Renamed into place, so that a killed build never looks finished.
+        # Each is renamed into place, so that a killed build never looks finished.
         for built, kept in ((main, main_object), (program, target)):
             if kept:
                 Path(shutil.copy(built, target.with_suffix(".new"))).replace(kept)

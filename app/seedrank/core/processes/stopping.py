@@ -14,7 +14,7 @@ _SECONDS_TO_NOTICE_A_SIGNAL = 1.0
 
 
 class Stopped(BaseException):
-    """Not a failure, so ordinary handlers let it through."""
+    """The service is stopping. This is no failure, so ordinary handlers let it through."""
 
 
 def check() -> None:
@@ -23,20 +23,20 @@ def check() -> None:
 
 
 def check_child(exit_code: int) -> None:
-    """Raises Stopped if a child ended by the signal that is stopping this process too, as systemd sends it to all."""
+    """Raise Stopped if a child ended by the signal that is stopping this process too, as systemd sends it to all."""
     if -exit_code in (signal.SIGTERM, signal.SIGINT) and requested.wait(_SECONDS_TO_NOTICE_A_SIGNAL):
         raise Stopped
 
 
 def is_stop(error: BaseException | None) -> bool:
-    """Returns whether the error is a stop on purpose, or was raised while one was unwinding."""
+    """Return whether the error is a stop on purpose, or was raised while one was unwinding."""
     if isinstance(error, BaseExceptionGroup) and any(map(is_stop, error.exceptions)):
         return True
     return error is not None and (isinstance(error, Stopped | KeyboardInterrupt) or is_stop(error.__context__))
 
 
 def wait_then_kill_group(child: "subprocess.Popen[Any]", timeout_seconds: float) -> None:
-    """Waits for the leader of a process group. However that ends, none of the group is left. Raises TimeoutError."""
+    """Wait for a process group's leader or raise TimeoutError, and in either case kill what is left of the group."""
     deadline = time.monotonic() + timeout_seconds
     try:
         while child.poll() is None:

@@ -35,7 +35,7 @@ _FILE = "The sheet"
 
 
 def poll_sheets(context: Context, name: str | None) -> dict[str, Tally]:
-    """Of one league, or of all that are configured. A broken sheet does not keep the others from being read."""
+    """Poll the sheet of one league, or of all that are configured. A broken sheet keeps no other from being read."""
     with context.database.snapshot() as connection:
         leagues = [context.league(connection, name)] if name else context.config(connection).named
     with context.database.changing() as connection:
@@ -52,7 +52,10 @@ def poll_sheets(context: Context, name: str | None) -> dict[str, Tally]:
 
 
 def poll_sheet(context: Context, name: str, *, unless_within_seconds: float | None = None) -> Tally:
-    """With `unless_within_seconds` it gives way to another poll. Raises a SiteError that quotes no cell or address."""
+    """Bring a league's races into line with its sheet, or raise a SiteError that quotes no cell or address.
+
+    With `unless_within_seconds`, do nothing during a pause, or if another poll is under way or was made that recently.
+    """
     with context.database.lock(f"sheet of {name}", wait=unless_within_seconds is None) as backend_pid:
         with context.reading(name) as (connection, league):
             state = sheets.load_state(connection, league.name)
@@ -76,6 +79,7 @@ def poll_sheet(context: Context, name: str, *, unless_within_seconds: float | No
 
 
 def _failed(context: Context, state: SheetState, error: Exception) -> SiteError:
+    """Store a failure and return its error, which quotes no cell because an alarm is public and results may not be."""
     cause = describe(error)
     if isinstance(error, InputError):
         cause = error.public if isinstance(error, FileError) else "Download it, and try `seedrank import --dry-run`."

@@ -1,4 +1,4 @@
-"""The state of leagues' sheets, and the races that came from them."""
+"""Reads and stores the state of leagues' sheets, and which races came from them."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass

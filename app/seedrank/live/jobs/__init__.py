@@ -1,1 +1,1 @@
-"""The jobs of `live`, which own its transactions and locks."""
+"""Holds the jobs of `live`, which own its transactions and locks."""

@@ -18,7 +18,7 @@ from seedrank.db.queries import races
 from seedrank.leagues.context import Context
 from seedrank.leagues.league import League
 from seedrank.live import timelines
-from seedrank.live.jobs.rooms import SeedPages, objection_to
+from seedrank.live.jobs.rooms import objection_to, only_seed
 from seedrank.live.records import OpenRoom
 from seedrank.live.timelines import LONGEST_DELAY, OVER, Timeline
 from seedrank.scrape import queries as crawls
@@ -28,7 +28,7 @@ from seedrank.scrape.sites.racetime import Room, RoomSummary
 
 MOST_ROOMS = 100
 WATCHED_FOR_SECONDS = 60.0
-# In intervals: between two readings of a category, and of a room that nobody watches and that has not begun.
+# A category is read at every sixth turn, and a room that is unwatched and has not begun at every third.
 _LISTING_TURNS, _IDLE_TURNS = 6, 3
 _SEED_RETRY_SECONDS = 300.0
 _KEPT_AFTER_THE_END = LONGEST_DELAY + timedelta(minutes=10)
@@ -36,7 +36,7 @@ _KEPT_AFTER_THE_END = LONGEST_DELAY + timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class Followed:
-    """`counted_by` are the leagues that would count it, and `reason` the nearest one's objection if there is none."""
+    """A known room. `counted_by` are the leagues that would count it, or else `reason` is the nearest's objection."""
 
     summary: RoomSummary
     timeline: Timeline = ()
@@ -44,10 +44,10 @@ class Followed:
     counted_by: tuple[League, ...] = ()
     reason: str | None = None
     checked_at: datetime | None = None
-    # Whether the category's data, or the stored races, had it at the last look.
+    # These say whether the category's data, and the stored races, had it at the last look.
     listed: bool = False
     stored: bool = False
-    # By the monotonic clock.
+    # These are times of the monotonic clock.
     due: float = 0
     seed_due: float = 0
 
@@ -64,7 +64,7 @@ class Followed:
 
 
 class Follower:
-    """Only `turn` changes `rooms`, so other threads may copy it at any time."""
+    """A reader of open rooms. Only `turn` changes `rooms`, so other threads may copy it at any time."""
 
     def __init__(
         self, context: Context, on_change: Callable[[], None], on_end: Callable[[str, Sequence[League]], None]
@@ -77,7 +77,7 @@ class Follower:
         self._watched_at: dict[str, float] = {}
 
     def watch(self, names: Iterable[str]) -> bool:
-        """Whether any of them was not being watched."""
+        """Note that someone is watching these rooms, and return whether any of them was not being watched."""
         known = [name for name in names if name in self.rooms]
         is_news = not all(map(self.is_watched, known))
         self._watched_at.update(dict.fromkeys(known, time.monotonic()))
@@ -87,7 +87,7 @@ class Follower:
         return name in self._watched_at and time.monotonic() < self._watched_at.get(name, 0) + WATCHED_FOR_SECONDS
 
     def turn(self, leagues: Sequence[League], racetime_site: SiteClient, maprando_site: SiteClient) -> None:
-        """`leagues` are those served, the default first."""
+        """Read whichever listings and rooms are due. `leagues` are those served, the default first."""
         categories = dict.fromkeys(league.category for league in leagues if league.category)
         self.reachable = {category: self.reachable.get(category) for category in categories}
         self._forget(name for name in self.rooms if name.partition("/")[0] not in categories)
@@ -119,12 +119,12 @@ class Follower:
                 self._read(name, leagues, site, maprando_site)
 
     def _names(self, category: str) -> list[str]:
-        """Those that are watched come first."""
+        """Return the names of a category's rooms, with the watched ones first."""
         names = (name for name in self.rooms if name.startswith(f"{category}/"))
         return sorted(names, key=lambda name: not self.is_watched(name))
 
     def _note_stored(self, category: str, just_ended: Collection[str]) -> None:
-        """A delayed stream may still be showing a race that ended before a restart."""
+        """Keep the races that have just ended, which a delayed stream may still be showing, and forget older ones."""
         for name in just_ended:
             unread = Followed(RoomSummary(name, "finished", "", False, None, (), None))
             self.rooms[name] = replace(self.rooms.get(name, unread), stored=True)
@@ -153,7 +153,7 @@ class Follower:
         if room.seed and (room.seed.name,) != room.summary.seeds:
             room = replace(room, seed=None, seed_due=0)
         if not room.seed and len(room.summary.seeds) == 1 and time.monotonic() >= room.seed_due:
-            seed = SeedPages(self._context, maprando_site).seed_of(room.summary)
+            seed = only_seed(self._context, maprando_site, room.summary.seeds)
             room = replace(room, seed=seed, seed_due=time.monotonic() + _SEED_RETRY_SECONDS)
         objections = [objection_to(room.summary, room.seed, league) for league in leagues]
         counted_by = tuple(league for league, reason in zip(leagues, objections, strict=True) if not reason)
@@ -191,7 +191,7 @@ class Follower:
         else:
             timeline = timelines.rewound(room, seen_at, self._forfeit_times(site, room))
         is_lively = room.state not in OVER and (room.started_at or self.is_watched(name))
-        # A little short of the interval, so that the turn which it is meant for does not miss it.
+        # It falls due a little early, so that the turn which it is meant for does not miss it.
         due = asked_at + ((1 if is_lively else _IDLE_TURNS) - 0.2) * self._interval
         summary = _summary(room, before.summary)
         self.rooms[name] = replace(before, summary=summary, timeline=timeline, checked_at=seen_at, due=due)
@@ -203,7 +203,7 @@ class Follower:
         return None
 
     def _forfeit_times(self, site: SiteClient, room: Room) -> dict[str, float]:
-        """Only the website looks back, and only the room's page tells when someone forfeited."""
+        """Read a room's page for when its racers forfeited, if there is a website to show the room's past."""
         if self._context.settings.http_address and room.started_at and any(e.status == "dnf" for e in room.starters):
             racers = {each.racer.id: each.racer for each in room.starters if each.racer}
             entries = tuple(Entry(e.racer.id if e.racer else None, e.status or "done") for e in room.starters)

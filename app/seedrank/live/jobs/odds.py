@@ -24,7 +24,7 @@ from seedrank.public.addresses import namesake_tag
 from seedrank.public.checksums import read_checksums
 from seedrank.scrape.sites.racetime import Room
 
-# In intervals: how often the clock alone renews the odds of a room that is watched.
+# The clock alone renews the odds of a watched room at every third turn.
 _TICK_TURNS = 3
 
 Shown = Mapping[str, str | None]
@@ -32,7 +32,7 @@ Shown = Mapping[str, str | None]
 
 @dataclass
 class _FrameBuffer:
-    """`basis` is what the newest frame rests on, besides the room itself, and `checked` what `shown` does."""
+    """A room's frames. `basis` is what the newest rests on besides the room, and `checked` what `shown` rests on."""
 
     shown: Shown = field(default_factory=dict)
     frames: dict[datetime, Frame] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class _FrameBuffer:
 
 
 class LiveOdds:
-    """`odds` holds no name that was withheld when the database's checksum was `withheld`."""
+    """The odds of followed rooms. They hold no name that was withheld when the database's checksum was `withheld`."""
 
     def __init__(self, context: Context, follower: Follower) -> None:
         self._context, self._follower = context, follower
@@ -54,7 +54,7 @@ class LiveOdds:
         self.withheld: str | None = None
 
     def turn(self, leagues: Sequence[League]) -> bool:
-        """At most one frame of each room, so that no room's past holds up another's present. Whether any was made."""
+        """Make at most one frame of each room, so that no room's past holds up another. Return whether any was made."""
         followed = {name: room for name, room in self._follower.rooms.copy().items() if room.timeline}
         self._buffers = {name: self._buffers.get(name) or _FrameBuffer() for name in followed}
         self.odds = {name: odds for name, odds in self.odds.items() if name in followed}
@@ -130,7 +130,7 @@ class LiveOdds:
 def _kept(
     frames: Mapping[datetime, Frame], wanted: set[datetime], present: datetime
 ) -> Iterator[tuple[datetime, Frame]]:
-    """Oldest first, without the ticks that no delay can reach any more."""
+    """Yield the frames oldest first, without the ticks that no delay can reach any more."""
     ordered = sorted(frames)
     for at, until in zip(ordered, [*ordered[1:], present], strict=True):
         if at in wanted or until > present - LONGEST_DELAY:

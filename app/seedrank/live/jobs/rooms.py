@@ -1,8 +1,9 @@
-"""Live odds for a racetime.gg room. Stores nothing."""
+"""Forecasts a racetime.gg room as it stands, and stores nothing."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 
 from sqlalchemy import Connection
 
@@ -37,7 +38,7 @@ def follow_room(
     under_seconds: float | None,
     sleep: Callable[[float], None] | None,
 ) -> Iterator[Row]:
-    """One forecast; with `sleep`, a new one each time the room or its clock has moved, until the race ends."""
+    """Yield a room's forecast. With `sleep`, yield another whenever the room or its clock moves, until it ends."""
     name, last = racetime.room_name(address), None
     with context.reading(league) as (connection, chosen):
         require_fit(connection, chosen)
@@ -46,7 +47,7 @@ def follow_room(
             f"The room {name} is not in the category of the league {chosen.name}. Choose one with --league."
         )
     with sites(context) as (racetime_site, maprando_site):
-        pages = SeedPages(context, maprando_site)
+        seed_of = cache(partial(only_seed, context, maprando_site))
         while True:
             try:
                 room = _fetch_room(racetime_site, name)
@@ -58,7 +59,7 @@ def follow_room(
             if not (field_of(room) or sleep):
                 raise InputError(nobody_races(room))
             if field_of(room) and (room != last or room.state == "in_progress"):
-                seed = pages.seed_of(room)
+                seed = seed_of(room.seeds)
                 with context.database.snapshot() as connection:
                     shown = races.shown_as(connection, [each.racer.id for each in room.starters if each.racer])
                     fit = require_fit(connection, chosen)
@@ -81,7 +82,7 @@ def _fetch_room(site: SiteClient, name: str) -> Room:
 
 
 def refusal(room: Room) -> str | None:
-    """Why a room has no odds, whoever is in it."""
+    """Return why a room can have no odds, whoever is in it, or None if it can."""
     if room.team_race:
         return f"{room.name} is a team race, and seedrank rates solo races only."
     if room.state == "cancelled":
@@ -98,28 +99,20 @@ def nobody_races(room: Room) -> str:
 
 
 def field_of(room: Room) -> list[racetime.RoomEntrant]:
-    """Without those who never started, and finishes with no time."""
+    """Return a room's entrants, without those who never started or who finished with no time."""
     return [each for each in room.starters if not each.unready and each.seconds != 0]
 
 
-class SeedPages:
-    """Each is asked for once at most, and not at all if it is stored."""
-
-    def __init__(self, context: Context, site: SiteClient) -> None:
-        self._context, self._site = context, site
-        self._read: dict[str, Seed | None] = {}
-
-    def seed_of(self, room: Room | RoomSummary) -> Seed | None:
-        if len(room.seeds) != 1:
-            return None
-        if (name := room.seeds[0]) not in self._read:
-            with self._context.database.snapshot() as connection:
-                stored = seeds.load_seed(connection, name)
-            try:
-                self._read[name] = stored or fetch_seed(self._site, name)[0]
-            except SiteError:
-                self._read[name] = None
-        return self._read[name]
+def only_seed(context: Context, site: SiteClient, linked: tuple[str, ...]) -> Seed | None:
+    """Return a room's seed from the database or else the site, or None unless it links just one that can be read."""
+    if len(linked) != 1:
+        return None
+    with context.database.snapshot() as connection:
+        stored = seeds.load_seed(connection, linked[0])
+    try:
+        return stored or fetch_seed(site, linked[0])[0]
+    except SiteError:
+        return None
 
 
 def forecast_room(
@@ -132,7 +125,7 @@ def forecast_room(
     at: datetime,
     under_seconds: float | None = None,
 ) -> Row:
-    """The JSON of `predict --room` at a moment. `shown` is whom each account appears as."""
+    """Return the JSON of `predict --room` at a moment. `shown` gives the id under which each account appears."""
     running = room.started_at and room.state == "in_progress"
     elapsed = max(0, (at - room.started_at).total_seconds()) if room.started_at and running else 0
     mode = mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal) or ""
@@ -144,7 +137,7 @@ def forecast_room(
 
 
 def objection_to(room: Room | RoomSummary, seed: Seed | None, league: League) -> Reason | None:
-    """Why the league would leave the race out."""
+    """Return why the league would leave the room's race out, or None if it would count it."""
     as_race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
     as_race = replace(as_race, custom_goal=room.custom_goal, team_race=room.team_race)
     return objection(league, as_race, {seed.name: seed} if seed else {})

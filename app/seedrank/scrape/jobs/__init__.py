@@ -1,1 +1,1 @@
-"""The jobs of `scrape`, which own its transactions and locks."""
+"""Holds the jobs of `scrape`, which own its transactions and locks."""

@@ -1,10 +1,12 @@
-"""Reads a category's listing until the stored races agree with it."""
+"""Reads a category's listing until the stored races agree with it.
+
+Every listed race is stored, and leagues select among them later, so that changing a league needs no request.
+"""
 
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import partial
 
 from seedrank.core.clock import now
 from seedrank.core.errors import SiteError
@@ -30,13 +32,13 @@ MOST_PAGES = 5000
 
 @dataclass
 class Crawler:
-    """The listing is newest first and its pages are offsets, so progress is kept as a span of end times."""
+    """One crawl. The listing is newest first and its pages are offsets, so progress is kept as a span of end times."""
 
     context: Context
     site: SiteClient
     category: str
     since: datetime | None
-    # Called after each page of a backfill, with the number of pages still to read.
+    # This is called after each page of a backfill, with the number of pages still to read.
     on_backfill: Callable[[int], None]
     modes: ModeRules
     tally: Tally = field(default_factory=Tally)
@@ -68,7 +70,7 @@ class Crawler:
         return not changed and self._gap(page) == state.count_gap
 
     def _read_newest(self, state: queries.Crawl, full: bool) -> tuple[Page, int]:
-        """From the top, until a page reaches what was known and brings no change to it."""
+        """Read from the top until a page reaches known races and changes none. Return that page and its number."""
         number, page = 1, self._fetch(1)
         newest, known_to = _ends(page)[0], state.newest_ended_at
         if not known_to:
@@ -91,9 +93,8 @@ class Crawler:
             self._save_state(newest_ended_at=newest)
         if at_end and not self._passed_since(page):
             self._save_state(reached_end=True, last_full_at=now())
-        self._check_missing(
-            None if at_end and not self.since else max(filter(None, [oldest, self.since]), default=now())
-        )
+        read_back_to = max(filter(None, [oldest, self.since]), default=now())
+        self._check_missing(None if at_end and not self.since else read_back_to)
         return page, number
 
     def _resume_backfill(self, after: int) -> Page:
@@ -126,14 +127,13 @@ class Crawler:
         if not page.races and len(page.unreadable) > 1:
             fault = next(iter(page.unreadable.values()))
             raise SiteError(f"No race on page {number} of {self.category} can be read ({fault}). Has the site changed?")
-        if not (page.races or page.unreadable) and (number - 1) * size < max(
-            page.count, number == 1 and self._listed()
-        ):
+        is_empty = not (page.races or page.unreadable)
+        if is_empty and (page.count > (number - 1) * size or (number == 1 and self._listed())):
             raise SiteError(f"{self.site.host} gave an empty listing of {self.category}. Nothing was withdrawn.")
         return page
 
     def _store(self, page: Page) -> bool:
-        """Whether it changed a race that was stored already."""
+        """Store a page's races, and return whether that changed one that was stored already."""
         wanted = [race for race in page.races if not self.since or (race.ended_at or race.started_at) >= self.since]
         self._seen |= {*(race.name for race in page.races), *page.unreadable}
         changes = self._save(wanted, page.racers, page.unreadable, info=page.info)
@@ -150,7 +150,7 @@ class Crawler:
         unfinished: Mapping[str, departures.Field] | None = None,
         info: Mapping[str, str] | None = None,
     ) -> races.Changes:
-        """`unfinished` are the fields of rooms that were cancelled without a result. `info` is rooms' text."""
+        """Store races. `unfinished` has the fields of rooms cancelled with no result, and `info` has rooms' text."""
         present = {entry.racer_id for race in found for entry in race.entries if entry.racer_id}
         unnamed = present - self._named
         fields = {race.name: race.entries for race in found} | dict(unfinished or {})
@@ -172,9 +172,8 @@ class Crawler:
         if room.race:
             # A cancelled room has no end time of its own.
             race = replace(room.race, ended_at=room.race.ended_at or room.race.started_at)
-            self._save(
-                [race], [starter.racer for starter in room.starters if starter.racer], {}, info={room.name: room.info}
-            )
+            racers = [starter.racer for starter in room.starters if starter.racer]
+            self._save([race], racers, {}, info={room.name: room.info})
         elif starters := _field(room):
             self._save([], [], {}, {room.name: starters})
 
@@ -186,7 +185,7 @@ class Crawler:
                 self._save_room(room)
 
     def _check_missing(self, ended_after: datetime | None) -> None:
-        """Pages shift while they are read, so absence proves nothing: a race is withdrawn on its own room's word."""
+        """Withdraw each race that the listing lacks if its own room agrees. Pages shift, so absence proves nothing."""
         with self.context.database.transaction() as connection:
             expected = races.listed_since(connection, self.category, ended_after)
         missing = [name for name in expected if name not in self._seen]
@@ -194,7 +193,7 @@ class Crawler:
             log(f"The listing of {self.category} lacks {len(missing)} stored races, too many to believe")
             return
         for name in random.sample(missing, min(len(missing), MOST_ROOMS_CHECKED)):
-            if not (room := self._ask(name, partial(self._note_unreadable, name))):
+            if not (room := self._ask(name, is_missing=True)):
                 continue
             self._asked.add(name)
             self._save_room(room)
@@ -204,19 +203,17 @@ class Crawler:
                     races.withdraw(connection, name)
                     leagues.mark_stale(connection, category=self.category)
 
-    def _ask(self, name: str, on_fault: Callable[[SiteError], object] = lambda error: None) -> Room | None:
-        """A room that gives no answer is no evidence."""
+    def _ask(self, name: str, *, is_missing: bool = False) -> Room | None:
+        """Fetch a room, or return None if it gives no answer, which is no evidence either way."""
         try:
             room = racetime.fetch_room(self.site, name)
         except (UnreachableError, PausedError):
             raise
         except SiteError as error:
-            on_fault(error)
+            if is_missing:
+                self._save([], [], {name: f"It has left the listing, but its room cannot be read: {error}"})
             return None
         return room if room.name == name else None
-
-    def _note_unreadable(self, name: str, error: SiteError) -> None:
-        self._save([], [], {name: f"It has left the listing, but its room cannot be read: {error}"})
 
     def _announce(self, page: Page) -> None:
         seconds = page.last_page * self.site.seconds_per_request
@@ -250,13 +247,13 @@ class Crawler:
 
 
 def _field(room: Room | None) -> list[Entry] | None:
-    """None until the room is over, since a running one may hide its entrants."""
+    """Return a room's entries, or None until it is over, since a running room may hide its entrants."""
     if not room or room.state not in ("finished", "cancelled"):
         return None
     return [Entry(each.racer.id if each.racer else None, each.status or "dnf", each.seconds) for each in room.starters]
 
 
 def _ends(page: Page) -> tuple[datetime | None, datetime | None]:
-    """When the page's newest and oldest races ended."""
+    """Return when the page's newest and oldest races ended."""
     ends = [race.ended_at for race in page.races if race.ended_at]
     return max(ends, default=None), min(ends, default=None)

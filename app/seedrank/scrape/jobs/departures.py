@@ -24,7 +24,7 @@ _result = attrgetter("status", "seconds")
 
 
 def find_deleted(context: Context, fields: Mapping[str, Field], read: Callable[[str], Field | None]) -> set[str]:
-    """`fields` are stored races as the site has them now, by name. `read` asks it for another race's."""
+    """Return the deleted accounts. `fields` are races as the site has them, and `read` asks it for another's field."""
     alive = _accounts(entry for field in fields.values() for entry in field)
     if not (with_gaps := [name for name, field in fields.items() if not all(entry.racer_id for entry in field)]):
         return set()
@@ -44,9 +44,9 @@ def find_deleted(context: Context, fields: Mapping[str, Field], read: Callable[[
 
 
 def save_races(connection: Connection, found: Sequence[Race], deleted: Set[str]) -> set[str]:
-    """Erases the deleted, and keeps each of their entries on the row that they leave. Returns who was erased.
+    """Store races, erase deleted accounts while keeping their entries on a nameless row, and return who was erased.
 
-    So too is an account whose last entry has gone, since nothing could ever show its deletion.
+    An account whose last entry has gone is erased too, since nothing could ever show its deletion.
     """
     after = {race.name: race.entries for race in found}
     before = {race.name: race.entries for race in _stored(connection, after)}
@@ -79,7 +79,7 @@ def _departed(before: Field, after: Field) -> list[Entry]:
 
 
 def _certain(pairs: Iterable[tuple[Field, Field]], alive: Set[str]) -> set[str]:
-    """Those who left a race that gained enough entries with no user to account for all who could have left them."""
+    """Return the accounts that left a race which gained enough entries with no user to cover all who left it."""
     deleted = set()
     for before, after in pairs:
         gone = [entry for entry in _departed(before, after) if entry.racer_id not in alive]
@@ -92,7 +92,7 @@ def _certain(pairs: Iterable[tuple[Field, Field]], alive: Set[str]) -> set[str]:
 
 
 def _owners(before: Field, after: Field, deleted: Set[str], unused: Set[str]) -> dict[int, str]:
-    """Whose each entry with no user was, by its position: one with the same result, or else an edited one."""
+    """Return the former owner of each entry with no user, by position. One with the same result is preferred."""
     known = [e for e in before if _is_nameless(e) or e.racer_id in deleted]
     possible = [e for e in before if e.racer_id in unused]
     unowned, owners = {position: e for position, e in enumerate(after) if not e.racer_id}, {}

@@ -1,4 +1,4 @@
-"""`init`: looks at a category, and writes a configuration for it."""
+"""Looks at a category and writes a configuration for it, for `init`."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ PAGES_SAMPLED = 10
 
 @dataclass(frozen=True)
 class Started:
-    """`goals` counts solo races among the `sampled` latest of `listed`."""
+    """What `init` found. `goals` counts solo races among the `sampled` latest of the `listed` ones."""
 
     file: Path
     category: str
@@ -33,7 +33,7 @@ class Started:
 
 
 def init(context: Context, address: str, goal: str | None = None, *, overwrite: bool = False) -> Started:
-    """Needs no database. The league takes the commonest goal unless one is chosen."""
+    """Write a configuration whose league takes the chosen goal, or else the commonest. This needs no database."""
     category, file = address.strip().strip("/").rpartition("/")[2].lower(), context.config_file
     if not re.fullmatch(r"[a-z0-9_-]{1,50}", category):
         raise InputError(f"{address!r} is not a category. Give its short name, such as alttpr in racetime.gg/alttpr.")

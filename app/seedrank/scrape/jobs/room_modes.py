@@ -1,4 +1,8 @@
-"""Matches rooms against leagues' `modes` while their text is at hand, since it is never stored."""
+"""Matches rooms against leagues' `modes` while their info text is at hand.
+
+The text can name racers, so it is never stored. The modes are kept apart from the races, because an edited race is
+replaced whole.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ _NO_MODES, _PART_WAY = digest(()), ""
 
 @dataclass(frozen=True)
 class ModeRules:
-    """By league, those of one category as a crawl began. `edited` names the leagues that need a full crawl."""
+    """The mode rules of a category's leagues as a crawl began. `edited` names the leagues that need a full crawl."""
 
     rules: Mapping[str, ModeRule]
     edited: Sequence[str]
@@ -33,7 +37,7 @@ class ModeRules:
         return cls(rules, edited)
 
     def match(self, connection: Connection, found: Sequence[Race], info: Mapping[str, str]) -> None:
-        """Stores the modes of those races whose text is given."""
+        """Store the modes of those races whose text is given."""
         known = leagues.load_leagues(connection) if any(self.rules.values()) else {}
         for league, rule in self.rules.items():
             if rule and rule != BY_GOAL and league in known:

@@ -1,4 +1,7 @@
-"""Reads the pages of rooms with a forfeit, for when it came. This has its own lock, so no sync or fit waits for it."""
+"""Reads rooms' pages for the times of forfeits, under a lock of its own so that no sync or fit waits for it.
+
+What a page showed is kept apart from its race, so that replacing an edited race needs no second fetch.
+"""
 
 import math
 import threading
@@ -35,12 +38,12 @@ _Visited = tuple[PageVisit, Sequence[Finding]]
 
 @dataclass
 class PageReader:
-    """No fault of the site is raised: a page that fails is a sync problem, and is asked for again later."""
+    """A reader of one category's pages. It raises no fault of the site, and asks for a failed page again later."""
 
     context: Context
     category: str
     since: datetime | None = None
-    # Whether to ask again at once for pages that failed.
+    # A full sync asks again at once for pages that failed.
     full: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
     _tried: set[str] = field(default_factory=set)
@@ -57,14 +60,14 @@ class PageReader:
         return pages / rate if rate else 0
 
     def read_for_command(self) -> bool:
-        """Someone is waiting for the command to end, so only a full sync works through a long backlog."""
+        """Read pages while someone waits for the command, so that only a full sync works through a long backlog."""
         found = self.read(math.inf if self.full else COMMAND_SECONDS)
         if not self.stop.is_set() and (left := len(self.due())):
             log(f"Forfeit times of {counted(left, 'room')} are left for later syncs. `sync --full` fetches them all.")
         return found
 
     def read(self, for_seconds: float = math.inf) -> bool:
-        """Whether it found anything."""
+        """Read and store the pages that are due, and return whether any of them told something."""
         deadline, found = time.monotonic() + for_seconds, False
         if not self.due():
             return False

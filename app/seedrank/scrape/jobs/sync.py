@@ -27,7 +27,7 @@ _FIRST_SEED_WAIT, _LONGEST_SEED_WAIT = timedelta(minutes=10), timedelta(weeks=1)
 _FAILURES_THAT_MEAN_DOWN = 3
 _SEEDS_PER_STAGE = 100
 
-# Told how many seconds a backfill has still to go, each time that more races are ready to be fitted.
+# This is told how many seconds a backfill has still to go, each time that more races are ready to be fitted.
 OnBackfill = Callable[[float], None]
 
 
@@ -39,7 +39,7 @@ def sync(
     since: datetime | None = None,
     on_backfill: OnBackfill = lambda seconds: None,
 ) -> dict[str, Tally]:
-    """Syncs the category of one league, or of all that are configured."""
+    """Sync the category of one league, or of all that are configured."""
     chosen = apply_config(context, league, syncing=True).leagues
     if league:
         with context.reading(league) as (_, one):
@@ -76,19 +76,16 @@ def sync_holding_lock(
         # A recent attempt makes a service skip its poll, which it must not do after a restart.
         run.on_stop = lambda connection: queries.save_crawl(connection, category, last_attempt_at=state.last_attempt_at)
         try:
-            pace = _Pace(racetime, on_backfill)
             has_seeds = category == MAP_RANDO_CATEGORY
-            crawler = Crawler(
-                context, racetime, category, since, (lambda pages: None) if has_seeds else pace.report, modes
-            )
+            # Races that link seeds cannot be fitted until those are read.
+            after_page = (lambda pages: None) if has_seeds else _in_seconds(racetime, on_backfill)
+            crawler = Crawler(context, racetime, category, since, after_page, modes)
             crawler.crawl(full=full or bool(modes.edited and not first), poll=poll)
             if modes.edited and not since:
                 with context.database.changing() as connection:
                     modes.note_all_matched(connection)
             if has_seeds:
-                _read_seeds(
-                    context, maprando, crawler.tally, None if full else now(), since, _Pace(maprando, on_backfill)
-                )
+                _read_seeds(context, maprando, crawler.tally, full, since, on_backfill)
         except Exception as error:
             if stopping.is_stop(error):
                 raise
@@ -122,7 +119,7 @@ def remember_pause(context: Context, category: str, error: SiteError) -> None:
 
 @contextmanager
 def sites(context: Context) -> Iterator[tuple[SiteClient, SiteClient]]:
-    """racetime.gg and maprando.com; in the demo, their simulation."""
+    """Yield clients of racetime.gg and maprando.com, or in the demo of their simulation."""
     settings = context.settings
     with ExitStack() as stack:
         urls = [str(settings.racetime_url), str(settings.maprando_url)]
@@ -133,28 +130,26 @@ def sites(context: Context) -> Iterator[tuple[SiteClient, SiteClient]]:
 
 
 def seed_retry_wait(failures: int, *, not_found: bool) -> timedelta:
-    """After this many earlier failures. A fault of the moment is first tried again at the very next sync."""
+    """Return the wait after this many earlier failures. A passing fault is first retried at the very next sync."""
     steps = failures if not_found else failures - 2
     return min(_FIRST_SEED_WAIT * 4 ** min(steps, 10), _LONGEST_SEED_WAIT) if steps >= 0 else timedelta(0)
 
 
-class _Pace:
-    def __init__(self, site: SiteClient, on_backfill: OnBackfill) -> None:
-        self._site, self._on_backfill, self._started = site, on_backfill, time.monotonic()
-
-    def report(self, requests_left: int) -> None:
-        slow_site = time.monotonic() - self._started > 60
-        self._on_backfill(requests_left * (self._site.seconds_per_request or slow_site))
+def _in_seconds(site: SiteClient, on_backfill: OnBackfill) -> Callable[[int], None]:
+    """Return a callback that turns the requests left into seconds, and passes them to `on_backfill`."""
+    started = time.monotonic()
+    # With no rate limit, a site that has taken a minute so far is reckoned at a second a request.
+    return lambda left: on_backfill(left * (site.seconds_per_request or time.monotonic() - started > 60))
 
 
 def _read_seeds(
-    context: Context, site: SiteClient, tally: Tally, due_by: datetime | None, since: datetime | None, pace: _Pace
+    context: Context, site: SiteClient, tally: Tally, full: bool, since: datetime | None, on_backfill: OnBackfill
 ) -> None:
     with context.database.transaction() as connection:
-        unread = seeds.unread_seeds(connection, due_by, since)
+        unread = seeds.unread_seeds(connection, None if full else now(), since)
     if (minutes := len(unread) * site.seconds_per_request / 60) >= 1.5:
         log(f"Reading {len(unread)} seed pages, newest first, will take about {minutes:.0f} minutes")
-    failures_in_a_row = 0
+    failures_in_a_row, after_stage = 0, _in_seconds(site, on_backfill)
     with task("Reading seed pages", len(unread) or 1) as advance:
         for done, (name, failures) in enumerate(unread.items(), 1):
             error = _read_seed(context, site, name, failures)
@@ -164,7 +159,7 @@ def _read_seeds(
                 raise SiteError(f"Seed pages keep failing: {error} The races are stored; sync again later.")
             advance()
             if done % _SEEDS_PER_STAGE == 0:
-                pace.report(len(unread) - done)
+                after_stage(len(unread) - done)
 
 
 def _read_seed(context: Context, site: SiteClient, name: str, failures: int) -> SiteError | None:

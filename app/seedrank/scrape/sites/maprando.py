@@ -1,4 +1,4 @@
-"""maprando.com: seed links, and the settings on a seed's page."""
+"""Reads the settings on a seed's page at maprando.com."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _DETAILS_NEEDED_FROM = 117
 
 
 def fetch_seed(site: SiteClient, name: str) -> tuple[Seed, bytes]:
-    """A seed and the page that it was read from."""
+    """Return a seed and the page that it was read from."""
     return site.get(f"/seed/{name}/", lambda page: (parse_seed(name, page), page))
 
 
@@ -44,7 +44,7 @@ def parse_seed(name: str, page: bytes) -> Seed:
 
 
 def _rows(card: LexborNode) -> Iterator[tuple[str, str]]:
-    """The card's own `Label: value` rows. The lists of single techniques and strats, in accordions, are left out."""
+    """Yield a card's own `Label: value` rows, without the lists of single techniques and strats in its accordions."""
     body = card.css_first(".card-body")
     for accordion in reversed(body.css(".accordion") if body else []):
         accordion.decompose()
@@ -55,7 +55,7 @@ def _rows(card: LexborNode) -> Iterator[tuple[str, str]]:
 
 
 def _text(node: LexborNode) -> str:
-    """With whitespace collapsed, and the lines of a list joined by commas."""
+    """Return a node's text with its whitespace collapsed, and the lines of a list joined by commas."""
     parts = ("\0" if each.tag == "br" else each.text_content or "" for each in node.traverse(include_text=True))
     lines = (" ".join(line.split()) for line in "".join(parts).split("\0"))
     return ", ".join(filter(None, lines))

@@ -13,7 +13,7 @@ _TAG = re.compile(rb"<(/?)(?!(?:br|hr|img|input|link|meta)\b)[a-z]", re.IGNORECA
 
 
 def parse_html(page: bytes) -> LexborHTMLParser:
-    """Deep nesting is refused, since HTML parsers take quadratic time on it."""
+    """Parse a page, unless it is huge or deeply nested, on which HTML parsers take quadratic time."""
     if page.count(b"<") > MAX_TAGS:
         raise SiteError(f"The page has over {MAX_TAGS} tags.")
     depths = accumulate(

@@ -1,4 +1,4 @@
-"""racetime.gg: the listing of finished races, the open rooms, and single rooms."""
+"""Reads racetime.gg's listing of finished races, its open rooms, and single rooms."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _RACE_NAME = r"[A-Za-z0-9_-]{1,100}/[A-Za-z0-9_-]{1,200}"
 _RESULTS = ("done", "dnf", "dq")
 _ENDED = ("finished", "cancelled", "partitioned")
 _NOT_IN_THE_FIELD = ("requested", "invited", "declined")
-# Room for a wrong clock on either side.
+# This allows for a wrong clock on either side.
 _FURTHEST_AHEAD = timedelta(days=1)
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def _storable(value: object) -> object:
-    """Postgres can store neither NUL nor half of a surrogate pair."""
+    """Return text without NULs or halves of surrogate pairs, which Postgres cannot store."""
     return value[:5000].replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else value
 
 
@@ -40,7 +40,7 @@ def _none_if_bad(value: object, validate: Callable[[object], object]) -> object:
         return None
 
 
-# For a value that a race can do without.
+# A value that a race can do without is dropped if it is bad.
 Dispensable = Annotated[T | None, WrapValidator(_none_if_bad)]
 Text = Annotated[str, BeforeValidator(_storable)]
 _Number = Annotated[int, Field(gt=-(2**30), lt=2**30)]
@@ -52,7 +52,7 @@ class _Valued(BaseModel, Generic[T]):
 
 
 class _User(BaseModel):
-    # Empty while the room hides its entrants, and the name is then a disguise.
+    # The id is empty while the room hides its entrants, and the name is then a disguise.
     id: Annotated[str, StringConstraints(pattern=r"^[\w-]{0,100}$")]
     name: Text
     discriminator: Dispensable[Text] = None
@@ -75,11 +75,14 @@ class _Goal(BaseModel):
     custom: bool
 
 
-class _Room(BaseModel):
+class _RoomFacts(BaseModel):
     name: Annotated[str, StringConstraints(pattern=f"^{_RACE_NAME}$")]
-    status: _Valued[str]
+    status: _Valued[Text]
     goal: _Goal
     info: Dispensable[Text] = None
+
+
+class _Room(_RoomFacts):
     started_at: _Moment | None
     ended_at: _Moment | None = None
     recorded: bool = False
@@ -101,11 +104,7 @@ class _Category(BaseModel):
     goals: list[Text]
 
 
-class _Summary(BaseModel):
-    name: Annotated[str, StringConstraints(pattern=f"^{_RACE_NAME}$")]
-    status: _Valued[Text]
-    goal: _Goal
-    info: Dispensable[Text] = None
+class _Summary(_RoomFacts):
     started_at: _Moment | None = None
     entrants_count: Dispensable[_Number] = None
 
@@ -116,7 +115,7 @@ class _OpenRooms(BaseModel):
 
 @dataclass(frozen=True)
 class Page:
-    """`unreadable` gives the fault of each race that could not be read, and `info` each room's text, by its name."""
+    """A page of the listing. By race name, `unreadable` gives each bad race's fault and `info` each room's text."""
 
     count: int
     last_page: int
@@ -156,13 +155,13 @@ class Room:
     info: str
     hides_entrants: bool
     unlisted: bool = False
-    # Whether it hides its entrants while it runs, even if it has ended and shows them.
+    # This is set if it hides its entrants while it runs, even once it has ended and shows them.
     disguises: bool = False
 
 
 @dataclass(frozen=True)
 class RoomSummary:
-    """What a category's data tells of an open room."""
+    """An open room as its category's data describes it."""
 
     name: str
     state: str
@@ -187,7 +186,7 @@ def fetch_room(site: SiteClient, name: str) -> Room:
 
 
 def fetch_category(site: SiteClient, category: str) -> tuple[str, list[str]]:
-    """Its full name, and its active goals."""
+    """Return a category's full name and its active goals."""
     found = site.get(f"/{category}/data", lambda body: _validated(_Category, body))
     return found.name, found.goals
 
@@ -197,7 +196,7 @@ def fetch_open_rooms(site: SiteClient, category: str) -> list[RoomSummary]:
 
 
 def parse_open_rooms(body: bytes, category: str) -> list[RoomSummary]:
-    """Without any that cannot be read, or that is of another category."""
+    """Return a category's open rooms, without any that cannot be read or that is of another category."""
     return [
         RoomSummary(
             room.name,
@@ -218,7 +217,7 @@ def _seeds(category: str, info: str | None) -> tuple[str, ...]:
 
 
 def room_name(address: str) -> str:
-    """`category/slug` from that, or from a room's address. The address's own host is never requested."""
+    """Return `category/slug` from a room's name or address. The address's own host is never requested."""
     try:
         # Without the slashes, a host that has a port would be read as a scheme.
         path = urlsplit(re.sub(r"^(?=[^/]*:\d+/)", "//", address.strip())).path
@@ -270,7 +269,7 @@ def _validated(shape: type[M], body: bytes) -> M:
 
 
 def _fault(error: ValueError) -> str:
-    """Never quotes the input, which could name a racer."""
+    """Describe an error without quoting its input, which could name a racer."""
     if not isinstance(error, ValidationError):
         return str(error)
     first = error.errors()[0]
@@ -327,7 +326,7 @@ def _room(room: _Room) -> Room:
 
 
 def _hides_entrants(room: _Room, field: Sequence[_Entrant]) -> bool:
-    """The site reveals entrants when a room ends. A user with no id is a disguise, whatever the room says."""
+    """Return whether a room hides its entrants. A user with no id is a disguise, whatever the room says."""
     asked = room.hide_entrants and room.status.value not in _ENDED
     return asked or any(entrant.user and not entrant.user.id for entrant in field)
 

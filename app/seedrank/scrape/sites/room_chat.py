@@ -1,4 +1,4 @@
-"""What the system messages on a room's page say of those who did not finish.
+"""Reads what the system messages on a room's page say of those who did not finish.
 
 A message names an entrant as they were called then, with no id. Wherever it could mean someone else, it is not used.
 """
@@ -51,7 +51,7 @@ class _Variables(BaseModel):
 
 @dataclass(frozen=True)
 class Event:
-    """`kind` is a key of `_WORDINGS`."""
+    """A system message about one entrant. `kind` is a key of `_WORDINGS`."""
 
     name: str
     kind: str
@@ -63,7 +63,7 @@ def fetch_events(site: SiteClient, room: str) -> list[Event]:
 
 
 def parse_events(body: bytes) -> list[Event]:
-    """Oldest first. What users and bots wrote is dropped unread."""
+    """Return the events on a room's page, oldest first. What users and bots wrote is dropped unread."""
     script = parse_html(body).css_first("script#race-vars")
     try:
         history = _Variables.model_validate(json.loads(script.text() if script else "")).chat_history.values()
@@ -77,21 +77,17 @@ def parse_events(body: bytes) -> list[Event]:
 
 
 def forfeit_times(events: Sequence[Event], race: Race, racers: Mapping[str, Racer]) -> dict[str, float]:
-    """Seconds from the start, by racer id, for each `dnf` whose last word was a forfeit."""
+    """Return the seconds from the start to the forfeit, by racer id, for each `dnf` whose last event was a forfeit."""
     times = {}
     for racer_id, own in _own_events(events, race, racers, "dnf").items():
-        last = _results(own)[-1:]
-        if (
-            last
-            and last[0].kind == "forfeit"
-            and race.started_at < last[0].at <= (race.ended_at or last[0].at) + _SLACK
-        ):
-            times[racer_id] = round((last[0].at - race.started_at).total_seconds(), 3)
+        last = next(reversed(_results(own)), None)
+        if last and last.kind == "forfeit" and race.started_at < last.at <= (race.ended_at or last.at) + _SLACK:
+            times[racer_id] = round((last.at - race.started_at).total_seconds(), 3)
     return times
 
 
 def unready_at_start(events: Sequence[Event], race: Race, racers: Mapping[str, Racer]) -> dict[str, bool]:
-    """By racer id, for each `dq` of whom the messages tell: whether they were disqualified before the start."""
+    """Return whether each `dq` of whom the messages tell was disqualified before the start, by racer id."""
     verdicts = {}
     for racer_id, own in _own_events(events, race, racers, "dq").items():
         if rulings := [event for event in own if event.kind in ("unready", "disqualify", "reinstate")]:
@@ -102,7 +98,7 @@ def unready_at_start(events: Sequence[Event], race: Race, racers: Mapping[str, R
 def _own_events(
     events: Sequence[Event], race: Race, racers: Mapping[str, Racer], status: str
 ) -> dict[str, list[Event]]:
-    """By racer id, for the entrants with a status whose name can only mean them."""
+    """Return the events of each entrant with this status whose name can only mean them, by racer id."""
     by_name = defaultdict(list)
     for event in events:
         by_name[event.name].append(event)

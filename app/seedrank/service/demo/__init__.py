@@ -1,1 +1,1 @@
-"""A simulated community with known skills, served as the two sites on loopback."""
+"""Simulates a community with known skills, and serves it as the two sites on loopback."""

@@ -1,4 +1,4 @@
-"""A made-up community whose true skills are known."""
+"""Makes up a community whose true skills are known."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -32,7 +32,7 @@ _ROOM_OPEN = timedelta(hours=3)
 
 @dataclass(frozen=True)
 class Community:
-    """`skills` are in log time, by racer id."""
+    """A simulated community. Its `skills` are in log time, by racer id."""
 
     racers: list[Racer]
     races: list[Race]
@@ -41,7 +41,7 @@ class Community:
 
 
 def simulate(until: datetime, race_count: int = 160, racer_count: int = 45, rng_seed: int = 1) -> Community:
-    """One race in ten has another goal or a harder preset, for the league to leave out."""
+    """Simulate a community. One race in ten has another goal or a harder preset, for the league to leave out."""
     rng = np.random.default_rng(rng_seed)
     handles = rng.permutation([mood + creature for mood, creature in product(_MOODS, _CREATURES)])
     racers = [

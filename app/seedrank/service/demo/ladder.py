@@ -1,21 +1,23 @@
-"""Gives a simulated community modes, specialists, duels and concessions."""
+"""Gives a simulated community modes, specialists, duels, concessions and racetime.gg's points."""
 
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
+from openskill.models import ThurstoneMostellerPart
 
-from seedrank.core.records import Entry, Race
+from seedrank.core.records import NEWCOMER_SITE_SCORE, Entry, Race
 from seedrank.service.demo.community import Community
 
-# Each mode's share of races, and its length against the community's own times.
+# Each mode has a share of the races, and a length against the community's own times.
 MODES = {"Standard": (0.5, 1.0), "Sprint": (0.3, 0.6), "Marathon": (0.2, 1.3)}
 _DUEL_SHARE = 0.25
 _OFFSET_SPREAD = 0.06
 
 
 def with_modes_and_duels(community: Community) -> Community:
-    """Racers keep their offsets and habits whatever the number of races."""
+    """Replay a community's races in modes and as duels. A racer's habits do not depend on the number of races."""
     rng, ids = np.random.default_rng(2), [racer.id for racer in community.racers]
     offsets = {(racer, mode): rng.normal(0, _OFFSET_SPREAD) for racer in ids for mode in MODES}
     readiness = dict(zip(ids, rng.beta(3, 1, len(ids)), strict=True))
@@ -41,3 +43,29 @@ def with_modes_and_duels(community: Community) -> Community:
 def _stretched(entry: Entry, factor: float) -> Entry:
     seconds, forfeit = (each and round(float(each * factor), 3) for each in (entry.seconds, entry.forfeit_seconds))
     return replace(entry, seconds=seconds, forfeit_seconds=forfeit)
+
+
+def with_site_scores(community: Community) -> Community:
+    """Record every race, with points for each goal. OpenSkill's nearest model stands in for the site's TrueSkill."""
+    system, races = ThurstoneMostellerPart(), []
+    ratings: dict[tuple[str | None, str | None], Any] = {}
+    for race in community.races:
+        keys = [(race.goal, entry.racer_id) for entry in race.entries]
+        before = [_points(ratings[key]) if key in ratings else None for key in keys]
+        places: list[float] = [entry.place or len(keys) for entry in race.entries]
+        rated = system.rate([[ratings.get(key) or system.rating()] for key in keys], ranks=places)
+        ratings |= {key: team[0] for key, team in zip(keys, rated, strict=True)}
+        entries = tuple(
+            replace(
+                entry,
+                site_score=was,
+                site_score_change=_points(ratings[key]) - (NEWCOMER_SITE_SCORE if was is None else was),
+            )
+            for entry, key, was in zip(race.entries, keys, before, strict=True)
+        )
+        races.append(replace(race, entries=entries, recorded=True))
+    return replace(community, races=races)
+
+
+def _points(rating: Any) -> int:
+    return max(0, round(100 * float(rating.mu - 2 * rating.sigma)))

@@ -1,9 +1,8 @@
-"""The demo's sites with races that are played as one watches, in fast time."""
+"""Plays races on the demo's sites in fast time, for someone to watch."""
 
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -13,21 +12,21 @@ from seedrank.core.records import MAP_RANDO_CATEGORY, Race
 from seedrank.service.demo.community import Community, simulate
 from seedrank.service.demo.ladder import with_modes_and_duels
 from seedrank.service.demo.pages import chat_of, room_json, seed_html
-from seedrank.service.demo.server import PLAYED, SimulatedSites, demo_community, serving
+from seedrank.service.demo.server import PLAYED, SimulatedSites
 
 SPEED = 60
 _SECONDS_APART, _LOBBY_SECONDS = 75, 10
-# Older ones are cancelled, so that the demo's league stays much as it was however long this runs.
+# Older races are cancelled, so that the demo's league stays much as it was however long this runs.
 _KEPT = 10
 _FIELDS = range(5, 9)
 
 
 class LiveSites(SimulatedSites):
-    """A room's start moves back as it is played, so that its clock gains a minute each second."""
+    """Sites with races under way. A room's start moves back as it is played, so its clock gains a minute a second."""
 
     def __init__(self, community: Community, clock: Callable[[], float] = time.time) -> None:
         super().__init__(community)
-        # The same racers with the same skills, in further races.
+        # The same racers, with the same skills, play further races.
         further = with_modes_and_duels(simulate(now(), 2 * len(community.races), len(community.racers)))
         latest = further.races[-len(further.races) // 4 :]
         self._scripts = [race for race in latest if len(race.entries) in _FIELDS and race.goal == "Map Rando"]
@@ -70,7 +69,3 @@ class LiveSites(SimulatedSites):
         elif running:
             room |= {"status": {"value": "open"}, "started_at": None, "ended_at": None}
         self.rooms[name] = room
-
-
-def serving_live_demo() -> AbstractContextManager[str]:
-    return serving(LiveSites(demo_community()).reply)

@@ -1,4 +1,4 @@
-"""Records written as the two sites write them."""
+"""Writes records as the two sites write them."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def room_json(race: Race, racers: Mapping[str, Racer]) -> dict[str, Any]:
 
 
 def chat_of(race: Race, racers: Mapping[str, Racer]) -> list[dict[str, Any]]:
-    """The system messages that announce a race's results, oldest first."""
+    """Return the system messages that announce a race's results, oldest first."""
     lines = [(0.0, "The race has begun! Good luck and have fun.")]
     for entry in race.entries:
         racer = racers.get(entry.racer_id or "")

@@ -3,24 +3,23 @@
 import json
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl
 
 from seedrank.core.clock import now
 from seedrank.service.demo.community import Community, simulate
-from seedrank.service.demo.ladder import with_modes_and_duels
+from seedrank.service.demo.ladder import with_modes_and_duels, with_site_scores
 from seedrank.service.demo.pages import chat_of, room_html, room_json, seed_html
-from seedrank.service.demo.scores import with_site_scores
 
-# Starts the slug of a room that is played in fast time.
+# This starts the slug of a room that is played in fast time.
 PLAYED = "demo-live-"
 _OPEN = ("open", "invitational", "pending", "in_progress")
 
 
 class SimulatedSites:
-    """`rooms`, `chats` and `seeds` may be edited while it serves."""
+    """A stand-in for both sites, whose `rooms`, `chats` and `seeds` may be edited while it serves."""
 
     def __init__(self, community: Community) -> None:
         self.racers = racers = {racer.id: racer for racer in community.racers}
@@ -29,7 +28,7 @@ class SimulatedSites:
         self.seeds = {seed.name: seed_html(seed) for seed in community.seeds}
 
     def answer(self, target: str) -> str | dict[str, Any] | None:
-        """A page, JSON, or None for 404."""
+        """Return the page or the JSON at an address, or None if there is none."""
         path, _, query_string = target.partition("?")
         match path.strip("/").split("/"):
             case ["seed", name]:
@@ -41,7 +40,7 @@ class SimulatedSites:
                 goals = {room["goal"]["name"] for room in rooms if not room["goal"]["custom"]}
                 return {"name": f"Simulated {category}", "goals": sorted(goals), "current_races": self.open(category)}
             case [category, slug, "data"] if slug.startswith(PLAYED) and f"{category}/{slug}" not in self.rooms:
-                # Played by an earlier run, whose race is withdrawn on this word.
+                # An earlier run played this race, which a sync withdraws once its room says that it was cancelled.
                 facts = {"name": f"{category}/{slug}", "goal": {"name": "", "custom": True}, "started_at": None}
                 return facts | {"status": {"value": "cancelled"}, "entrants": []}
             case [category, slug, "data"]:
@@ -74,10 +73,9 @@ class SimulatedSites:
     def reply(self, request: BaseHTTPRequestHandler) -> None:
         content = self.answer(request.path)
         body = (json.dumps(content) if isinstance(content, dict) else content or "Not found").encode()
+        kind = "application/json" if isinstance(content, dict) else "text/html; charset=utf-8"
         request.send_response(200 if content else 404)
-        request.send_header(
-            "Content-Type", "application/json" if isinstance(content, dict) else "text/html; charset=utf-8"
-        )
+        request.send_header("Content-Type", kind)
         request.send_header("Content-Length", str(len(body)))
         request.end_headers()
         request.wfile.write(body)
@@ -85,7 +83,7 @@ class SimulatedSites:
 
 @contextmanager
 def serving(reply: Callable[[BaseHTTPRequestHandler], None]) -> Iterator[str]:
-    """Yields the address."""
+    """Answer requests on a free port of loopback with `reply`, and yield the address."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -105,9 +103,5 @@ def serving(reply: Callable[[BaseHTTPRequestHandler], None]) -> Iterator[str]:
 
 
 def demo_community() -> Community:
-    """The same all day, with its last race yesterday."""
+    """Return the demo's community, which is the same all day and had its last race yesterday."""
     return with_site_scores(with_modes_and_duels(simulate(now().replace(hour=0, minute=0, second=0, microsecond=0))))
-
-
-def serving_demo() -> AbstractContextManager[str]:
-    return serving(SimulatedSites(demo_community()).reply)

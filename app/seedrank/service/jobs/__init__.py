@@ -1,1 +1,1 @@
-"""The jobs of `service`, which own its transactions and locks."""
+"""Holds the jobs of `service`, which own its transactions and locks."""

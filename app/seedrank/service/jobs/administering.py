@@ -1,4 +1,4 @@
-"""`setup` and `db`."""
+"""Sets up an installation and looks after its database, for `setup` and `db`."""
 
 import os
 import shutil
@@ -27,12 +27,12 @@ def setup(context: Context, *, database: bool = True) -> None:
 
 
 def upgrade(context: Context) -> tuple[bool, str]:
-    """Whether the schema changed, and its revision."""
+    """Migrate the database, and return whether its schema changed and its revision."""
     return schema.ensure_current(context.unmigrated), schema.revisions()[-1]
 
 
 def database_url(context: Context, *, dashboard: bool = False) -> str:
-    """A URL that psql and SQL clients take; for dashboards, that of the read-only role."""
+    """Return a URL that psql and SQL clients take, with the read-only role's login if it is for dashboards."""
     parameters = connection_parameters(context.database.url())
     if dashboard:
         parameters |= readers.login_parameters(context, readers.ensure_dashboard_role(context))
@@ -47,7 +47,7 @@ def database_url(context: Context, *, dashboard: bool = False) -> str:
 
 
 def stop(context: Context) -> bool:
-    """Whether it was running."""
+    """Stop the embedded Postgres, and return whether it was running."""
     if not context.embedded:
         raise InputError("SEEDRANK_DATABASE_URL names a server that seedrank does not run, so it was left alone.")
     context.unmigrated.close()
@@ -55,7 +55,7 @@ def stop(context: Context) -> bool:
 
 
 def backup(context: Context, path: Path, *, overwrite: bool = False) -> None:
-    """The file appears whole or not at all, readable by its owner alone."""
+    """Write a backup to a file, which appears whole or not at all and which only its owner can read."""
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
     if not path.parent.is_dir():
@@ -71,7 +71,7 @@ def backup(context: Context, path: Path, *, overwrite: bool = False) -> None:
 
 
 def restore(context: Context, source: IO[bytes], *, overwrite: bool = False) -> str:
-    """In one transaction, so a bad file changes nothing. Returns which database it went into."""
+    """Load a backup in one transaction, so that a bad file changes nothing, and return where it went, in words."""
     with tempfile.TemporaryFile() as copy:
         # A zip is read from its end, which a pipe does not allow.
         if not source.seekable():

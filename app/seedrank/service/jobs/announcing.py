@@ -13,7 +13,7 @@ from seedrank.service.jobs.health import alarms
 
 
 def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
-    """A message that surely was not delivered is tried again the next time."""
+    """Log and post each new alarm and each recovery. A message that surely did not arrive is tried again next time."""
     with context.database.lock("alarms", wait=False) as held:
         if not held:
             return
@@ -41,7 +41,7 @@ def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
 
 
 def _tell(context: Context, message: str) -> bool:
-    """Returns whether the message may have arrived, in which case it must not be sent again."""
+    """Post a message, and return whether it may have arrived, in which case it must not be sent again."""
     if not (url := context.settings.webhook_url):
         return False
     in_doubt = False

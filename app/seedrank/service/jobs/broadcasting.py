@@ -19,7 +19,8 @@ from seedrank.live.jobs.odds import LiveOdds
 from seedrank.live.records import Health, Interest, ServiceState
 from seedrank.public.checksums import Checksums, read_checksums
 from seedrank.scrape.jobs.sync import sites
-from seedrank.service.demo.live import serving_live_demo
+from seedrank.service.demo.live import LiveSites
+from seedrank.service.demo.server import demo_community, serving
 from seedrank.service.jobs.health import alarms
 from seedrank.site.jobs import keep_current
 
@@ -34,7 +35,7 @@ def go_live(context: Context, address: str) -> Iterator[None]:
     folder = settings.report_dir or settings.home / ("demo-website" if context.demo else "website")
     quicker = {"live_interval_seconds": _DEMO_INTERVAL_SECONDS} if context.demo else {}
     context.settings = settings.model_copy(update={"http_address": address, "report_dir": folder, **quicker})
-    with serving_live_demo() if context.demo else nullcontext() as url:
+    with serving(LiveSites(demo_community()).reply) if context.demo else nullcontext() as url:
         if url:
             context.demo_sites = lambda: nullcontext(url)
         yield

@@ -1,4 +1,4 @@
-"""`status`, and the alarms behind its exit code."""
+"""Works out the report of `status`, and the alarms behind its exit code."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -31,12 +31,12 @@ class Alarm:
     kind: str
     subject: str
     message: str
-    # False for a single failed sync, which is not worth waking anyone for.
+    # This is False for a single failed sync, which is not worth waking anyone for.
     lasting: bool = True
 
 
 def status(context: Context, league: str | None = None) -> Row:
-    """Of one league, or of all. Among all, one that the configuration does not serve raises no alarm."""
+    """Return the status of one league or of all. Among all, a league that is not served raises no alarm."""
     with context.database.snapshot() as connection:
         chosen = [context.league(connection, league)] if league else list(stored_leagues(connection).values())
         served = served_leagues(context, connection)

@@ -18,12 +18,11 @@ from seedrank.scrape.jobs.room_pages import PageReader
 from seedrank.scrape.jobs.sync import sync
 
 _WORTH_AN_EARLY_FIT_SECONDS = 5
-
-_UPDATES = 2
+_DEMO_BACKTEST_UPDATES = 2
 
 
 def run(context: Context, league: str | None = None, *, since: datetime | None = None, full: bool = False) -> Refit:
-    """During a long first sync, it publishes once from the latest races."""
+    """Sync a league and refit it. During a long first sync, also publish once from the latest races."""
     apply_config(context, league, syncing=True)
     with posting_afterwards(context, league):
         return _sync_and_refit(context, league, since, full)
@@ -61,7 +60,7 @@ def _sync_and_refit(context: Context, league: str | None, since: datetime | None
 
 
 def _refit_while_reading(context: Context, league: str, reader: PageReader) -> Refit:
-    """A few pages are worth a moment's wait, which saves a second fit. Any more are read during the first."""
+    """Refit while rooms' pages are read, and again if they held news. Wait for a few pages, to save a second fit."""
     if not (due := reader.due()):
         return refit(context, league)
     with ThreadPoolExecutor(1) as pool:
@@ -83,10 +82,10 @@ def _refit_while_reading(context: Context, league: str, reader: PageReader) -> R
 
 
 def backtest_unless_current(context: Context) -> None:
-    """No race follows the demo's fit, so only a backtest can fill its page of forecasts."""
+    """Backtest the demo's league, since no race follows its fit and nothing else can fill its page of forecasts."""
     with context.reading(None) as (connection, league):
         stored = reads.view_rows(connection, "analyses", "analysis", league.name)
     if not any(row["analysis"] == "backtest" and not row["out_of_date"] for row in stored):
         from seedrank.ratings.jobs.backtesting import backtest
 
-        backtest(context, league.name, [], _UPDATES)
+        backtest(context, league.name, [], _DEMO_BACKTEST_UPDATES)

@@ -1,8 +1,7 @@
 """Logs in as a read-only role, for `sql`, for dashboards and for the website."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import psycopg
@@ -48,16 +47,15 @@ def _ensure_role(context: Context, kind: roles.Kind, password: str | None = None
 
 
 def login_parameters(context: Context, login: roles.Login) -> dict[str, str]:
-    """What differs from seedrank's own connection. A database that the URL does not name goes by the user's name."""
+    """Return the connection parameters of a role's login, with the database, which would default to the role's name."""
     with context.database.transaction() as connection:
         own, own_role = driver(connection).info, connection.scalar(text("SELECT session_user"))
         user = roles.login_name(login.role, own.user, own_role)
         return {"user": user, "password": login.password, "dbname": own.dbname}
 
 
-@contextmanager
-def dashboard_session(context: Context) -> Iterator[tuple[psycopg.Connection[Any], str]]:
-    """A session, and the role that it logged in as."""
+def sql(context: Context, statement: str) -> Answer:
+    """Run a user's statement in a session that logs in as the dashboard role, since a query can undo `SET ROLE`."""
     with context.database.transaction() as connection:
         login = roles.kept_login(connection, "dashboard")
     session = None
@@ -68,7 +66,7 @@ def dashboard_session(context: Context) -> Iterator[tuple[psycopg.Connection[Any
         login = ensure_dashboard_role(context)
         session = _connect(context, login)
     with as_one_line(), closing(session):
-        yield session, login.role
+        return run_users_query(session, login.role, statement)
 
 
 def _connect(context: Context, login: roles.Login) -> psycopg.Connection[Any]:
@@ -79,11 +77,6 @@ def _connect(context: Context, login: roles.Login) -> psycopg.Connection[Any]:
 def _chosen_password(context: Context) -> str | None:
     chosen = context.settings.dashboard_password
     return chosen.get_secret_value() if chosen else None
-
-
-def sql(context: Context, statement: str) -> Answer:
-    with dashboard_session(context) as (session, role):
-        return run_users_query(session, role, statement)
 
 
 def site_settings(context: Context) -> SiteSettings:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from seedrank.core.clock import now
-from seedrank.core.errors import InputError, TooLittleDataError
+from seedrank.core.errors import TooLittleDataError
 from seedrank.core.progress import log
 from seedrank.core.schedules import due_at
 from seedrank.db import schema
@@ -88,8 +88,7 @@ class Service:
         with self._context.database.lock(f"sync of {category}", wait=False) as backend_pid:
             if not backend_pid:
                 return
-            with self._context.database.transaction() as connection:
-                state = crawls.load_crawl(connection, category)
+            state = self._crawl(category)
             if state.is_paused(now()) or (state.backfilled and state.was_tried_within(self._recent_seconds, now())):
                 return
             tally = sync_holding_lock(self._context, category, backend_pid, poll=True, on_backfill=self._publish_early)
@@ -99,9 +98,8 @@ class Service:
 
     def sync_at_once(self, category: str) -> None:
         """Sync a category after any sync under way, which may predate the race's end. Leave a backfill alone."""
-        with self._context.database.snapshot() as connection:
-            if not crawls.load_crawl(connection, category).backfilled:
-                return
+        if not self._crawl(category).backfilled:
+            return
         with self._context.database.lock(f"sync of {category}") as backend_pid:
             assert backend_pid
             sync_holding_lock(self._context, category, backend_pid, poll=True)
@@ -112,8 +110,7 @@ class Service:
 
     def read_pages(self, category: str) -> None:
         """Read rooms' pages for forfeit times, but only between syncs and once the backfill is done."""
-        with self._context.database.snapshot() as connection:
-            state = crawls.load_crawl(connection, category)
+        state = self._crawl(category)
         synced = state.last_sync_at and state.last_attempt_at and state.last_sync_at >= state.last_attempt_at
         if state.backfilled and synced and PageReader(self._context, category).read():
             self._wake("refit")
@@ -151,19 +148,23 @@ class Service:
         with self._context.database.snapshot() as connection:
             return list(served_leagues(self._context, connection, self._config).values())
 
+    def _crawl(self, category: str) -> crawls.Crawl:
+        with self._context.database.snapshot() as connection:
+            return crawls.load_crawl(connection, category)
+
     def _on_race_end(self, category: str, counted_by: Sequence[League]) -> None:
         if not (counted_by and all(league.schedule for league in counted_by)):
             self._scheduler.request(f"sync {category} at once", partial(self.sync_at_once, category))
 
     def _reload_config(self) -> None:
         """Store the configuration again if its file has changed, or if a command has stored other leagues over it."""
+        config = self._config
         try:
             with self._context.database.snapshot() as connection:
                 config = checked_config(self._context, connection)
-        except (InputError, OSError):
-            self._store_config(self._config)
-            raise
-        self._store_config(config)
+        finally:
+            # While the file is broken, the last good configuration is the one to keep stored.
+            self._store_config(config)
 
     def _store_config(self, config: Config) -> None:
         with self._context.database.snapshot() as connection:
