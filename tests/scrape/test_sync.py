@@ -1,8 +1,10 @@
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from seedrank.scrape.jobs.room_pages import sync_with_pages
 from seedrank.scrape.jobs.sync import seed_retry_wait, sync_holding_lock
 from seedrank.service.demo.community import simulate
 from seedrank.service.demo.server import serving
@@ -10,19 +12,41 @@ from tests.conftest import NOWHERE, point_at
 from tests.factories import START
 from tests.sites import Sites, send
 
+ARCHIVE = simulate(START, race_count=330, racer_count=12)
 LISTED = "SELECT race FROM dashboard.races WHERE listed"
 UNREAD = "SELECT race FROM dashboard.race_selection WHERE reason_code = 'seed_unread'"
 
 
-@pytest.fixture
-def archive(monkeypatch):
-    """Four pages of races, which link few seeds so that they sync quickly."""
-    sites = Sites(simulate(START, race_count=330, racer_count=12))
+@contextmanager
+def serving_archive(patch):
+    """Serves four pages of races, which link few seeds so that they sync quickly."""
+    sites = Sites(ARCHIVE)
     for room in sites.rooms.values():
         room["info"] = "https://maprando.com/seed/demoSeed0/"
     with serving(sites.reply) as url:
-        point_at(monkeypatch, url)
+        point_at(patch, url)
         yield sites
+
+
+@pytest.fixture
+def archive(monkeypatch):
+    with serving_archive(monkeypatch) as sites:
+        yield sites
+
+
+@pytest.fixture(scope="module")
+def synced_template(cluster, empty_template):
+    def work(install, patch):
+        with serving_archive(patch):
+            sync_with_pages(install.context, None, since=None, full=False)
+
+    return cluster.prepare(empty_template, work)
+
+
+@pytest.fixture
+def synced(clone, synced_template):
+    """An install that has synced the archive once."""
+    return clone(synced_template)
 
 
 def pages(sites):
@@ -41,22 +65,19 @@ def test_it_goes_newest_first_says_how_long_and_fetches_each_seed_once(empty, si
     assert (pages(sites), len(sites.requests)) == ([1, 2], 2)
 
 
-def test_with_nothing_new_a_sync_reads_one_page_and_a_poll_a_small_one(empty, archive):
-    empty.run("sync")
-    archive.requests.clear()
-    assert empty.run("sync") == "smr: Nothing new.\n"
-    poll(empty)
+def test_with_nothing_new_a_sync_reads_one_page_and_a_poll_a_small_one(synced, archive):
+    assert synced.run("sync") == "smr: Nothing new.\n"
+    poll(synced)
     assert [path.partition("per_page=")[2] for path in archive.requests] == ["100&page=1", "10&page=1"]
 
 
-def test_a_full_crawl_with_nothing_changed_rewrites_nothing(empty, archive):
+def test_a_full_crawl_with_nothing_changed_rewrites_nothing(synced, archive):
     versions = " UNION ".join(
         f"SELECT xmin::text FROM store.{table}" for table in ("races", "entries", "racers", "race_selection")
     )
-    empty.run("sync")
-    before = set(empty.values(versions))
-    empty.run("sync", "--full")
-    assert set(empty.values(versions)) == before
+    before = set(synced.values(versions))
+    synced.run("sync", "--full")
+    assert set(synced.values(versions)) == before
 
 
 def test_an_interrupted_crawl_resumes_even_if_the_listing_moved(empty, archive):
@@ -83,12 +104,11 @@ def test_since_shortens_a_sync_and_a_later_one_fills_in_the_rest(empty, archive)
     assert len(empty.values(LISTED)) == 330
 
 
-def test_since_leaves_no_hole_behind_a_long_absence(empty, archive):
-    empty.run("sync")
+def test_since_leaves_no_hole_behind_a_long_absence(synced, archive):
     added = [archive.add_race(f"new-{n}", {"demo0001": 4000}) for n in range(150)]
-    empty.run("sync", "--since", added[140]["ended_at"][:10])
-    empty.run("sync")
-    assert len(empty.values(LISTED)) == 480
+    synced.run("sync", "--since", added[140]["ended_at"][:10])
+    synced.run("sync")
+    assert len(synced.values(LISTED)) == 480
 
 
 def test_a_poll_finds_a_race_that_appears_or_leaves_deep_in_the_listing(empty, archive):
@@ -114,30 +134,27 @@ def test_an_old_edit_is_found_by_the_daily_crawl(empty, archive):
     assert empty.values(result, entrant["user"]["id"]) == [4320]
 
 
-def test_a_race_skipped_by_shifting_pages_is_not_withdrawn(empty, archive):
-    empty.run("sync")
+def test_a_race_skipped_by_shifting_pages_is_not_withdrawn(synced, archive):
     newest = archive.listed("smr")[0]
     archive.interfere = lambda request: request.path.endswith("page=2") and newest.update(unlisted=True)
-    empty.run("sync", "--full")
+    synced.run("sync", "--full")
     assert any(path.startswith("/smr/demo-race-") for path in archive.requests)
-    assert len(empty.values(LISTED)) == 330
+    assert len(synced.values(LISTED)) == 330
 
 
-def test_a_missing_race_whose_room_gives_no_answer_stays_and_is_listed_as_a_problem(empty, archive):
-    empty.run("sync")
+def test_a_missing_race_whose_room_gives_no_answer_stays_and_is_listed_as_a_problem(synced, archive):
     del archive.rooms["smr/demo-race-0300"]
-    empty.run("sync")
-    assert len(empty.values(LISTED)) == 330
-    assert empty.values("SELECT subject FROM dashboard.sync_problems") == ["smr/demo-race-0300"]
+    synced.run("sync")
+    assert len(synced.values(LISTED)) == 330
+    assert synced.values("SELECT subject FROM dashboard.sync_problems") == ["smr/demo-race-0300"]
 
 
 @pytest.mark.parametrize("kept", [0, 5, 300])
-def test_an_empty_or_short_listing_withdraws_nothing(empty, archive, kept):
-    empty.run("sync")
+def test_an_empty_or_short_listing_withdraws_nothing(synced, archive, kept):
     whole = archive.listed("smr")
     archive.listed = lambda category: whole[:kept]
-    assert (empty.call("sync", "--full").code == 0) == bool(kept)
-    assert len(empty.values(LISTED)) == 330
+    assert (synced.call("sync", "--full").code == 0) == bool(kept)
+    assert len(synced.values(LISTED)) == 330
 
 
 def test_one_account_under_two_names_keeps_the_newer(empty, archive):
