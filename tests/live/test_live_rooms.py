@@ -28,7 +28,8 @@ def test_a_room_that_the_league_would_leave_out_says_so(fitted, live):
     usual = dict(live)
     assert forecast(fitted)["warnings"] == []
     for change, cause in [
-        ({"goal": {"name": "double-suit", "custom": True}}, "Its goal is double-suit"),
+        ({"goal": {"name": "double-suit", "custom": False}}, "Its goal is double-suit"),
+        ({"goal": {"name": "double-suit", "custom": True}}, "Its goal is a custom one, not Map Rando"),
         ({"goal": {"name": "Map Rando", "custom": True}}, "custom one"),
         ({"info": ""}, "links no seed"),
         ({"info": f"{live['info']} https://maprando.com/seed/demoSeed1/"}, "2 different seeds"),

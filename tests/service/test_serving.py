@@ -48,6 +48,8 @@ def test_it_works_at_once_follows_the_site_and_the_configuration_and_stops_clean
 
 
 def test_two_services_on_one_database_do_each_job_once(fitted, sites):
+    # No sync is due, however long ago the shared database was made.
+    fitted.rows("UPDATE store.crawls SET last_attempt_at = now()")
     with serving(sync_interval_seconds=600) as first, serving(sync_interval_seconds=600) as second:
         sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
         eventually(lambda: first.events("serving") and second.events("serving") and len(fitted.values(PUBLISHED)) == 2)
@@ -135,7 +137,7 @@ def test_a_slow_fit_holds_up_no_other_league_now_or_later(fitted, monkeypatch):
     monkeypatch.setattr(Scheduler, "wait_for", lambda *given: eventually(lambda: started) and wait_for(*given))
     monkeypatch.setattr(Service, "_schedule_polls", lambda self: None)
     monkeypatch.setenv("SEEDRANK_REFIT_INTERVAL_SECONDS", "0.2")
-    Path("seedrank.toml").write_text('[leagues.doomed]\ncategory = "smr"\n' + QUICK_MODEL)
+    Path("seedrank.toml").write_text('default_league = "doomed"\n[leagues.doomed]\ncategory = "smr"\n' + QUICK_MODEL)
     service = Service(fitted.context)
     service.start()
     try:

@@ -112,6 +112,6 @@ def test_an_upgrade_tells_earlier_stops_from_failures(fitted):
     )
     with fitted.context.database.transaction() as connection:
         schema.migrate(connection, "0022", down=True)
-    assert fitted.values(FITS) == ["failed"]
+    assert fitted.values("SELECT status FROM store.fits") == ["failed"]
     assert [failure["job"] for failure in fitted.json("status")["recent_failures"]] == ["sync"]
     assert fitted.values(FITS) == ["stopped"]
