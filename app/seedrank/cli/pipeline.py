@@ -1,4 +1,4 @@
-"""Commands that fetch, load and fit."""
+"""Defines the commands that fetch, load and fit."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -22,12 +22,11 @@ def demo(ctx: typer.Context) -> None:
 
     from seedrank.ratings.jobs import reading
     from seedrank.service.jobs import administering, pipeline
-    from seedrank.service.jobs.pipeline import backtest_unless_current
     from seedrank.site import jobs as reporting
 
     context = job_context(ctx, demo=True)
     pipeline.run(context, full=True)
-    backtest_unless_current(context)
+    pipeline.backtest_unless_current(context)
     board = reading.leaderboard(context)
     print_leaderboard(board, top=15)
     first, second = (shlex.quote(row["name"]) for row in board.rows[:2])
@@ -59,9 +58,9 @@ def run(
     from seedrank.service.jobs import pipeline
 
     context = job_context(ctx)
-    result = pipeline.run(context, league, since=moment(since))
-    log(result.message)
-    board = reading.leaderboard(context, result.league)
+    done = pipeline.run(context, league, since=moment(since))
+    log(done.message)
+    board = reading.leaderboard(context, done.league)
     print_json(board.rows) if as_json else print_leaderboard(board)
 
 
@@ -76,18 +75,13 @@ def sync(
     """Fetch new and changed races, their seeds and their forfeit times, and leagues' sheets."""
     from seedrank.imports.jobs.sheets import poll_sheets
     from seedrank.scrape.jobs.room_pages import sync_with_pages
-    from seedrank.scrape.jobs.sync import in_words
 
     context = job_context(ctx)
     tallies = sync_with_pages(context, league, full=full, since=moment(since)) | poll_sheets(context, league)
     if as_json:
         return print_json({category: asdict(tally) for category, tally in tallies.items()})
-    say(
-        *(
-            [f"{category}: {in_words(tally)}" for category, tally in tallies.items()]
-            or ["No league has a category or a sheet to sync."]
-        )
-    )
+    lines = [f"{category}: {tally.in_words()}" for category, tally in tallies.items()]
+    say(*lines or ["No league has a category or a sheet to sync."])
     if any(tally.unreadable or tally.seeds_failed for tally in tallies.values()):
         say("`seedrank status` lists what could not be read.")
     return None
@@ -98,7 +92,7 @@ def refit(
     ctx: typer.Context,
     league: LeagueOption = None,
     model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help="For this fit only.")] = None,
-    force: Annotated[bool, typer.Option("--force", "--cold", help="Fit afresh even if nothing has changed.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Fit afresh even if nothing has changed.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Fit the league's races now, and publish the fit if it passes its gates."""
@@ -107,5 +101,5 @@ def refit(
 
     context = job_context(ctx)
     with posting_afterwards(context, league):
-        result = refit(context, league, model=model, force=force)
-    print_json(asdict(result)) if as_json else say(result.message)
+        done = refit(context, league, model=model, force=force)
+    print_json(asdict(done)) if as_json else say(done.message)

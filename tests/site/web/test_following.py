@@ -76,6 +76,10 @@ def test_only_readable_rooms_of_the_category_are_found():
     assert [room.name for room in parse_open_rooms(json.dumps({"current_races": listed}).encode(), "smr")] == ["smr/a"]
 
 
+def test_the_demo_has_no_page_at_a_broken_address():
+    assert LiveSites(COMMUNITY).answer("http://[broken/smr/data") is None
+
+
 def test_the_demo_plays_a_race_in_fast_time_and_cancels_old_ones():
     clock = [0.0]
     sites = LiveSites(COMMUNITY, lambda: clock[0])
@@ -143,9 +147,9 @@ def test_a_league_with_a_schedule_is_not_hurried(fitted, sites):
     Path("seedrank.toml").write_text('[leagues.main]\nschedule = "0 6 * * mon"')
     service = Service(fitted.context)
     service._on_race_end("smr", service._leagues())
-    assert not service._scheduler.get_jobs()
+    assert not sites.requests
     service._on_race_end("smr", [*service._leagues(), BUILT_IN])
-    assert len(service._scheduler.get_jobs()) == 1
+    assert sum("/races/data" in path for path in sites.requests) == 1
 
 
 @pytest.mark.slow

@@ -1,4 +1,7 @@
-"""Reads the pages of rooms with a forfeit, for when it came. This has its own lock, so no sync or fit waits for it."""
+"""Reads rooms' pages for the times of forfeits, under a lock of its own so that no sync or fit waits for it.
+
+What a page showed is kept apart from its race, so that replacing an edited race needs no second fetch.
+"""
 
 import math
 import threading
@@ -20,8 +23,8 @@ from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.queries import leagues, room_pages
 from seedrank.leagues.queries.room_pages import Finding, PageVisit
 from seedrank.scrape import queries
-from seedrank.scrape.jobs.crawling import Tally
-from seedrank.scrape.jobs.sync import seed_retry_wait, sites, sync
+from seedrank.scrape.jobs.sync import remember_pause, seed_retry_wait, sites, sync
+from seedrank.scrape.records import Tally
 from seedrank.scrape.sites import racetime, room_chat
 
 # Each batch makes leagues due for a fit, so a long backfill stores seldom.
@@ -35,35 +38,36 @@ _Visited = tuple[PageVisit, Sequence[Finding]]
 
 @dataclass
 class PageReader:
-    """No fault of the site is raised: a page that fails is a sync problem, and is asked for again later."""
+    """A reader of one category's pages. It raises no fault of the site, and asks for a failed page again later."""
 
     context: Context
     category: str
     since: datetime | None = None
-    # Whether to ask again at once for pages that failed.
+    # A full sync asks again at once for pages that failed.
     full: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
     _tried: set[str] = field(default_factory=set)
 
     def due(self) -> list[PageVisit]:
         with self.context.database.snapshot() as connection:
-            paused_until = queries.load_crawl(connection, self.category).paused_until
+            if queries.load_crawl(connection, self.category).is_paused(now()):
+                return []
             due = room_pages.due_pages(connection, self.category, None if self.full else now(), self.since)
-        return [] if paused_until and paused_until > now() else [each for each in due if each.race not in self._tried]
+        return [each for each in due if each.race not in self._tried]
 
     def seconds_needed(self, pages: int) -> float:
         rate = self.context.settings.requests_per_second
         return pages / rate if rate else 0
 
     def read_for_command(self) -> bool:
-        """Someone is waiting for the command to end, so only a full sync works through a long backlog."""
+        """Read pages while someone waits for the command, so that only a full sync works through a long backlog."""
         found = self.read(math.inf if self.full else COMMAND_SECONDS)
         if not self.stop.is_set() and (left := len(self.due())):
             log(f"Forfeit times of {counted(left, 'room')} are left for later syncs. `sync --full` fetches them all.")
         return found
 
     def read(self, for_seconds: float = math.inf) -> bool:
-        """Whether it found anything."""
+        """Read and store the pages that are due, and return whether any of them told something."""
         deadline, found = time.monotonic() + for_seconds, False
         if not self.due():
             return False
@@ -112,9 +116,7 @@ class PageReader:
     def _give_up(self, error: SiteError) -> None:
         self.stop.set()
         log(f"Forfeit times are left for the next sync: {error}")
-        if isinstance(error, PausedError):
-            with self.context.database.transaction() as connection:
-                queries.save_crawl(connection, self.category, paused_until=error.until, last_error=str(error))
+        remember_pause(self.context, self.category, error)
 
     def _save(self, batch: Sequence[_Visited]) -> bool:
         found = any(findings for _, findings in batch)
