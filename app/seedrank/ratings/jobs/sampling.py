@@ -40,7 +40,6 @@ def summarise(posterior: Posterior, options: FitOptions) -> Findings:
     columns = {name: value if value == value else None for name, value in asdict(diagnostics).items()} | {
         "sampler_cpu_seconds": posterior.cpu_seconds,
         "sampler_wall_seconds": posterior.wall_seconds,
-        "warm_started": False,
         "draws_version": posterior.model.draws_version,
         "version": dataset.current_version,
         "as_of": datetime.fromtimestamp(dataset.as_of, UTC),
