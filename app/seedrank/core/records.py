@@ -27,13 +27,6 @@ Contest = Mapping[str, float]
 NO_FINISH = math.inf
 
 
-def _repr_omitting_unset(record: Any, *optional: str) -> str:
-    """Stored digests are of reprs, so a field that a record gains must leave the repr alone until it is set."""
-    values = ((name, getattr(record, name)) for name in record.__slots__)
-    shown = [f"{name}={value!r}" for name, value in values if name not in optional or value not in (None, "")]
-    return f"{type(record).__name__}({', '.join(shown)})"
-
-
 @dataclass(frozen=True, slots=True)
 class Racer:
     id: str
@@ -57,9 +50,6 @@ class Entry:
     site_score_change: int | None = None
     forfeit_seconds: float | None = None
 
-    def __repr__(self) -> str:
-        return _repr_omitting_unset(self, "forfeit_seconds")
-
 
 @dataclass(frozen=True, slots=True)
 class Race:
@@ -80,9 +70,6 @@ class Race:
     mode: str | None = None
     # An imported race shows nowhere before this.
     reveal_at: datetime | None = None
-
-    def __repr__(self) -> str:
-        return _repr_omitting_unset(self, "mode", "reveal_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,9 +95,6 @@ class CountedRace:
     in_season: bool = True
     # Empty for a race of no mode.
     mode: str = ""
-
-    def __repr__(self) -> str:
-        return _repr_omitting_unset(self, "mode")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Reads and writes many rows at once, and gives rows new keys."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
@@ -9,6 +8,7 @@ from psycopg import sql
 from sqlalchemy import ARRAY, Column, ColumnElement, Connection, Table, Text, any_, func, literal, select, text
 from sqlalchemy.dialects.postgresql import insert
 
+from seedrank.core.digests import digest as digest
 from seedrank.core.records import Row
 from seedrank.db.tables import metadata
 
@@ -65,11 +65,6 @@ def is_any(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[b
 
 def query(connection: Connection, statement: str, **parameters: Any) -> list[Row]:
     return [dict(row) for row in connection.execute(text(statement), parameters).mappings()]
-
-
-def digest(value: object) -> str:
-    """Of a record's repr."""
-    return hashlib.blake2b(repr(value).encode(), digest_size=12).hexdigest()
 
 
 def change_keys(connection: Connection, table: Table, changes: Mapping[str, Row]) -> None:

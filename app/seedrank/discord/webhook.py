@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 import httpx
 
+from seedrank.core.digests import text_digest
 from seedrank.core.errors import SiteError
 from seedrank.core.http import NotConnectedError, PausedError, Reply, SiteClient
 from seedrank.core.processes import stopping
@@ -90,11 +91,11 @@ class Webhook:
     def __init__(self, url: str) -> None:
         self._url = httpx.URL(url)
         self._allowance = self._allowances.setdefault(url, _Allowance())
-
-    @property
-    def identity(self) -> tuple[str, ...]:
-        """Its id, token and thread, which are the same under each of Discord's hosts and API versions."""
-        return (*self._url.path.rstrip("/").split("/")[-2:], self._url.params.get("thread_id", ""))
+        # The id, token and thread are the same under each of Discord's hosts and API versions.
+        identity = "', '".join([*self._url.path.rstrip("/").split("/")[-2:], self._url.params.get("thread_id", "")])
+        # Messages are stored under `key`, and failures under `address_key`. The address is a secret that is never
+        # stored, so no migration could make these keys again, and the text that they digest must never change.
+        self.key, self.address_key = text_digest(f"('{identity}')"), text_digest(f"'{url}'")
 
     def wait_for_turn(self) -> None:
         """Waits out the rate limit, as each request does, for a caller that has something to store just beforehand."""

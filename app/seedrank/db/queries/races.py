@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, intersect, or_, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from seedrank.core.digests import digests_of
+from seedrank.core.digests import digest, digests_of
 from seedrank.core.records import Entry, Race, Racer, Row, id_digest_of
-from seedrank.db.bulk import change_keys, copy_rows, digest, is_any, upsert
+from seedrank.db.bulk import change_keys, copy_rows, is_any, upsert
 from seedrank.db.tables.archive import entries, racers, races, seeds
 
 _RACE_COLUMNS = [column.name for column in fields(Race) if column.name != "entries"]

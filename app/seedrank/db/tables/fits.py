@@ -31,7 +31,6 @@ fits = Table(
     *required(Moment, "started_at"),
     *optional(Moment, "ended_at", "superseded_at", "as_of"),
     *optional(Text, "reason", "version"),
-    *optional(Boolean, "warm_started"),
     *required(Integer, "race_count", "racer_count", "finish_count", "forfeit_count"),
     *optional(Integer, "draws", "divergences", "tree_depth_hits", "heavy_tails"),
     *optional(Double, "sampler_cpu_seconds", "sampler_wall_seconds"),

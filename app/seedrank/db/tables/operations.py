@@ -83,6 +83,9 @@ message_racers = Table(
     racer_reference(primary_key=True, index=True),
 )
 
+# Release 0.1.0 started these fits from the last fit's state. Only `dashboard.fits` reads this, and nothing adds to it.
+warm_starts = Table("warm_starts", metadata, reference("fit_id", "fits.id", Integer, primary_key=True))
+
 restores = Table("restores", metadata, Column("restored_at", Moment, primary_key=True))
 
 locks = Table("locks", metadata, *keys("name"), *required(Integer, "backend_pid"), *required(BigInteger, "key"))

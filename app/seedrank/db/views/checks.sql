@@ -22,7 +22,8 @@ SELECT league, id AS fit_id, model,
   tree_depth_hits, -- Draws that stopped at the largest tree depth.
   mean_leapfrogs, -- Gradients per draw.
   draws, -- Draws over all chains.
-  warm_started, -- Whether it went on from the last fit's state, as only those of release 0.1.0 did.
+  CASE WHEN sampler_cpu_seconds IS NOT NULL THEN id IN (SELECT fit_id FROM store.warm_starts) END
+    AS warm_started, -- Whether it went on from the last fit's state, as only those of release 0.1.0 did.
   as_of, -- When its latest race started.
   ended_at, -- When the fit ended.
   heavy_tails, -- Parameters with a tail shape over 0.25.

@@ -14,7 +14,6 @@ from seedrank.core.clock import now
 from seedrank.core.errors import FitError, SiteError
 from seedrank.core.processes import stopping
 from seedrank.core.progress import log
-from seedrank.db.bulk import digest
 from seedrank.db.database import as_public
 from seedrank.db.queries import movement, reads
 from seedrank.discord import deciding, wording
@@ -84,14 +83,13 @@ class _Channel:
         self, context: Context, webhook: Webhook, preferred: str | None = None, config: Config | None = None
     ) -> None:
         self._context, self._webhook, self._preferred, self._config = context, webhook, preferred, config
-        self._key = digest(webhook.identity)
 
     def next_steps(self) -> list[Callable[[], None]]:
         with self._context.database.changing() as connection:
             refresh_selections(connection)
             audience = self.audience(connection)
             plan = deciding.plan(self._subjects(connection), audience, now())
-            messages.pass_over(connection, self._key, [subject.race for subject in plan.passed_over])
+            messages.pass_over(connection, self._webhook.key, [subject.race for subject in plan.passed_over])
             steps: list[Callable[[], None]] = [
                 partial(self._post, self._draft(connection, subject, league))
                 for subject, league in plan.posts[:_STEPS_AT_ONCE]
@@ -105,12 +103,12 @@ class _Channel:
         return steps[:_STEPS_AT_ONCE]
 
     def _subjects(self, connection: Connection) -> list[Subject]:
-        return messages.load_subjects(connection, self._key, deciding.RECENT, deciding.LONGEST_HOLD)
+        return messages.load_subjects(connection, self._webhook.key, deciding.RECENT, deciding.LONGEST_HOLD)
 
     def audience(self, connection: Connection) -> deciding.Audience:
         """A league is followed from the end of its first sync, and the races that it has by then are no news."""
         served = served_leagues(self._context, connection, self._config)
-        followed = messages.followed(connection, self._key)
+        followed = messages.followed(connection, self._webhook.key)
         freshness = {row["league"]: row for row in reads.view_rows(connection, "freshness", "1")}
         ready = [
             name
@@ -125,8 +123,8 @@ class _Channel:
                 and deciding.counting(subject, joining)
                 and not deciding.counting(subject, [name for name in served if name in followed])
             ]
-            messages.pass_over(connection, self._key, old)
-            messages.follow(connection, self._key, joining)
+            messages.pass_over(connection, self._webhook.key, old)
+            messages.follow(connection, self._webhook.key, joining)
         leagues = sorted(ready, key=lambda name: (name != self._preferred, name != MAIN, name))
         unhurried = (name for name in ready if served[name].schedule or freshness[name]["last_error"])
         return deciding.Audience(leagues, frozenset(unhurried))
@@ -154,7 +152,7 @@ class _Channel:
         """Reserved first. Discord cannot be asked what it has, so a crash loses the message rather than repeats it."""
         self._webhook.wait_for_turn()
         with self._context.database.changing() as connection:
-            row_id = messages.reserve(connection, self._key, draft.subject, draft.named)
+            row_id = messages.reserve(connection, self._webhook.key, draft.subject, draft.named)
         try:
             message_id = self._webhook.post(draft.content)
         except UnconfirmedError:

@@ -6,7 +6,6 @@ from pydantic import HttpUrl
 from sqlalchemy import Connection
 
 from seedrank.core.records import Row
-from seedrank.db.bulk import digest
 from seedrank.discord.queries import messages, webhooks
 from seedrank.discord.queries.messages import Exposure, State
 from seedrank.discord.webhook import Webhook
@@ -23,7 +22,7 @@ _DETAILS = {
 
 def uneditable_messages(connection: Connection, url: HttpUrl | None, at: datetime) -> list[Row]:
     """Returns a row for each such message. A message that is only waiting for its edit is left out."""
-    webhook = digest(Webhook(str(url)).identity) if url else None
+    webhook = Webhook(str(url)).key if url else None
     failure = webhooks.load_failure(connection, str(url)) if url else None
     return [
         {"race": exposure.race, "cause": cause, "detail": _DETAILS[cause]}

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from seedrank.db.bulk import digest, upsert
+from seedrank.db.bulk import upsert
 from seedrank.db.tables.operations import webhook_failures
+from seedrank.discord.webhook import Webhook
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,13 @@ class Failure:
 
 def load_failure(connection: Connection, url: str) -> Failure | None:
     columns = select(*(webhook_failures.c[name] for name in Failure.__annotations__))
-    row = connection.execute(columns.where(webhook_failures.c.digest == digest(url))).first()
+    row = connection.execute(columns.where(webhook_failures.c.digest == Webhook(url).address_key)).first()
     return Failure(*row) if row else None
 
 
 def save_failure(connection: Connection, url: str, failure: Failure) -> None:
-    upsert(connection, webhook_failures, [{"digest": digest(url), **asdict(failure)}])
+    upsert(connection, webhook_failures, [{"digest": Webhook(url).address_key, **asdict(failure)}])
 
 
 def clear_failure(connection: Connection, url: str) -> None:
-    connection.execute(webhook_failures.delete().where(webhook_failures.c.digest == digest(url)))
+    connection.execute(webhook_failures.delete().where(webhook_failures.c.digest == Webhook(url).address_key))

@@ -7,9 +7,10 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from seedrank.core.clock import now
+from seedrank.core.digests import digest
 from seedrank.core.errors import InputError
 from seedrank.core.records import MAP_RANDO_CATEGORY, Correction, Race
-from seedrank.db.bulk import analyze_grown_tables, digest
+from seedrank.db.bulk import analyze_grown_tables
 from seedrank.db.hooks import Hooks, hooks_of
 from seedrank.db.queries import fits, mode_boards, races, reads, seeds
 from seedrank.leagues.config import Config, lost_its_history

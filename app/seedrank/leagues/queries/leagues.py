@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from seedrank.core.digests import digest
 from seedrank.core.records import Row
-from seedrank.db.bulk import copy_rows, digest, is_any, replace_rows, upsert
+from seedrank.db.bulk import copy_rows, is_any, replace_rows, upsert
 from seedrank.db.tables.leagues import (
     configuration,
     leagues,
