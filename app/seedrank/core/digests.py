@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from seedrank.core.records import ERASED, Racer, fold
+from seedrank.core.records import ERASED, Racer, fold, full_name
 
 _to_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
@@ -71,8 +71,7 @@ def name_digest(name: str) -> str:
 
 def digests_of(racer: Racer) -> set[str]:
     """Of all that a person might type for them."""
-    spellings = [racer.name, f"{racer.name}#{racer.discriminator}" if racer.discriminator else ""]
-    return {name_digest(each) for each in [*spellings, racer.id] if each} if racer.name else set()
+    return {name_digest(each) for each in (racer.name, full_name(racer), racer.id)} if racer.name else set()
 
 
 def erased_id(racer_id: str) -> str:

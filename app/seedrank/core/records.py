@@ -114,6 +114,11 @@ class Eligibility:
     active_days: int = 180
 
 
+def full_name(racer: Racer) -> str:
+    """Return the racer's name with any digits that tell it from a namesake's, as in `Ann#1234`."""
+    return f"{racer.name}#{racer.discriminator}" if racer.discriminator else racer.name
+
+
 def short_digest(identity: str) -> str:
     """Return twelve characters that stand for an id or a name in an address, and tell nothing of it."""
     return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()

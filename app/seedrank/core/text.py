@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, time
 
+from seedrank.core import records
 from seedrank.core.clock import format_duration, format_result, now
 from seedrank.core.fit_rows import ModeSummary
 from seedrank.core.records import Row, fold
@@ -132,7 +133,7 @@ def tally(counts: Mapping[str, int]) -> str:
 
 
 def full_name(row: Row) -> str:
-    return str(f"{row['name']}#{row['discriminator']}" if row["discriminator"] else row["name"])
+    return records.full_name(records.Racer(row["racer_id"], row["name"], row["discriminator"]))
 
 
 def labels(racers: Iterable[Row], tag: Callable[[str], str] = "id {}".format) -> dict[str, str]:

@@ -7,11 +7,7 @@ from functools import cached_property
 
 from seedrank.core.errors import InputError, UnknownError
 from seedrank.core.likeness import likeness
-from seedrank.core.records import Racer, fold
-
-
-def full_name(racer: Racer) -> str:
-    return f"{racer.name}#{racer.discriminator}" if racer.discriminator else racer.name
+from seedrank.core.records import Racer, fold, full_name
 
 
 class Directory:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from seedrank.core.digests import erased_id, id_digest, name_digest
 from seedrank.core.errors import InputError
 from seedrank.core.likeness import likeness
-from seedrank.core.records import ERASED, Racer, fold, is_erased
+from seedrank.core.records import ERASED, Racer, fold, full_name, is_erased
 from seedrank.db.queries import races
 from seedrank.db.queries.accounts import Account, load_accounts
 from seedrank.imports.files.faults import FileError, name_rows
@@ -18,7 +18,6 @@ from seedrank.imports.files.results.races import FileEntry, FileRace
 from seedrank.imports.race_names import RaceNames
 from seedrank.leagues.jobs.lookup import directory, source_of
 from seedrank.leagues.league import League
-from seedrank.leagues.names import full_name
 from seedrank.people.queries import erasure
 from seedrank.people.queries.corrections import apply_corrections
 

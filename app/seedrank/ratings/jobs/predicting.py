@@ -9,12 +9,11 @@ import numpy as np
 from sqlalchemy import Connection
 
 from seedrank.core.errors import InputError
-from seedrank.core.records import Racer, Row, fold, public_id
+from seedrank.core.records import Racer, Row, fold, full_name, public_id
 from seedrank.db.queries import reads
 from seedrank.leagues.context import Reader
 from seedrank.leagues.jobs.lookup import directory, find_mode, find_race, fit_at
 from seedrank.leagues.league import League
-from seedrank.leagues.names import full_name
 from seedrank.model.draws import MODE
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds

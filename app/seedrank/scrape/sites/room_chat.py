@@ -15,7 +15,7 @@ from pydantic import AwareDatetime, BaseModel, StrictBool
 
 from seedrank.core.errors import SiteError
 from seedrank.core.http import SiteClient
-from seedrank.core.records import Race, Racer
+from seedrank.core.records import Race, Racer, full_name
 from seedrank.scrape.sites.markup import parse_html
 from seedrank.scrape.sites.racetime import Text
 
@@ -131,4 +131,4 @@ def _results(events: Sequence[Event]) -> list[Event]:
 
 
 def _full_name(racer: Racer) -> str:
-    return racer.name if racer.discriminator in (None, "", "0000") else f"{racer.name}#{racer.discriminator}"
+    return racer.name if racer.discriminator == "0000" else full_name(racer)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from html import escape
 from typing import Any
 
-from seedrank.core.records import HEADLINE, Entry, Race, Racer, Seed
+from seedrank.core.records import HEADLINE, Entry, Race, Racer, Seed, full_name
 
 _MESSAGES_SHOWN = 100
 
@@ -33,7 +33,7 @@ def chat_of(race: Race, racers: Mapping[str, Racer]) -> list[dict[str, Any]]:
     lines = [(0.0, "The race has begun! Good luck and have fun.")]
     for entry in race.entries:
         racer = racers.get(entry.racer_id or "")
-        name = "#".join(filter(None, [racer.name, racer.discriminator])) if racer else "(deleted user)"
+        name = full_name(racer) if racer else "(deleted user)"
         if entry.seconds:
             result = f"in place {entry.place} with a time of {timedelta(seconds=int(entry.seconds))}!"
             lines.append((entry.seconds, f"{name} has ##good##finished## {result}"))
