@@ -4,14 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seedrank.core.records import Correction, Seed, version_key
+from seedrank.core.records import Seed, version_key
 from seedrank.leagues.league import BUILT_IN, League
 from seedrank.leagues.selection import Archive, select
+from seedrank.people.corrections import Correction, rulings_of
 from tests.factories import room, seed
 
 
+def rulings(*corrections, league=BUILT_IN):
+    return rulings_of(corrections, [league.name], {})
+
+
 def code(race, league=BUILT_IN, page=None, corrections=()):
-    reason = select(league, Archive([race], {"s": page or seed()}, corrections)).races[race.name]
+    reason = select(league, Archive([race], {"s": page or seed()}, rulings(*corrections, league=league))).races[
+        race.name
+    ]
     return reason and reason.code
 
 
@@ -123,7 +130,7 @@ def test_every_race_and_entry_counts_or_has_one_reason_in_any_order(races, rando
 def test_excluding_a_race_is_the_same_as_never_having_it(races):
     ruling = Correction("exclude", "void", race=races[0].name)
     without = select(BUILT_IN, Archive(races[1:], {"s": seed()}))
-    assert select(BUILT_IN, Archive(races, {"s": seed()}, [ruling])).counted == without.counted
+    assert select(BUILT_IN, Archive(races, {"s": seed()}, rulings(ruling))).counted == without.counted
 
 
 ROOM = {"ann": 3600.7, "bob": 4000.2, "cy": 4100.0, "di": None}
@@ -173,5 +180,5 @@ def test_runs_from_outside_a_room_still_count_beside_it():
 
 @pytest.mark.parametrize(("kind", "name"), [("exclude", "smr/race-0"), ("include", "import/main/Weekly")])
 def test_typed_results_count_if_they_are_included_or_their_room_does_not_count(kind, name):
-    archive = Archive([room(ROOM), typed(ROOM)], {"s": seed()}, [Correction(kind, "ruled", race=name)])
+    archive = Archive([room(ROOM), typed(ROOM)], {"s": seed()}, rulings(Correction(kind, "ruled", race=name)))
     assert select(BUILT_IN, archive).races["import/main/Weekly"] is None

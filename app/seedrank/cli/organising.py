@@ -29,6 +29,14 @@ SearchOption = Annotated[
     str | None, typer.Option("--league", metavar="NAME", help="Look names up in this league alone.")
 ]
 _NEXT_FIT = "Skills follow at the next fit: `seedrank refit`, or by itself under `serve`."
+# These are the columns that say what each kind of correction is about. A hidden racer's name is null.
+_SUBJECTS = {
+    "exclude": {"race": "{}", "name": "{}"},
+    "include": {"race": "{}"},
+    "merge": {"name": "{}", "into_name": "into {}"},
+    "seed": {"race": "{}", "seed": "{}"},
+    "hide": {"name": "{}"},
+}
 
 
 @app.command()
@@ -160,18 +168,11 @@ def list_(ctx: typer.Context, as_json: JsonOption = False) -> None:
 
 
 def _correction_cells(row: Row) -> list[object]:
-    subject = [row["race"], row["name"], row["into_name"] and f"into {row['into_name']}", row["seed"]]
+    subject = (form.format(row[key]) for key, form in _SUBJECTS[row["kind"]].items() if row[key])
     undone = text.day(row["undone_at"]) if row["undone_at"] else ""
-    of = " ".join(filter(None, subject)) or "(a hidden or deleted racer)"
-    return [
-        row["correction_id"],
-        text.day(row["made_at"]),
-        row["kind"],
-        of,
-        row["league"] or "all",
-        row["reason"] or "",
-        undone,
-    ]
+    of = " ".join(subject) or "(a hidden or deleted racer)"
+    made, league = text.day(row["made_at"]), row["league"] or "all"
+    return [row["correction_id"], made, row["kind"], of, league, row["reason"] or "", undone]
 
 
 def _confirm(number: int, next_step: str) -> None:

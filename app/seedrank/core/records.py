@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
@@ -114,6 +114,17 @@ class Eligibility:
     active_days: int = 180
 
 
+@dataclass(frozen=True, slots=True)
+class Rulings:
+    """What organisers have ruled in or out of one league. An exclusion maps to its public reason, or else to ""."""
+
+    included_races: Set[str] = frozenset()
+    excluded_races: Mapping[str, str] = field(default_factory=dict)
+    excluded_racers: Mapping[str, str] = field(default_factory=dict)
+    # The key is a race and a racer.
+    excluded_entries: Mapping[tuple[str, str], str] = field(default_factory=dict)
+
+
 def full_name(racer: Racer) -> str:
     """Return the racer's name with any digits that tell it from a namesake's, as in `Ann#1234`."""
     return f"{racer.name}#{racer.discriminator}" if racer.discriminator else racer.name
@@ -152,18 +163,3 @@ def version_key(version: str) -> tuple[tuple[int, ...], bool, str]:
     """Orders versions by their numbers, with a DEV build just before its release."""
     numbers = tuple(int(number) for number in re.findall(r"\d{1,18}", version))
     return numbers, "dev" not in version.casefold(), version
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """An organiser's ruling. With no `league` it holds in all of them. Racers are the accounts that it named."""
-
-    kind: Literal["exclude", "include", "merge", "seed", "hide"]
-    reason: str
-    league: str | None = None
-    race: str | None = None
-    racer_id: str | None = None
-    into_racer_id: str | None = None
-    seed: str | None = None
-    # Whether views and reports may show the reason.
-    public: bool = False

@@ -5,7 +5,20 @@ from typing import Any, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import ARRAY, Column, ColumnElement, Connection, Table, Text, any_, func, literal, select, text
+from sqlalchemy import (
+    ARRAY,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    any_,
+    bindparam,
+    func,
+    literal,
+    select,
+    text,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from seedrank.core.digests import digest as digest
@@ -48,6 +61,14 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
         statement = insert(table)
         changes = {name: statement.excluded[name] for name in rows[0]}
         connection.execute(statement.on_conflict_do_update(constraint=table.primary_key, set_=changes), list(rows))
+
+
+def set_each(connection: Connection, column: Column[Any], values: Mapping[str, object]) -> None:
+    [key] = column.table.primary_key
+    if rows := [{"key": each, "value": value} for each, value in values.items()]:
+        connection.execute(
+            column.table.update().where(key == bindparam("key")).values({column: bindparam("value")}), rows
+        )
 
 
 def analyze_grown_tables(connection: Connection) -> None:

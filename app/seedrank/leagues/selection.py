@@ -8,10 +8,10 @@ from seedrank.core.records import (
     HEADLINE,
     NEWCOMER_SITE_SCORE,
     NO_VERSION,
-    Correction,
     CountedRace,
     Entry,
     Race,
+    Rulings,
     Seed,
     anonymised,
 )
@@ -25,8 +25,6 @@ _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both enter
 _NEVER_STARTED = Reason("never_started", "They were disqualified before the start, and so never raced.")
 # Headline rows that identify one seed rather than describe it.
 _NOT_SETTINGS = {"Seed name", "Created", "Spoiler unlocked", "Version", "Random seed"}
-# Reasons by kind, race and racer. One that is not public is empty.
-_Rulings = Mapping[tuple[str, str | None, str | None], str]
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Archive:
 
     races: Sequence[Race]
     seeds: Mapping[str, Seed] = field(default_factory=dict)
-    corrections: Sequence[Correction] = ()
+    rulings: Rulings = field(default_factory=Rulings)
     # Entries that were disqualified before the start.
     unready: Set[EntryKey] = frozenset()
 
@@ -54,14 +52,14 @@ class Selection:
 def select(league: League, archive: Archive, history: League | None = None) -> Selection:
     """`history` is the league that `league.history_from` names."""
     races = sorted(archive.races, key=lambda race: (race.started_at, race.name))
-    scope = {None, league.name, league.history_from}
-    rulings: _Rulings = {(c.kind, c.race, c.racer_id): c.reason for c in archive.corrections if c.league in scope}
-    verdicts = {race.name: _verdict(league, history, race, archive.seeds, rulings) for race in races}
-    copies, copied_entries = _scraped([race for race in races if verdicts[race.name] in (None, HISTORY)], rulings)
+    verdicts = {race.name: _verdict(league, history, race, archive) for race in races}
+    copies, copied_entries = _scraped(
+        [race for race in races if verdicts[race.name] in (None, HISTORY)], archive.rulings
+    )
     verdicts |= copies
     admitted = [race for race in races if verdicts[race.name] in (None, HISTORY)]
 
-    left_out = _left_out_entries(league, admitted, rulings, archive.unready, copied_entries)
+    left_out = _left_out_entries(league, admitted, archive, copied_entries)
     versions = _versions(admitted, archive.seeds)
     counted = []
     for race in admitted:
@@ -75,24 +73,22 @@ def select(league: League, archive: Archive, history: League | None = None) -> S
     return Selection(verdicts, left_out, counted, _site_scores(league, races), modes)
 
 
-def _verdict(
-    league: League, history: League | None, race: Race, seeds: Mapping[str, Seed], rulings: _Rulings
-) -> Reason | None:
+def _verdict(league: League, history: League | None, race: Race, archive: Archive) -> Reason | None:
     if not race.listed:
         return Reason("unlisted", "The site no longer lists it." if race.category else "Its rows have gone.")
-    if ("exclude", race.name, None) in rulings:
-        return _excluded(rulings["exclude", race.name, None])
-    included = ("include", race.name, None) in rulings
+    if race.name in archive.rulings.excluded_races:
+        return _excluded(archive.rulings.excluded_races[race.name])
+    included = race.name in archive.rulings.included_races
     if history and league.since and race.started_at.date() < league.since:
-        return HISTORY if included else objection(history, race, seeds) or HISTORY
-    return None if included else objection(league, race, seeds)
+        return HISTORY if included else objection(history, race, archive.seeds) or HISTORY
+    return None if included else objection(league, race, archive.seeds)
 
 
-def _scraped(counting: Sequence[Race], rulings: _Rulings) -> tuple[dict[str, Reason], dict[EntryKey, Reason]]:
+def _scraped(counting: Sequence[Race], rulings: Rulings) -> tuple[dict[str, Reason], dict[EntryKey, Reason]]:
     """Return the imported races that only repeat rooms, and the repeated entries of those that have other runs too."""
     rooms = defaultdict[str, dict[int, str]](dict)
     for typed in typed_rooms(counting):
-        if ("include", typed.race, None) not in rulings:
+        if typed.race not in rulings.included_races:
             rooms[typed.race] |= dict.fromkeys(typed.positions, typed.room)
     races, entries = {}, {}
     for race in (each for each in counting if each.name in rooms):
@@ -110,20 +106,21 @@ def _excluded(reason: str) -> Reason:
 
 
 def _left_out_entries(
-    league: League, races: Sequence[Race], rulings: _Rulings, unready: Set[EntryKey], scraped: Mapping[EntryKey, Reason]
+    league: League, races: Sequence[Race], archive: Archive, scraped: Mapping[EntryKey, Reason]
 ) -> dict[EntryKey, Reason]:
-    left_out, finishes = {}, {}
+    rulings, left_out, finishes = archive.rulings, {}, {}
     for race in races:
         accounts = Counter(entry.racer_id for entry in race.entries if entry.racer_id)
         for position, entry in enumerate(race.entries):
-            about = [("exclude", race.name, entry.racer_id), ("exclude", None, entry.racer_id)]
-            if ruled := [rulings[key] for key in about if entry.racer_id and key in rulings]:
-                left_out[race.name, position] = _excluded(ruled[0])
+            racer = entry.racer_id or ""
+            ruled = rulings.excluded_entries.get((race.name, racer), rulings.excluded_racers.get(racer))
+            if ruled is not None:
+                left_out[race.name, position] = _excluded(ruled)
             elif (race.name, position) in scraped:
                 left_out[race.name, position] = scraped[race.name, position]
-            elif accounts[entry.racer_id or ""] > 1:
+            elif accounts[racer] > 1:
                 left_out[race.name, position] = _MERGED_TWICE
-            elif (race.name, position) in unready:
+            elif (race.name, position) in archive.unready:
                 left_out[race.name, position] = _NEVER_STARTED
             elif entry.seconds is not None:
                 finishes[race.name, position] = entry.seconds

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, intersect, or_, select, text
+from sqlalchemy import ColumnElement, Connection, func, intersect, or_, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from seedrank.core.digests import digest, digests_of
 from seedrank.core.records import Entry, Race, Racer, Row, id_digest_of
-from seedrank.db.bulk import change_keys, copy_rows, is_any, upsert
+from seedrank.db.bulk import change_keys, copy_rows, is_any, set_each, upsert
 from seedrank.db.tables.archive import entries, racers, races, seeds
 
 _RACE_COLUMNS = [column.name for column in fields(Race) if column.name != "entries"]
@@ -73,19 +72,11 @@ def add_other_names(connection: Connection, digests: Mapping[str, Set[str]]) -> 
         return
     stored = connection.execute(select(racers.c.id, racers.c.other_names).where(is_any(racers.c.id, digests)))
     grown = {key: sorted({*known, *digests[key]}) for key, known in stored if not digests[key] <= set(known)}
-    _set_each(connection, racers.c.other_names, grown)
+    set_each(connection, racers.c.other_names, grown)
 
 
 def save_file_ids(connection: Connection, digests: Mapping[str, str]) -> None:
-    _set_each(connection, racers.c.file_id, digests)
-
-
-def _set_each(connection: Connection, column: Column[Any], values: Mapping[str, object]) -> None:
-    [key] = column.table.primary_key
-    if rows := [{"key": each, "value": value} for each, value in values.items()]:
-        connection.execute(
-            column.table.update().where(key == bindparam("key")).values({column: bindparam("value")}), rows
-        )
+    set_each(connection, racers.c.file_id, digests)
 
 
 def save_races(connection: Connection, found: Sequence[Race], imported_into: str | None = None) -> None:
@@ -197,7 +188,7 @@ def masked_races(connection: Connection, league: str) -> dict[str, str]:
 def rename(connection: Connection, changes: Mapping[str, Row]) -> None:
     change_keys(connection, races, changes)
     moved = load_races(connection, named(values["name"] for values in changes.values()), corrected=False)
-    _set_each(connection, races.c.digest, {race.name: digest(race) for race in moved})
+    set_each(connection, races.c.digest, {race.name: digest(race) for race in moved})
 
 
 def merged_accounts(connection: Connection) -> dict[str, str]:

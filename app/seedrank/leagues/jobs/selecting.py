@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from seedrank.core.clock import now
 from seedrank.core.digests import digest
 from seedrank.core.errors import InputError
-from seedrank.core.records import MAP_RANDO_CATEGORY, Correction, Race
+from seedrank.core.records import MAP_RANDO_CATEGORY, Race
 from seedrank.db.bulk import analyze_grown_tables
 from seedrank.db.hooks import Hooks, hooks_of
 from seedrank.db.queries import fits, mode_boards, races, reads, seeds
@@ -19,7 +19,7 @@ from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.mistakes import EntryKey
 from seedrank.leagues.modes import BY_GOAL, mode_of
-from seedrank.leagues.queries import corrections, leagues, reveals, room_pages
+from seedrank.leagues.queries import leagues, reveals, room_pages
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 
@@ -128,25 +128,10 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
     archive = Archive(
         stored,
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},
-        _corrections(connection),
+        hooks_of(connection).load_rulings(connection, [each.name for each in (league, history) if each]),
         unready,
     )
     return select(league, archive, history)
-
-
-def _corrections(connection: Connection) -> list[Correction]:
-    """A ruling on a merged account holds for the racer that it is part of. Only a public reason is passed on."""
-    merged, reasons = races.merged_accounts(connection), corrections.shown_reasons(connection)
-    return [
-        Correction(
-            c.kind,
-            reasons.get(number, "") if c.public else "",
-            c.league,
-            c.race,
-            merged.get(c.racer_id or "", c.racer_id),
-        )
-        for number, c in corrections.load_corrections(connection).items()
-    ]
 
 
 def _save(connection: Connection, league: leagues.StoredLeague, selection: Selection) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from seedrank.core.errors import InputError
-from seedrank.core.records import MAP_RANDO_CATEGORY, Correction, Row
+from seedrank.core.records import MAP_RANDO_CATEGORY, Row
 from seedrank.core.seed_links import seed_links
 from seedrank.db.queries import races, reads
 from seedrank.db.queries.accounts import load_accounts
@@ -17,10 +17,11 @@ from seedrank.leagues.jobs.lookup import directory, find_race
 from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
-from seedrank.leagues.queries import corrections, leagues
+from seedrank.leagues.queries import leagues
+from seedrank.people.corrections import Correction
 from seedrank.people.jobs.enforcing import enforce
 from seedrank.people.jobs.former_names import bearer_of, former_account
-from seedrank.people.queries.corrections import add_correction, undo_correction
+from seedrank.people.queries import corrections
 
 MAX_REASON_CHARACTERS = 1000
 
@@ -127,17 +128,15 @@ def undo(context: Context, number: int) -> str:
     with _correcting(context, None) as (connection, _):
         if not (correction := corrections.load_corrections(connection).get(number)):
             raise InputError(f"No correction {number} is in force. `seedrank correct list` shows them.")
-        undo_correction(connection, number)
+        corrections.undo_correction(connection, number)
         return correction.kind
 
 
 def listed(context: Context) -> list[Row]:
     """For the organiser, so with the reasons that are not public."""
     with context.database.snapshot() as connection:
-        reasons, rows = (
-            corrections.shown_reasons(connection),
-            reads.view_rows(connection, "corrections", "correction_id"),
-        )
+        reasons = corrections.shown_reasons(connection)
+        rows = reads.view_rows(connection, "corrections", "correction_id")
     return [row | {"reason": reasons.get(row["correction_id"])} for row in rows]
 
 
@@ -156,4 +155,4 @@ def _add(connection: Connection, correction: Correction) -> int:
     for number, earlier in corrections.load_corrections(connection).items():
         if replace(earlier, reason="", public=False) == replace(correction, reason="", public=False):
             raise InputError(f"Correction {number} says that already.")
-    return add_correction(connection, replace(correction, reason=reason))
+    return corrections.add_correction(connection, replace(correction, reason=reason))

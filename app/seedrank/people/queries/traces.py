@@ -30,7 +30,7 @@ def last_rooms(connection: Connection, category: str) -> list[str]:
 def unused(connection: Connection, ids: Iterable[str]) -> set[str]:
     """Those with no entry, into whom nobody is merged."""
     entered = select(entries.c.racer_id).where(entries.c.racer_id == racers.c.id).exists()
-    merges = select(corrections.c.id).where(corrections.c.undone_at.is_(None))
+    merges = select(corrections.c.id).where(corrections.c.kind == "merge", corrections.c.undone_at.is_(None))
     joined = merges.where(corrections.c.into_racer_id == racers.c.id).exists()
     return set(connection.scalars(select(racers.c.id).where(is_any(racers.c.id, ids), ~entered, ~joined)))
 
