@@ -1,10 +1,11 @@
 """Builds a job's context, with the hooks by which subjects follow one another. Each is imported when first needed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 
 from sqlalchemy import Connection
 
+from seedrank.core.records import Rulings
 from seedrank.core.settings import Settings
 from seedrank.db.hooks import Hooks
 from seedrank.leagues.context import Context
@@ -33,10 +34,16 @@ def _check_columns(columns: Mapping[str, str]) -> None:
     named_columns(columns)
 
 
+def _load_rulings(connection: Connection, leagues: Collection[str]) -> Rulings:
+    from seedrank.people.queries.corrections import load_rulings
+
+    return load_rulings(connection, leagues)
+
+
 def _serving_demo() -> AbstractContextManager[str]:
     from seedrank.service.demo.server import serving_demo
 
     return serving_demo()
 
 
-HOOKS = Hooks(_redact, _refresh_events, _check_columns)
+HOOKS = Hooks(_redact, _refresh_events, _check_columns, _load_rulings)

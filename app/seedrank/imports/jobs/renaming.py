@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from seedrank.core.digests import name_digest
 from seedrank.core.likeness import likeness
-from seedrank.core.records import Correction, Race, Racer, fold, is_erased
+from seedrank.core.records import Race, Racer, fold, is_erased
 from seedrank.db.queries import races
 from seedrank.imports import renames
 from seedrank.imports.files.results.oddities import Oddity
@@ -19,6 +19,7 @@ from seedrank.imports.queries.lost import LostEntry
 from seedrank.imports.renames import RaceResults, Result
 from seedrank.leagues.league import League
 from seedrank.leagues.queries import leagues
+from seedrank.people.corrections import Correction
 from seedrank.people.queries.corrections import add_correction, apply_corrections
 
 _HIDDEN_IN_DOUBT = "A file put this racer in the place of a hidden one."
