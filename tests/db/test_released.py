@@ -5,45 +5,21 @@ The release at 0008 synced a simulated community, imported a file, made three co
 also erased an account, kept a race secret, ran events and posted to Discord. Each `.json` holds what it showed then.
 """
 
-import gzip
 import hashlib
 import json
-import zipfile
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from seedrank.db import schema
-from seedrank.db.bulk import driver
 from seedrank.db.roles import ensure_role
 from seedrank.ratings.jobs.scoring import score_arrivals
 from seedrank.service.jobs.serving import Service
+from tests.db.releases import OWN_VIEW, RELEASED, database_of
 
-RELEASED = Path(__file__).with_name("released")
 BACKUP = RELEASED / "0008.zip"
 ANSWERS, SHOWN_AT_0022 = (json.loads((RELEASED / f"{revision}.json").read_text()) for revision in ("0008", "0022"))
 VIEWS = "SELECT oid::regclass::text AS name, relacl::text FROM pg_class WHERE relkind = 'v' AND oid > 16383 ORDER BY 1"
-OWN_VIEW = (
-    "CREATE VIEW public.mine AS SELECT * FROM dashboard.leaderboard JOIN (SELECT 1 FROM dashboard.fits) f ON true"
-)
-
-
-def database_of(cluster, revision):
-    def load(install, patch):
-        with install.context.unmigrated.transaction() as connection:
-            schema.migrate(connection, revision)
-            server, backup = driver(connection), zipfile.ZipFile(RELEASED / f"{revision}.zip")
-            server.execute(gzip.decompress((RELEASED / f"{revision}-views.sql.gz").read_bytes()))
-            for table, columns in json.loads(backup.read("seedrank-backup.json"))["tables"].items():
-                names = ", ".join(f'"{column}"' for column in columns)
-                with server.cursor().copy(f"COPY store.{table} ({names}) FROM STDIN") as rows:
-                    rows.write(backup.read(table))
-                if "id" in columns and table != "racers":
-                    server.execute(f"SELECT setval('store.{table}_id_seq', max(id)) FROM store.{table}")
-            server.execute(OWN_VIEW)
-
-    return cluster.prepare("template0", load)
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ def effects_of(corrections: Iterable[Correction], erased: Set[str]) -> Effects:
 
 
 def rulings_of(corrections: Iterable[Correction], leagues: Collection[str], merged_into: Mapping[str, str]) -> Rulings:
-    """Gather what is ruled in or out of the leagues. A ruling on a merged account holds for the racer that it joined."""
+    """Gather what is ruled in or out of the leagues. A ruling on a merged account holds for the racer it joined."""
     included, races, racers, entries = set[str](), dict[str, str](), dict[str, str](), dict[tuple[str, str], str]()
     for correction in (each for each in corrections if not each.league or each.league in leagues):
         reason = correction.reason if correction.public else ""
