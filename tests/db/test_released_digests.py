@@ -52,6 +52,9 @@ def select_again(install):
 def site_of(backup):
     community = simulate(START, race_count=14, racer_count=8 if backup == "0008" else 6)
     site = Sites(with_modes_and_duels(community) if backup == "0022-events" else community)
+    if backup == "0008":
+        # That release read no room's page, so the forfeit times there would be news.
+        site.chats.clear()
     if backup == "0022":
         grudge = site.add_race("grudge", {"zedkin": 4000, "demo0001": 4100}, goal="Zedkin2 against the world")
         grudge["goal"]["custom"] = True
@@ -67,6 +70,7 @@ def test_the_same_races_change_nothing_and_none_starts_to_wait(clone, templates,
     install = clone(templates[backup])
     before = install.rows(REVISIONS)
     select_again(install)
+    assert install.rows(REVISIONS) == before
     with serving(site_of(backup).reply) as url:
         point_at(monkeypatch, url)
         synced = install.json("sync", "--full", "--league", "main")["smr"]

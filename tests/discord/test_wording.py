@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seedrank.discord.queries.messages import Placing
-from seedrank.discord.wording import Result, message
+from seedrank.discord.wording import Story, message
 from tests.factories import START
 
 LINK = "https://example.org/race"
@@ -22,7 +22,7 @@ def told(field, race="smr/race"):
         for n, (_, _, skill, rank) in enumerate(field)
     }
     names = {str(n): row[0] for n, row in enumerate(field)}
-    return message(Result(race, "main", START, placings, names, changes, True, LINK))
+    return message(Story(race, "main", START, placings, names, changes, True, LINK))
 
 
 def test_a_message_has_places_times_changes_the_upset_and_a_link():

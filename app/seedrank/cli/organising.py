@@ -1,4 +1,4 @@
-"""Commands for organisers: `init` and `correct`."""
+"""Defines the commands for organisers: `init` and `correct`."""
 
 from dataclasses import asdict
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Durations as racers write them."""
+"""Tells the time, and reads and writes durations as racers write them."""
 
 import math
 import re
@@ -10,9 +10,9 @@ from typing import Literal
 
 from seedrank.core.errors import InputError
 
-# What a time of two parts, such as 55:12, starts with.
+# This says what a time of two parts, such as 55:12, starts with.
 ShortTimes = Literal["minutes", "hours"]
-# What a row with no time and no status is.
+# This says what to make of a row with no time and no status.
 BlankTimes = Literal["forfeit", "skip"]
 DateOrder = Literal["day-first", "month-first"]
 
@@ -41,7 +41,7 @@ def now() -> datetime:
 
 
 def format_duration(seconds: float) -> str:
-    """3849 seconds as `1:04:09`."""
+    """Write seconds as a clock does, so that 3849 becomes `1:04:09`."""
     minutes, second = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
 

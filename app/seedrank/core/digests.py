@@ -70,11 +70,11 @@ def name_digest(name: str) -> str:
 
 
 def digests_of(racer: Racer) -> set[str]:
-    """Of all that a person might type for them."""
+    """Return the digests of all that a person might type for the racer: their name, full name and id."""
     return {name_digest(each) for each in (racer.name, full_name(racer), racer.id)} if racer.name else set()
 
 
 def erased_id(racer_id: str) -> str:
-    """The id that an account's row takes when it is erased. An imported racer's keeps its league."""
+    """Return the id that an account's row takes when it is erased. An imported racer's id keeps its league."""
     league = "/".join(racer_id.split("/")[:2]) + "/" if racer_id.startswith("import/") else ""
     return f"{ERASED}{league}{id_digest(racer_id)}"

@@ -1,4 +1,4 @@
-"""Failures that a user can act on. Each message is one line that says what to do."""
+"""Defines the failures that a user can act on. Each message is one line that says what to do."""
 
 import traceback
 from pathlib import Path
@@ -7,7 +7,7 @@ STOPPED = "It was stopped."
 
 
 class SeedrankError(Exception):
-    """The base of every expected failure."""
+    """Every expected failure derives from this class."""
 
 
 class InputError(SeedrankError):

@@ -1,4 +1,4 @@
-"""The frozen types that every package shares."""
+"""Defines the frozen types that every package shares."""
 
 import hashlib
 import math
@@ -17,12 +17,12 @@ HEADLINE = "Seed Info"
 PROGRESSION_DETAILS = "Item progression details"
 NO_VERSION = ""
 NEWCOMER_SITE_SCORE = 833
-# Starts the id of the nameless row that an erased account leaves.
+# This starts the id of the nameless row that an erased account leaves.
 ERASED = "erased/"
-# How a hidden or erased racer is shown.
+# A hidden or erased racer is shown under this name.
 ANONYMOUS = "Anonymous"
 
-# Each racer's place or time in one race; lower is better.
+# A contest gives each racer's place or time in one race, and lower is better.
 Contest = Mapping[str, float]
 NO_FINISH = math.inf
 
@@ -37,9 +37,10 @@ class Racer:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One result. `racer_id` is None for a deleted account, and `seconds` is set for a finish alone.
+    """One racer's result in a race.
 
-    `forfeit_seconds` counts from the start, and is set for a `dnf` alone, where it is known.
+    `racer_id` is None for a deleted account. `seconds` is set only for a finish, and `forfeit_seconds` only for a `dnf`
+    whose time from the start is known.
     """
 
     racer_id: str | None
@@ -53,7 +54,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Race:
-    """A room of the site, or with no `category` an imported race. `seeds` holds every seed that it names."""
+    """A race is a room of the site, or is imported if it has no `category`. `seeds` holds every seed that it names."""
 
     name: str
     started_at: datetime
@@ -74,7 +75,7 @@ class Race:
 
 @dataclass(frozen=True, slots=True)
 class Seed:
-    """A seed's page: its version, and its rows by section and label."""
+    """A seed holds what its page says: the version, and the settings by section and label."""
 
     name: str
     version: str
@@ -91,15 +92,15 @@ class CountedRace:
     entries: tuple[Entry, ...]
     version: str = NO_VERSION
     settings: Mapping[str, str] = field(default_factory=dict)
-    # False for a race that only informs skills, from before a season.
+    # A race from before the season only informs skills.
     in_season: bool = True
-    # Empty for a race of no mode.
+    # The mode is empty for a race that has none.
     mode: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Priors:
-    """What a league believes before it sees a race. With no typical finish, its own times set the scale."""
+    """Priors say what a league expects before any race. With no typical finish, its own times set the scale."""
 
     typical_finish_seconds: tuple[float, float] | None = None
     skill_factor: float = 2.0
@@ -108,7 +109,7 @@ class Priors:
 
 @dataclass(frozen=True, slots=True)
 class Eligibility:
-    """Who is ranked."""
+    """Eligibility says how many finishes a racer needs to be ranked, and how recently they must have raced."""
 
     min_finishes: int = 5
     active_days: int = 180
@@ -116,7 +117,7 @@ class Eligibility:
 
 @dataclass(frozen=True, slots=True)
 class Rulings:
-    """What organisers have ruled in or out of one league. An exclusion maps to its public reason, or else to ""."""
+    """Rulings say what organisers ruled in or out of a league. An exclusion maps to its public reason, or to ""."""
 
     included_races: Set[str] = frozenset()
     excluded_races: Mapping[str, str] = field(default_factory=dict)
@@ -150,16 +151,16 @@ def is_erased(racer_id: str | None) -> bool:
 
 
 def anonymised(entry: Entry) -> Entry:
-    """As the site gives it: an erased account's entries belong to nobody."""
+    """Return the entry as the site gives it, with no racer if the account was erased."""
     return replace(entry, racer_id=None) if is_erased(entry.racer_id) else entry
 
 
 def fold(name: str) -> str:
-    """The form in which two typed names are compared."""
+    """Return the form in which two typed names are compared."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
 def version_key(version: str) -> tuple[tuple[int, ...], bool, str]:
-    """Orders versions by their numbers, with a DEV build just before its release."""
+    """Return a key that sorts versions by their numbers, with a DEV build just before its release."""
     numbers = tuple(int(number) for number in re.findall(r"\d{1,18}", version))
     return numbers, "dev" not in version.casefold(), version

@@ -9,5 +9,5 @@ _LINK = re.compile(
 
 
 def seed_links(text: str) -> tuple[str, ...]:
-    """The distinct seeds that a text links, in order."""
+    """Return the distinct seeds that a text links, in order."""
     return tuple(dict.fromkeys(_LINK.findall(text)))

@@ -1,4 +1,4 @@
-"""The SEEDRANK_* environment variables."""
+"""Reads the SEEDRANK_* environment variables."""
 
 import os
 import re

@@ -1,1 +1,1 @@
-"""Connections, locks, tables, views and backups."""
+"""Holds the connections, locks, tables, views, backups and shared queries."""

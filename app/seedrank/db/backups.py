@@ -1,7 +1,7 @@
-"""Backups: a zip of every table in Postgres's own COPY format, with the schema's revision.
+"""Writes and reads backups, which zip every table in Postgres's own COPY format with the schema's revision.
 
-Unlike pg_dump this needs no client of the server's version, runs no SQL from the file, and leaves users' own views
-and grants in place.
+Unlike pg_dump this needs no client of the server's version, runs no SQL from the file, and leaves users' own views and
+grants in place.
 """
 
 import json
@@ -29,7 +29,7 @@ def has_data(connection: Connection) -> bool:
 
 
 def write_backup(connection: Connection, file: IO[bytes]) -> None:
-    """The connection is to see one snapshot."""
+    """Write every table to the file. The connection must be a snapshot, so that the tables agree."""
     tables = {table.name: list(table.c.keys()) for table in _TABLES}
     with (
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as backup,
@@ -46,7 +46,7 @@ def write_backup(connection: Connection, file: IO[bytes]) -> None:
 
 
 def read_backup(connection: Connection, file: IO[bytes]) -> None:
-    """Replaces everything stored. A backup of an older schema is loaded into that schema and then migrated."""
+    """Replace everything stored. A backup of an older schema is loaded into that schema and then migrated."""
     connection.exec_driver_sql(f"{database.lock_timeout(database.SCHEMA_WAIT_SECONDS)}; {locks.ALONE}")
     _load(connection, file)
     _continue_ids(connection)

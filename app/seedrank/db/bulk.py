@@ -31,7 +31,7 @@ def driver(connection: Connection) -> psycopg.Connection[Any]:
 
 
 def copy_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], **shared: Any) -> None:
-    """Inserts rows that have the same keys, each with the `shared` values too. NaN becomes null."""
+    """Insert rows that have the same keys, each with the `shared` values too. NaN becomes null."""
     if not rows:
         return
     names, constants = list(rows[0]), list(shared.values())
@@ -50,13 +50,13 @@ def _copyable(value: Any) -> Any:
 
 
 def replace_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], **scope: Any) -> None:
-    """Replaces the rows that have the values in `scope`."""
+    """Replace the table's rows that have the values in `scope`."""
     connection.execute(table.delete().where(*(table.c[name] == value for name, value in scope.items())))
     copy_rows(connection, table, rows, **scope)
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Inserts rows, or sets the given columns of those that exist."""
+    """Insert rows, or set the given columns of those that exist."""
     if rows:
         statement = insert(table)
         changes = {name: statement.excluded[name] for name in rows[0]}
@@ -64,6 +64,7 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
 
 
 def set_each(connection: Connection, column: Column[Any], values: Mapping[str, object]) -> None:
+    """Set a column to the values, which are given by primary key."""
     [key] = column.table.primary_key
     if rows := [{"key": each, "value": value} for each, value in values.items()]:
         connection.execute(
@@ -72,7 +73,7 @@ def set_each(connection: Connection, column: Column[Any], values: Mapping[str, o
 
 
 def analyze_grown_tables(connection: Connection) -> None:
-    """Autovacuum comes a minute later, and until then the planner would take a bulk load for a few rows."""
+    """Analyse the tables that have grown, which the planner would take for small until autovacuum comes."""
     grown = """SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'store'::regnamespace AND relkind = 'r'
                AND pg_relation_size(oid) / current_setting('block_size')::int > 3 * relpages"""
     if tables := connection.scalars(text(grown)).all():
@@ -80,7 +81,7 @@ def analyze_grown_tables(connection: Connection) -> None:
 
 
 def is_any(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
-    """Unlike IN, one parameter however many values there are."""
+    """Test whether the column is among the values. Unlike IN, this takes one parameter however many there are."""
     return column == any_(literal(list(values), ARRAY(Text)))
 
 
@@ -89,7 +90,7 @@ def query(connection: Connection, statement: str, **parameters: Any) -> list[Row
 
 
 def change_keys(connection: Connection, table: Table, changes: Mapping[str, Row]) -> None:
-    """`changes` gives, by old key, the new key and any other new values. No new key may be in use."""
+    """Give rows new keys that are not in use. `changes` maps each old key to the new key and any other new values."""
     if not changes:
         return
     [key] = table.primary_key

@@ -1,4 +1,4 @@
-"""Connections, transactions and locks."""
+"""Opens connections and transactions, and takes locks."""
 
 import re
 import time
@@ -18,7 +18,7 @@ from seedrank.db import locks
 from seedrank.db.hooks import Hooks
 from seedrank.db.waits import Watch
 
-# How long each kind of wait for a lock may last. Whoever changes the schema makes readers queue, and so gives up first.
+# Each kind of wait for a lock has a limit. Whoever changes the schema makes readers queue, and so gives up first.
 SCHEMA_WAIT_SECONDS = 20.0
 QUERY_WAIT_SECONDS = 60.0
 WRITER_WAIT_SECONDS = 600.0
@@ -32,7 +32,7 @@ _DEFAULTS: dict[str, Any] = {
     "keepalives_count": 3,
     "tcp_user_timeout": 60_000,
 }
-# Set anew in each transaction, since behind a pooler the next one may get another session.
+# These are set anew in each transaction, since behind a pooler the next one may get another session.
 _SETTINGS = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL jit = off"
 # A query that serves both kinds of reader names its views without a schema, and these say where they are looked for.
 _TRUSTED, _PUBLIC = "SET LOCAL search_path = dashboard, store", "SET LOCAL search_path = published"
@@ -40,7 +40,7 @@ _ONE_MOMENT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
 
 def connection_parameters(url: str) -> dict[str, Any]:
-    """From any usual spelling of a Postgres URL."""
+    """Return libpq's parameters for any usual spelling of a Postgres URL."""
     try:
         plain = re.sub(r"^(?:jdbc:)?(?:postgres(?:ql)?|pgsql)(?:\+\w+)?://", "postgresql://", url.strip(), flags=re.I)
         return conninfo_to_dict(plain)
@@ -52,7 +52,7 @@ def connection_parameters(url: str) -> dict[str, Any]:
 
 
 class Database:
-    """`url` is called for each new connection, so that it can restart an embedded server."""
+    """A database hands out transactions. It calls `url` for each connection, which can restart an embedded server."""
 
     def __init__(self, url: Callable[[], str], hooks: Hooks | None = None) -> None:
         self.url = url
@@ -72,11 +72,14 @@ class Database:
         return self._begin()
 
     def changing(self) -> AbstractContextManager[Connection]:
-        """A transaction that changes races, racers, selections or published rows. Those are short, and take turns."""
+        """Open a transaction that changes races, racers, selections or published rows.
+
+        These are all short, and taking turns rules out deadlocks and a publish that races an erasure.
+        """
         return self._begin(lock_timeout(WRITER_WAIT_SECONDS), locks.AS_WRITER, lock_timeout(QUERY_WAIT_SECONDS))
 
     def snapshot(self) -> AbstractContextManager[Connection]:
-        """Read-only, with every query seeing the same moment."""
+        """Open a read-only transaction in which every query sees the same moment."""
         return self._begin(_ONE_MOMENT, locks.AS_READER)
 
     def public_snapshot(self) -> AbstractContextManager[Connection]:
@@ -85,7 +88,7 @@ class Database:
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[int | None]:
-        """Holds a lock across processes and containers, and yields the holding session's pid; None if it is taken."""
+        """Hold a lock across processes and containers. Yield the holding session's pid, or None if it is taken."""
         with ExitStack() as held:
             with as_one_line():
                 holder = self._unpooled.connect()
@@ -96,7 +99,7 @@ class Database:
             yield backend_pid if claimed else None
 
     def connect(self, advice: str = "Check SEEDRANK_DATABASE_URL.", **changes: str) -> psycopg.Connection[Any]:
-        """A session of its own, which prepares no statement."""
+        """Open a session outside the pool, which prepares no statement."""
         parameters: dict[str, Any] = _DEFAULTS | connection_parameters(self.url()) | changes
         parameters["client_encoding"] = "UTF8"
         try:
@@ -137,7 +140,7 @@ class Database:
             stopping.check()
 
     def _release(self, key: int) -> None:
-        """Only for tidiness: a row whose holder has ended holds nothing."""
+        """Delete the lock's row. This only tidies up, since a row whose holder has ended holds nothing."""
         with suppress(SetupError), self._begin(lock_timeout(1)) as connection:
             locks.release(connection, key)
 

@@ -1,4 +1,4 @@
-"""The embedded Postgres: a cluster in a folder of the home, on loopback behind a generated password."""
+"""Runs the embedded Postgres: a cluster in a folder of the home, on loopback behind a generated password."""
 
 import json
 import os
@@ -44,7 +44,7 @@ class EmbeddedPostgres:
 
     @property
     def _pid_file(self) -> Path:
-        """Its lines are: pid, data folder, start time, port, sockets, address, shared memory, state."""
+        """Return the file whose lines are pid, data folder, start time, port, sockets, address, memory and state."""
         return self._data / "postmaster.pid"
 
     @property
@@ -52,7 +52,7 @@ class EmbeddedPostgres:
         return self.home / f"{self.name}-login.json"
 
     def url(self) -> str:
-        """Installs, creates and starts the server as needed."""
+        """Return the server's URL, after installing, creating and starting it as needed."""
         # Even a running server reads its installation, which the user may have deleted.
         self._programs()
         if not self._is_ready():
@@ -65,7 +65,7 @@ class EmbeddedPostgres:
         return f"postgresql://{_USER}:{login['password']}@127.0.0.1:{login['port']}/{_USER}"
 
     def stop(self) -> bool:
-        """Whether it was running."""
+        """Stop the server, and return whether it was running."""
         if not self._is_ready():
             return False
         with locked(self._folder, "start Postgres"):
@@ -73,7 +73,7 @@ class EmbeddedPostgres:
         return True
 
     def _programs(self) -> Path:
-        """Those of the major version that made this cluster."""
+        """Return the folder of the programs of the major version that made this cluster."""
         made_by = self._data / "PG_VERSION"
         return programs_folder(self.cache, int(made_by.read_text()) if made_by.exists() else NEWEST_MAJOR)
 
@@ -85,7 +85,7 @@ class EmbeddedPostgres:
             return False
 
     def _may_be_server(self, pid: int) -> bool:
-        """After a reboot, the number in the file can be any other process's."""
+        """Say whether the process may be this server. After a reboot, any other process can have its pid."""
         try:
             program, *arguments = psutil.Process(abs(pid)).cmdline() or [""]
         except psutil.Error as error:
@@ -95,7 +95,7 @@ class EmbeddedPostgres:
         return Path(program).name == "postgres" and not is_another
 
     def _disown_reused_pid(self) -> None:
-        """Postgres would take any live process for itself. The file stays, for its check on orphaned backends."""
+        """Overwrite a pid that Postgres would take for its own. The file stays, for its check on orphaned backends."""
         with suppress(FileNotFoundError, ValueError):
             pid, rest = self._pid_file.read_text().split("\n", 1)
             if not self._may_be_server(int(pid)):
@@ -131,7 +131,7 @@ class EmbeddedPostgres:
             self._run("pg_ctl", "start", "--wait", "--timeout=120", "--pgdata", str(self._data), *options)
 
     def _is_starting(self) -> bool:
-        """Waits for a server that is recovering or shutting down, and tells whether it came up."""
+        """Wait for a server that is recovering or shutting down, and return whether it came up."""
         deadline = time.monotonic() + 60
         while self._run("pg_ctl", "status", "--pgdata", str(self._data), check=False) and time.monotonic() < deadline:
             if self._is_ready():
@@ -150,7 +150,7 @@ class EmbeddedPostgres:
         if os.geteuid() == 0:
             user, group, extra_groups = self._folder.stat().st_uid, self._folder.stat().st_gid, list[int]()
             self._let_in(user)
-        result = subprocess.run(
+        process = subprocess.run(
             [self._programs() / program, *arguments],
             input=stdin,
             capture_output=True,
@@ -162,13 +162,13 @@ class EmbeddedPostgres:
             extra_groups=extra_groups,
             start_new_session=True,
         )
-        if check and result.returncode:
-            cause = " ".join(result.stderr.split())[:200]
+        if check and process.returncode:
+            cause = " ".join(process.stderr.split())[:200]
             raise SetupError(f"Postgres ({program}) failed: {cause} See {self._folder / 'server.log'}.")
-        return not result.returncode
+        return not process.returncode
 
     def _let_in(self, user: int) -> None:
-        """Lets the server's user pass through seedrank's own folders. Folders above them are not ours to open."""
+        """Let the server's user pass through seedrank's own folders. Folders above them are not ours to open."""
         for variable, folder in (("SEEDRANK_HOME", self.home), ("SEEDRANK_CACHE", self.cache)):
             folder.chmod(folder.stat().st_mode | 0o011)
             for parent in folder.parents:
@@ -190,5 +190,5 @@ def _is_free(port: int) -> bool:
 
 
 def _free_port() -> int:
-    """Below the range of outgoing connections, so that it is still free after a restart."""
+    """Pick a free port below the range of outgoing connections, so that it is still free after a restart."""
     return next(port for _ in range(1000) if _is_free(port := 15432 + secrets.randbelow(15000)))

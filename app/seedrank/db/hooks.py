@@ -10,7 +10,7 @@ from seedrank.core.records import Rulings
 
 @dataclass(frozen=True)
 class Hooks:
-    """`service.wiring` supplies these, and every connection of the database carries them."""
+    """Hooks are the steps that `service.wiring` supplies, and every connection of the database carries them."""
 
     after_migration: Callable[[Connection], None]
     # This one is given the name of the league whose races were selected again.

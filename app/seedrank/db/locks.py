@@ -1,6 +1,7 @@
-"""Locks that no reader can take, and that last no longer than a transaction, so that they work through a pooler.
+"""Takes locks that no reader can take, and that last no longer than a transaction, so that they pass a pooler.
 
-Any role may take any advisory lock, so none with a known key guards anything that a dashboard could reach.
+Any role may take an advisory lock whose key it knows. A job's lock is therefore a row in `store.locks`, which holds
+while its holder's open transaction has an advisory lock with a random key.
 """
 
 import secrets
@@ -9,7 +10,7 @@ from sqlalchemy import Connection, text
 
 from seedrank.db.tables.operations import locks
 
-# The one table that every revision has.
+# Transactions take turns by locking this table, since it is the only one that every revision has.
 _LOCK_TABLE = "store.alembic_version"
 # A snapshot from before a restore would find the truncated tables empty, so this comes before the first query.
 AS_READER = f"LOCK {_LOCK_TABLE} IN ACCESS SHARE MODE"
@@ -29,7 +30,7 @@ _NO_TIMEOUTS = """SELECT set_config(name, '0', true) FROM pg_settings
 
 
 def show_life(connection: Connection) -> tuple[int, int]:
-    """Takes an advisory lock with a random key until the transaction ends. Returns the session's pid and the key.
+    """Take an advisory lock with a random key until the transaction ends. Return the session's pid and the key.
 
     The transaction writes nothing and keeps no snapshot, so however long it lasts it does not hold vacuum back.
     """
@@ -40,7 +41,7 @@ def show_life(connection: Connection) -> tuple[int, int]:
 
 
 def claim(connection: Connection, name: str, backend_pid: int, key: int) -> bool:
-    """Succeeds unless the name's last holder still shows life."""
+    """Claim the named lock unless its last holder is still alive, and return whether that succeeded."""
     return bool(connection.scalar(text(_CLAIM), {"name": name, "backend_pid": backend_pid, "key": key}))
 
 

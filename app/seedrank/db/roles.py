@@ -1,4 +1,7 @@
-"""The read-only roles: one for dashboards and `seedrank sql`, and one for the website."""
+"""Makes the read-only roles: one for dashboards and `seedrank sql`, and one for the website.
+
+A reader logs in as its role, because a query could undo `SET ROLE`.
+"""
 
 import secrets
 from dataclasses import dataclass, field
@@ -35,7 +38,7 @@ class Login:
 
 
 def role_name(server: psycopg.Connection[Any], kind: Kind) -> str:
-    """Roles belong to the whole server, so each database has its own."""
+    """Return the role's name, which includes the database's because roles belong to the whole server."""
     [(database,)] = server.execute("SELECT current_database()")
     return f"{database[:50]}_{kind}"
 
@@ -47,7 +50,7 @@ def kept_login(connection: Connection, kind: Kind) -> Login | None:
 
 
 def ensure_role(connection: Connection, kind: Kind, chosen: str | None = None, *, hashed: bool = True) -> Login:
-    """With no password chosen, one is made the first time and kept. A role that we may not alter gets its grants."""
+    """Make or update the role, and return its login. A password is generated once, unless one is chosen."""
     server, kept = driver(connection), kept_login(connection, kind)
     login = Login(role_name(server, kind), chosen or (kept.password if kept else secrets.token_urlsafe(24)))
     exists = connection.scalar(text("SELECT 1 FROM pg_roles WHERE rolname = :role"), {"role": login.role})
@@ -58,6 +61,7 @@ def ensure_role(connection: Connection, kind: Kind, chosen: str | None = None, *
                 server.execute(sql.SQL("CREATE ROLE {}").format(role))
             _let_in(server, login, schema, hashed=hashed)
     except psycopg.errors.InsufficientPrivilege:
+        # A role that we may not alter can still be given its grants.
         if not (exists and (chosen or kept)):
             raise SetupError(
                 f"This needs the read-only role {login.role}, which the database's user may not make. Grant it "
@@ -72,7 +76,7 @@ def ensure_role(connection: Connection, kind: Kind, chosen: str | None = None, *
 def _let_in(server: psycopg.Connection[Any], login: Login, schema: sql.Identifier, *, hashed: bool) -> None:
     role, password = sql.Identifier(login.role), login.password
     if hashed:
-        # So that the password never reaches the server's log.
+        # Hashing it here keeps the password out of the server's log.
         password = server.pgconn.encrypt_password(password.encode(), login.role.encode()).decode()
     [(user, is_member, most)] = server.execute(
         "SELECT current_user, pg_has_role(%s, 'USAGE'), current_setting('max_connections')::int", [login.role]
@@ -85,5 +89,5 @@ def _let_in(server: psycopg.Connection[Any], login: Login, schema: sql.Identifie
 
 
 def login_name(role: str, own_login: str, own_role: str) -> str:
-    """Supabase's pooler takes `role.project`, and passes on only the role."""
+    """Return the name to log in with. Supabase's pooler takes `role.project`, and passes on only the role."""
     return role + own_login.removeprefix(own_role) if own_login.startswith(f"{own_role}.") else role

@@ -13,7 +13,7 @@ from seedrank.core.progress import is_structured, log
 from seedrank.db.database import Database, lock_timeout
 from seedrank.db.queries import job_runs
 
-# The subject of the runs that write the copy of the report which a service keeps.
+# This is the subject of the runs that write the copy of the report which a service keeps.
 SERVED_REPORT = "served leagues"
 _LOGGED = "This was recorded as a failed run."
 _LOCK_WAIT_AT_EXIT_SECONDS = 1
@@ -21,7 +21,7 @@ _LOCK_WAIT_AT_EXIT_SECONDS = 1
 
 @dataclass(eq=False)
 class JobRun:
-    """A job sets `on_stop` to put right its other rows, which would pass for a failure or delay the next run."""
+    """A run holds a job's outcome. `on_stop` mends the job's other rows, which would otherwise look like a failure."""
 
     id: int
     status: str = "ok"
@@ -62,7 +62,7 @@ def recorded(database: Database, job: str, subject: str, backend_pid: int) -> It
 
 
 def stop_runs_under_way(database: Database) -> None:
-    """Records as stopped the jobs that an exiting service cannot wait for, which would otherwise look killed."""
+    """Record as stopped the jobs that an exiting service cannot wait for, which would otherwise look killed."""
     for run in _under_way.copy():
         _record_stop(database, run)
 

@@ -13,7 +13,7 @@ OLDEST_POSTGRES = 15
 
 
 def revisions() -> list[str]:
-    """Read from the file names, since importing Alembic would slow every command."""
+    """List the revisions from the migrations' file names, since importing Alembic would slow every command."""
     files = resources.files("seedrank.migrations.versions").iterdir()
     return sorted(file.name[:4] for file in files if file.name[:4].isdecimal() and file.name.endswith(".py"))
 

@@ -21,7 +21,7 @@ _BLOCKERS = """
 
 
 class Watch:
-    """The transaction is to take `label` as its application name, since a pooler hides which session it has."""
+    """A watch finds its transaction by the application name `label`, since a pooler hides which session it has."""
 
     def __init__(self, connect: Callable[[], psycopg.Connection[Any]]) -> None:
         self.label = f"seedrank {secrets.token_hex(6)}"

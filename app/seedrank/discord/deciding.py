@@ -1,4 +1,4 @@
-"""Which races get a message, and which messages are edited, replaced by a placeholder or deleted."""
+"""Decides which races get a message, and which messages are edited, replaced by a placeholder or deleted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _WITHDRAWN = {"excluded", "unlisted", "no_entries"}
 
 @dataclass(frozen=True)
 class Audience:
-    """`leagues` are the followed ones, in order of preference. No fit is to be expected soon of those `unhurried`."""
+    """An audience lists the followed `leagues` in order of preference. The `unhurried` ones expect no fit soon."""
 
     leagues: Sequence[str]
     unhurried: frozenset[str] = frozenset()
@@ -51,7 +51,7 @@ def plan(subjects: Sequence[Subject], audience: Audience, at: datetime) -> Plan:
 
 
 def _league_to_post(subject: Subject, audience: Audience, at: datetime) -> str | None:
-    """None while the preferred league's fit is worth waiting for."""
+    """Return the league to post the race in, or None if it counts nowhere or a fit is worth waiting for."""
     leagues = counting(subject, audience.leagues)
     if subject.message and not subject.recent:
         # An old race comes back only to the league that had it, or a new league would post races of long ago.
@@ -65,7 +65,7 @@ def _league_to_post(subject: Subject, audience: Audience, at: datetime) -> str |
 
 
 def _revise(subject: Subject, audience: Audience, steps: Plan) -> None:
-    """An old message whose league has only moved on stays as it is, for as long as its results are true."""
+    """Plan any change to a message. An old one whose league has only moved on stays while its results are true."""
     message = subject.message
     assert message
     changed = message.state is not State.SHOWN or subject.results != message.results

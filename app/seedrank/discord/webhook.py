@@ -1,4 +1,4 @@
-"""A Discord webhook. Its address is a secret, so no message here holds more of it than the host."""
+"""Talks to a Discord webhook. Its address is a secret, so no error here holds more of it than the host."""
 
 import json
 import re
@@ -20,12 +20,12 @@ MAX_CHARACTERS = 2000
 _LONGEST_WAIT_SECONDS = 5
 _ATTEMPTS = 3
 _DAY_SECONDS = 86_400
-# A channel's limit, which no header announces.
+# No header announces this limit of a channel.
 _REQUESTS_A_MINUTE = 30
 _FIRST_VERSION_IN_SECONDS = 8
-# What Discord takes an address to mean if it names no version, as those from a channel's settings do not.
+# Discord assumes this version for an address that names none, such as one from a channel's settings.
 _DEFAULT_VERSION = 6
-# Discord's own error codes.
+# These are Discord's own error codes.
 _UNKNOWN_MESSAGE = 10008
 _UNKNOWN_WEBHOOK = 10015
 _INVALID_TOKEN = 50027
@@ -49,7 +49,7 @@ class _UnconfirmedPauseError(PausedError, UnconfirmedError):
 
 @dataclass
 class _Allowance:
-    """In the monotonic clock's seconds."""
+    """An allowance tracks a webhook's rate limit, in seconds of the monotonic clock."""
 
     refilled_at: float = 0
     used_at: deque[float] = field(default_factory=lambda: deque(maxlen=_REQUESTS_A_MINUTE))
@@ -72,7 +72,7 @@ class _Allowance:
 
 
 def escape(text: str) -> str:
-    """Anyone's text, such that it neither formats, links nor pings."""
+    """Escape anyone's text so that it neither formats, links nor pings."""
     marked = re.sub(r"([\\*_~`|<>\[\]@])", r"\\\1", " ".join(text.split())).replace("://", ":\\/\\/")
     # An invitation needs no scheme to become a link.
     marked = re.sub(r"(\.\w+)/", r"\1\\/", marked)
@@ -81,7 +81,7 @@ def escape(text: str) -> str:
 
 
 class Webhook:
-    """Contents are Discord's Markdown, cut to its limit. Methods raise a SiteError.
+    """A webhook sends Discord's Markdown, cut to its limit. A request that fails raises a SiteError.
 
     Only a request that was turned away with a short wait is made again, since any other may have been carried out.
     """
@@ -98,26 +98,26 @@ class Webhook:
         self.key, self.address_key = text_digest(f"('{identity}')"), text_digest(f"'{url}'")
 
     def wait_for_turn(self) -> None:
-        """Waits out the rate limit, as each request does, for a caller that has something to store just beforehand."""
+        """Wait out the rate limit, as each request does, for a caller that has something to store just beforehand."""
         self._allowance.wait_for_turn(self._url.netloc.decode())
 
     def post(self, content: str) -> str | None:
-        """The message's id. A service that only imitates Discord may give none."""
+        """Post a message and return its id. A service that only imitates Discord may give none."""
         # Without `wait`, Discord reports success for a message that it then fails to save.
         reply = self._send("POST", self._url.copy_set_param("wait", "true"), _message(content))
         message_id = str(_fields(reply).get("id", ""))
         return message_id if message_id.isdecimal() else None
 
     def edit(self, message_id: str, content: str) -> bool:
-        """False if someone has deleted the message."""
+        """Edit a message, and return False if someone has deleted it."""
         return self._send("PATCH", self._url_of(message_id), _message(content)).status != httpx.codes.NOT_FOUND
 
     def delete(self, message_id: str) -> bool:
-        """Returns False if the message had been deleted already."""
+        """Delete a message, and return False if it had been deleted already."""
         return self._send("DELETE", self._url_of(message_id), None).status != httpx.codes.NOT_FOUND
 
     def _url_of(self, message_id: str) -> httpx.URL:
-        """Keeps `thread_id`, without which a message in a thread is not found."""
+        """Return a message's address. It keeps `thread_id`, without which a message in a thread is not found."""
         return self._url.copy_with(path=f"{self._url.path.rstrip('/')}/messages/{message_id}")
 
     def _send(self, method: str, url: httpx.URL, body: dict[str, Any] | None) -> Reply:
@@ -145,7 +145,7 @@ class Webhook:
         if code in (_UNKNOWN_WEBHOOK, _INVALID_TOKEN):
             raise GoneError(f"{site.host} says that the webhook no longer exists. Make a new one.")
         if reply.status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND):
-            # Not in Discord's own words, so a proxy may be at fault.
+            # The refusal is not in Discord's own words, so a proxy may be at fault.
             raise PausedError(site.host, max(wait, _DAY_SECONDS), f"{answer}, and gets")
         if reply.status == httpx.codes.BAD_REQUEST and not wait:
             raise RefusedError(
@@ -170,7 +170,7 @@ def _message(content: str) -> dict[str, Any]:
 
 
 def _wait_seconds(reply: Reply, url: httpx.URL) -> float:
-    """Returns the wait that a reply asks for, or 0.
+    """Return the wait that a reply asks for, or 0.
 
     Discord's older versions give whole milliseconds, in the body and in `Retry-After`. Cloudflare, which stands in
     front of Discord, gives seconds at any address, and sends neither that body nor Discord's rate-limit headers.

@@ -24,7 +24,7 @@ class _File(Strict):
 
 @dataclass(frozen=True)
 class Config:
-    """`named` is empty when the file names no league, and then the built-in one applies."""
+    """A configuration holds the leagues that the file names. If it names none, the built-in one applies."""
 
     named: tuple[League, ...] = ()
     default_league: str | None = None
@@ -39,7 +39,7 @@ class Config:
         return sorted(leagues, key=lambda league: league.name != (self.default_league or MAIN))
 
     def serves(self, league: League, stored: Mapping[str, League]) -> bool:
-        """The leagues that it names, and those that an import made."""
+        """Say whether the league is served, which it is if the configuration names it or an import made it."""
         is_named = any(each.name == league.name for each in self.leagues)
         return is_named or not (league.category or lost_its_history(league, stored))
 
@@ -50,7 +50,7 @@ def lost_its_history(league: League, known: Mapping[str, League]) -> bool:
 
 
 def parse_config(text: str, file: str, stored: Collection[str] = ()) -> Config:
-    """A name that differs from a stored league's only in letter case is that league, and takes its spelling."""
+    """Parse and check the text. A name that differs from a stored league's only in case takes its spelling."""
     try:
         content = _File.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -85,7 +85,7 @@ def _spelt_as(names: Collection[str], name: str) -> str:
 
 
 def _inherited(name: str, tables: dict[str, dict[str, Any]], leagues: dict[str, League], file: str) -> dict[str, Any]:
-    """A season starts from the settings of the league that gives its history, and `main` from the built-in ones."""
+    """Return the settings that a season takes from its history's league, or `main` from the built-in one."""
     parent = None
     if isinstance(source := tables[name].get("history_from"), str):
         if "history_from" in tables.get(source, {}):

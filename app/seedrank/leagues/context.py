@@ -1,4 +1,4 @@
-"""What every job needs: settings, configuration and the database."""
+"""Gives every job its settings, configuration and database."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -30,7 +30,7 @@ Marathon = 'mode: marathon'
 
 
 class Context:
-    """The demo has a home and a database of its own, and no configuration file, webhook or live site."""
+    """A context is what a job runs in. The demo's has its own database, and no configuration file, webhook or site."""
 
     def __init__(
         self, settings: Settings, hooks: Hooks, demo_sites: Callable[[], AbstractContextManager[str]] | None = None

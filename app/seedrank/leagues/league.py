@@ -1,4 +1,4 @@
-"""A league: the rule that selects its races, and how it is fitted and ranked."""
+"""Defines a league: the rule that selects its races, and how it is fitted and ranked."""
 
 from datetime import UTC, date, datetime
 from typing import Annotated, Self
@@ -12,7 +12,7 @@ from seedrank.leagues.sheet import Sheet
 
 MAIN = "main"
 DEFAULT_MODEL = "form"
-# A value of `progression` that stands for Tricky and the community's race presets built on it.
+# This value of `progression` stands for Tricky and the community's race presets built on it.
 TRICKY_LIKE = "Tricky-like"
 
 Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w. -]{0,62}$")]
@@ -39,7 +39,7 @@ class LeaguePriors(Strict):
 
 
 class League(Strict):
-    """With no `category` a league holds imported races alone. An empty list of choices admits everything."""
+    """A league with no `category` holds imported races alone. An empty list of choices admits everything."""
 
     name: Name
     category: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,50}$", to_lower=True)] | None = None
@@ -108,7 +108,7 @@ class League(Strict):
 
     @property
     def rule(self) -> str:
-        """The selection in words."""
+        """Say in words which races count."""
         goal = either(self.goal) + (", or a season of it" if self.goal and self.goal_seasons else "")
         parts = {
             "category": self.category,

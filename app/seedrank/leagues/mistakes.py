@@ -1,4 +1,4 @@
-"""Finishes that are too fast to be true."""
+"""Finds the finishes that are too fast to be true."""
 
 import statistics
 from collections import defaultdict
@@ -10,14 +10,14 @@ from seedrank.leagues.rules import Reason
 _FINISHES_FOR_A_MEDIAN = 5
 _NO_TIME = Reason("too_fast", "A finish with no time, or a time of zero, is taken for a mistake.")
 
-# A race's name, and an entry's position in it.
+# An entry is known by its race's name and its position there.
 EntryKey = tuple[str, int]
 
 
 def too_fast(
     finishes: Mapping[EntryKey, float], modes: Mapping[str, str | None], share: float
 ) -> dict[EntryKey, Reason]:
-    """Those under a share of every median that can be had: the league's, their mode's, and their opponents'."""
+    """Return the finishes under a share of every known median: the league's, their mode's and their opponents'."""
     reasons = {key: _NO_TIME for key, seconds in finishes.items() if seconds <= 0}
     timed = {key: seconds for key, seconds in finishes.items() if seconds > 0}
     if not timed:

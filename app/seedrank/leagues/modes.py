@@ -1,4 +1,4 @@
-"""A league's `modes` setting, and the mode that it gives a room."""
+"""Checks a league's `modes` setting, and finds the mode that it gives a room."""
 
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -11,13 +11,13 @@ from seedrank.core.records import fold
 BY_GOAL: Literal["goal"] = "goal"
 MOST_MODES, MOST_PATTERNS, LONGEST_NAME, LONGEST_PATTERN = 100, 20, 63, 500
 
-# Names and their patterns. Not a mapping, since the order decides and JSONB would lose it.
+# The table pairs names with patterns. It is no mapping, since the order decides and JSONB would lose it.
 ModeTable = tuple[tuple[str, tuple[str, ...]], ...]
 ModeRule = Literal["goal"] | ModeTable
 
 
 def mode_of(modes: ModeRule, goal: str, info: str, *, custom_goal: bool) -> str | None:
-    """The first mode with a pattern that is found. A custom goal is free text, and so is never a mode itself."""
+    """Return the first mode whose pattern is found. A custom goal is free text, and so is never a mode itself."""
     if isinstance(modes, str):
         return None if custom_goal else goal or None
     for name, patterns in modes:
@@ -28,7 +28,7 @@ def mode_of(modes: ModeRule, goal: str, info: str, *, custom_goal: bool) -> str 
 
 @lru_cache(MOST_MODES * MOST_PATTERNS)
 def _finder(pattern: str) -> SchemaValidator:
-    """Anyone can write a room's info text, so it is searched by Rust's engine, whose time is linear for any pattern."""
+    """Compile a pattern with Rust's engine, which takes linear time on any text that someone writes in a room."""
     return SchemaValidator(core_schema.str_schema(pattern=f"(?imR){pattern}", regex_engine="rust-regex"))
 
 

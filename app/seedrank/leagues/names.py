@@ -11,7 +11,7 @@ from seedrank.core.records import Racer, fold, full_name
 
 
 class Directory:
-    """Racers by id, by `name#1234` and by name. An account that was merged leads to the one that it joined."""
+    """A directory finds racers by id, `name#1234` or name. A merged account leads to the one that it joined."""
 
     def __init__(self, racers: Iterable[Racer], merged: Mapping[str, Racer] | None = None) -> None:
         self._by_id: dict[str, Racer] = {}
@@ -29,7 +29,7 @@ class Directory:
         return list(self._by_name.get(fold(text), {}).values())
 
     def find(self, text: str) -> Racer | None:
-        """None for an unknown name; raises InputError for one that several racers share."""
+        """Return the racer, or None for an unknown name. A name that several racers share raises InputError."""
         found = self.matches(text)
         if len(found) > 1:
             listed = ", ".join(f"{full_name(racer)} (id {racer.id})" for racer in found)
@@ -42,7 +42,7 @@ class Directory:
         raise UnknownError(f"No racer is called {text!r}. {self.suggestion(text)}{advice}".strip(), self.close(text))
 
     def account(self, text: str) -> Racer:
-        """The very account that is named, merged or not. Of namesakes that were merged, the one that remains."""
+        """Return the very account that is named, merged or not. Among merged namesakes it is the one that remains."""
         racer = self.require(text)
         accounts = sorted(self._accounts[racer.id], key=lambda each: (each.id != text.strip(), each != racer))
         return next(a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
@@ -51,7 +51,7 @@ class Directory:
         return f"Did you mean {' or '.join(close)}? " if (close := self.close(text)) else ""
 
     def close(self, text: str) -> tuple[str, ...]:
-        """Other spellings of the very name, or failing those the closest names."""
+        """Return other spellings of the very name, or failing those the closest names."""
         wanted, names = likeness(text), self._by_likeness
         close = [wanted] if wanted in names else difflib.get_close_matches(wanted, names, 3, 0.7)
         if wanted not in names:

@@ -1,4 +1,4 @@
-"""A league's `points`: how each race is scored, and which scores count. The view `race_points` does the sums."""
+"""Defines a league's `points`. Views do the sums, so a correction shows at once and every page has one figure."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -47,14 +47,14 @@ class Points(BaseModel):
 
     @model_serializer
     def settings(self) -> dict[str, Any]:
-        """As stored, with defaults, so that the views need none of their own."""
+        """Return the settings as they are stored, with defaults, so that the views need none of their own."""
         return {
             name: list(value) if name == "places" else value for name, value in self if name in _SETTINGS[self.kind]
         }
 
     @property
     def rule(self) -> str:
-        """In words, for anyone who wants to check a score."""
+        """Say in words how points are given, for anyone who wants to check a score."""
         counted = f"each racer's best {self.best}" if self.best else "all of a racer's scores"
         needed = f" It takes {self.min_races} races to be listed." if self.min_races > 1 else ""
         return (

@@ -1,4 +1,4 @@
-"""Why a race does not meet a league's rule."""
+"""Says why a race does not meet a league's rule."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from seedrank.leagues.league import TRICKY_LIKE, League, either
 _SEASON = re.compile(r" (?:[-:] )?\(?(?:s|seasons? ?)\d+(?:\.\d+)?(?: ?[-\u2013] ?(?:s|season ?)?\d+)?\)?")
 _FIRST_CUSTOM_SEASON_VERSION = 117
 _TRICKY_FILLER = "ETank, ReserveTank, Super, PowerBomb, Charge, Ice, Wave, Spazer, Plasma, XRayScope"
-# The detail rows that Tricky and the presets of seasons 2 to 5 share. Lists of items may come in any order.
+# Tricky and the presets of seasons 2 to 5 share these detail rows. Lists of items may come in any order.
 _TRICKY_DETAILS = {
     "Progression rate": ["Uniform"],
     "Item placement": ["Forced", "Local"],
@@ -24,7 +24,7 @@ _TRICKY_DETAILS = {
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """A stable code and a sentence. `admitted_by` is the value to add to a league's setting to count such races."""
+    """A reason has a stable code and a sentence. `admitted_by` is the setting that would count such races."""
 
     code: str
     sentence: str
@@ -32,12 +32,12 @@ class Reason:
 
 
 def settings_read_by(league: League) -> list[str]:
-    """The labels, beyond the headline rows, that this league's rule looks at."""
+    """Return the labels, beyond the headline rows, that this league's rule looks at."""
     return [*_TRICKY_DETAILS, *(_split_label(key)[1] for key in league.settings)]
 
 
 def objection(league: League, race: Race, seeds: Mapping[str, Seed]) -> Reason | None:
-    """The first part of the rule that the race fails. Imported races skip the goal and seed rules."""
+    """Return the first part of the rule that the race fails. Imported races skip the goal and seed rules."""
     return next(_objections(league, race, seeds), None)
 
 
@@ -128,7 +128,7 @@ def _version_objections(league: League, version: str) -> Iterator[Reason]:
 
 
 def _is_tricky_like(seed: Seed) -> bool:
-    """From season 3 on, community presets show their progression as Custom, so a literal Tricky would drop them."""
+    """Say whether the seed is built on Tricky. From season 3 on, community presets show their progression as Custom."""
     progression = seed.settings.get((HEADLINE, "Item progression"))
     preset = seed.settings.get((HEADLINE, "Settings preset"), "")
     return (
@@ -149,7 +149,7 @@ def _has_detail(seed: Seed, label: str, allowed: list[str]) -> bool:
 
 
 def _row(seed: Seed, key: str) -> str | None:
-    """`Label` finds a headline row before a detail row; `Section: Label` finds that one alone."""
+    """Return a setting's value. `Label` prefers a headline row to a detail row, and `Section: Label` names one."""
     if (value := seed.settings.get((HEADLINE, key))) is not None:
         return value
     section, label = map(fold, _split_label(key))

@@ -1,4 +1,4 @@
-"""Which races and entries a league counts."""
+"""Decides which races and entries a league counts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
@@ -23,24 +23,24 @@ from seedrank.leagues.typed_rooms import typed_rooms
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
 _MERGED_TWICE = Reason("merged_twice", "Two accounts that were merged both entered this race.")
 _NEVER_STARTED = Reason("never_started", "They were disqualified before the start, and so never raced.")
-# Headline rows that identify one seed rather than describe it.
+# These headline rows identify one seed rather than describe it.
 _NOT_SETTINGS = {"Seed name", "Created", "Spoiler unlocked", "Version", "Random seed"}
 
 
 @dataclass(frozen=True)
 class Archive:
-    """Everything stored that a league selects from. Merges, seeds set by hand, forfeit times and modes are applied."""
+    """An archive holds all that a league selects from, with merges, corrected seeds, forfeit times and modes."""
 
     races: Sequence[Race]
     seeds: Mapping[str, Seed] = field(default_factory=dict)
     rulings: Rulings = field(default_factory=Rulings)
-    # Entries that were disqualified before the start.
+    # These entries were disqualified before the start.
     unready: Set[EntryKey] = frozenset()
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`races` has every race of the archive, with None for those included. Entries are keyed by race and position."""
+    """A selection gives each race its reason, or None if it counts. Entries are keyed by race and position."""
 
     races: Mapping[str, Reason | None]
     left_out_entries: Mapping[tuple[str, int], Reason]
@@ -50,7 +50,7 @@ class Selection:
 
 
 def select(league: League, archive: Archive, history: League | None = None) -> Selection:
-    """`history` is the league that `league.history_from` names."""
+    """Decide what the league counts. `history` is the league that `league.history_from` names."""
     races = sorted(archive.races, key=lambda race: (race.started_at, race.name))
     verdicts = {race.name: _verdict(league, history, race, archive) for race in races}
     copies, copied_entries = _scraped(
@@ -128,7 +128,7 @@ def _left_out_entries(
 
 
 def _versions(races: Sequence[Race], seeds: Mapping[str, Seed]) -> dict[str, str]:
-    """A race of unknown version takes that of the race before it, or failing that the first one known."""
+    """Return each race's version. An unknown one is that of the race before, or failing that the first known."""
     stated = [version_of(race, seeds) for race in races]
     current, versions = next(filter(None, stated), NO_VERSION), {}
     for race, version in zip(races, stated, strict=True):
@@ -153,7 +153,7 @@ def _counted(race: Race, entries: list[Entry], seed: Seed | None, version: str, 
 
 
 def _site_scores(league: League, races: Sequence[Race]) -> dict[str, int]:
-    """The site keeps a score per goal, which every recorded race of that goal moves, counted or not."""
+    """Return each racer's score on the site, which every recorded race of the goal moves, counted or not."""
     return {
         entry.racer_id: max(0, (NEWCOMER_SITE_SCORE if entry.site_score is None else entry.site_score) + change)
         for race in races

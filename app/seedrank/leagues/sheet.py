@@ -1,4 +1,4 @@
-"""A league's `sheet`: where its results are published, and what `import` would be told about them."""
+"""Defines a league's `sheet`: where its results are published, and what `import` would be told about them."""
 
 import hashlib
 import re
@@ -30,7 +30,7 @@ class Sheet(BaseModel):
 
     @property
     def key(self) -> str:
-        """Marks its races, so that pointing a league at next season's sheet does not delete them."""
+        """Return the key stored with the sheet's races, so that pointing a league at another sheet keeps them."""
         return hashlib.sha256(f"{self.url} {self.tab or ''}".encode()).hexdigest()[:32]
 
     @model_validator(mode="before")

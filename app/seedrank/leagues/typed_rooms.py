@@ -14,7 +14,7 @@ _ANY_ZONES_DAY = timedelta(days=1, hours=14)
 
 @dataclass(frozen=True)
 class TypedRoom:
-    """The entries at `positions` of the imported `race` are results of `room`."""
+    """A typed room says that the entries at `positions` of the imported `race` are results of `room`."""
 
     race: str
     room: str
@@ -37,7 +37,7 @@ def typed_rooms(races: Sequence[Race]) -> Iterator[TypedRoom]:
 
 
 def _has_no_account(entry: Entry) -> bool:
-    """A racer whose first room has not been scraped yet can only be typed in as a new racer."""
+    """Say whether the entry lacks a site account, as it must until the racer's first room has been scraped."""
     return not entry.racer_id or entry.racer_id.startswith("import/")
 
 
@@ -60,7 +60,7 @@ def _equal_results(race: Race, room: Race) -> dict[int, int]:
 
 
 def _is_repeat(race: Race, room: Race, pairs: Mapping[int, int]) -> bool:
-    """Most finishes must be the same. One shared time may be chance or a time limit, unless all else is the same."""
+    """Say whether most finishes agree. One shared time may be chance or a time limit, unless all else agrees too."""
     shared = [race.entries[position] for position in pairs if race.entries[position].seconds]
     finishes = min(sum(bool(entry.seconds) for entry in each.entries) for each in (race, room))
     telling = sum(count == 1 for count in Counter(entry.seconds for entry in shared).values())

@@ -1,1 +1,1 @@
-"""Corrections, erasure and the masking of hidden names."""
+"""Applies corrections, erases deleted accounts and masks hidden names."""

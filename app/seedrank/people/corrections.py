@@ -9,7 +9,7 @@ from seedrank.core.records import Rulings
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """An organiser's ruling, which holds in every league unless it names one.
+    """A correction is an organiser's ruling, which holds in every league unless it names one.
 
     It stores the very accounts that it named, and merges are applied afterwards. Undoing a merge therefore moves no
     other correction.
@@ -28,7 +28,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class Effects:
-    """What corrections do in every league: the racer that each account joins, who is hidden, and races' seeds."""
+    """Effects hold in every league. They say which racer each account joins, who is hidden, and races' seeds."""
 
     merged_into: Mapping[str, str]
     hidden: Set[str]

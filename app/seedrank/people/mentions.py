@@ -35,7 +35,7 @@ class Names:
 
 
 def masked(text: str, everyone: Names, involved: Names) -> str:
-    """With each withheld name masked. `involved` are those of `everyone` whom the text is about, such as a field.
+    """Return the text with each withheld name masked. `involved` are those whom it is about, such as a race's field.
 
     A name that a shown racer shares is taken to mean them, unless its withheld bearer is involved. One that is also an
     ordinary word, a letter or a number is taken for a name only where it stands with another involved racer's.
@@ -53,7 +53,7 @@ def masked(text: str, everyone: Names, involved: Names) -> str:
 
 
 def _mentions(text: str, names: Names) -> Iterator[tuple[int, int, str]]:
-    """Whole words from the left, the longest name first, so that `Ed Lee` is no mention of `Ed`."""
+    """Yield names that are whole words, from the left and longest first, so that `Ed Lee` is no mention of `Ed`."""
     breaks = [0, *(at for at, pair in enumerate(pairwise(text), 1) if _is_break(*pair)), len(text)]
     ends, reached = [end for end in reversed(breaks) if end and not text[end - 1].isspace()], 0
     for start in breaks[:-1]:
@@ -77,7 +77,7 @@ def _is_break(before: str, after: str) -> bool:
 
 
 def _joins(character: str) -> bool:
-    """Chinese and Japanese put no spaces between words, so a name may start at any of their characters."""
+    """Say whether a character continues a word. Chinese and Japanese have no spaces, so theirs never do."""
     return unicodedata.category(character)[0] in "LMN" and unicodedata.east_asian_width(character) != "W"
 
 

@@ -1,1 +1,1 @@
-"""The queries that several subjects share."""
+"""Holds the queries that several subjects share."""

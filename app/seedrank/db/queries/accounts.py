@@ -1,4 +1,4 @@
-"""Accounts as imports and redaction need them: hidden and erased ones too, under every name that they have had."""
+"""Reads accounts for imports and masking: hidden and erased ones too, under every name that they have had."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,11 @@ from seedrank.db.tables.sheets import lost_names
 
 @dataclass(frozen=True)
 class Account:
-    """`person` is the account that it was merged into, or itself. Names and `file_id` are digests."""
+    """An account belongs to `person`, which is itself unless it was merged. Names and `file_id` are digests."""
 
     racer: Racer
     person: str
-    # Hidden or erased.
+    # A withheld account is hidden or erased.
     withheld: bool
     raced: bool
     names: frozenset[str]
@@ -26,24 +26,24 @@ class Account:
     file_id: str | None
 
     def is_of(self, league: str | None) -> bool:
-        """Whether it was imported into the league, or into a dropped one of that name in another letter case."""
+        """Say whether the account was imported into the league, or into a dropped one in another letter case."""
         return bool(self.league and league and fold(self.league) == fold(league))
 
     @property
     def league(self) -> str | None:
-        """That of an imported racer."""
+        """Return the league that the racer was imported into, or None for an account of the site."""
         parts = self.racer.id.removeprefix(ERASED).split("/")
         return parts[1] if len(parts) > 2 else None
 
 
 def load_accounts(connection: Connection, league: str | None = None) -> dict[str, Account]:
-    """All, or those that a league's files could mean. A hidden racer is one of them even with no race left."""
-    racers, source, category, imports = archive.racers, true(), None, [league]
+    """Return every account, or those that a league's files could mean. These include hidden ones with no race."""
+    racers, category, imports = archive.racers, None, [league]
     if league:
         row = connection.execute(select(leagues).where(leagues.c.name == league)).one()
         category, imports = row.category, [league, row.history_from]
     raced = select(archive.entries.c.racer_id).join(archive.races).distinct()
-    with_race = set(connection.scalars(raced.where(races.of_source(category, imports) if league else source)))
+    with_race = set(connection.scalars(raced.where(races.of_source(category, imports) if league else true())))
     hides = select(corrections.c.racer_id).where(corrections.c.kind == "hide", corrections.c.undone_at.is_(None))
     hidden = set(connection.scalars(hides)) if category else set()
     accounts = {}

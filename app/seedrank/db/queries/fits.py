@@ -47,7 +47,7 @@ def supersede(connection: Connection, league: str) -> None:
 
 
 def first_alike(connection: Connection, fit: Row) -> Row:
-    """The first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
+    """Return the first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
     alike = select(fits).filter_by(league=fit["league"], fingerprint=fit["fingerprint"], status="published")
     return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
 
@@ -78,7 +78,7 @@ def fits_with(connection: Connection, racer_ids: Collection[str]) -> list[int]:
 
 
 def renumber(connection: Connection, fit_ids: Sequence[int]) -> None:
-    """Ranks the racers who are shown, without gaps."""
+    """Rank the fits' shown racers again, without gaps."""
     statement = """
         UPDATE store.skills k SET rank = ranked.rank FROM (
           SELECT fit_id, racer_id,
@@ -98,7 +98,7 @@ def current_among(connection: Connection, fit_ids: Sequence[int]) -> dict[str, R
 
 
 def load_skills(connection: Connection, fit_id: int) -> dict[str, Row]:
-    """By racer, hidden ones too."""
+    """Return a fit's skills by racer, including hidden racers."""
     rows = connection.execute(select(skills).where(skills.c.fit_id == fit_id)).mappings()
     return {row["racer_id"]: dict(row) for row in rows}
 

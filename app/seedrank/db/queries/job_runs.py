@@ -1,4 +1,4 @@
-"""A row for each run of a job, and the alarms in force."""
+"""Stores a row for each run of a job, and the alarms in force."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ INTERRUPTED = "Its process was stopped before it finished."
 
 
 def start_run(connection: Connection, job: str, subject: str, backend_pid: int) -> int:
-    """The caller holds this job's lock, so any run of it still marked as running is dead."""
+    """Store a new run and return its id. The caller holds the job's lock, so any other run of it is dead."""
     abandoned = job_runs.update().where(
         job_runs.c.status == "running", job_runs.c.job == job, job_runs.c.subject == subject
     )
@@ -30,7 +30,7 @@ def start_run(connection: Connection, job: str, subject: str, backend_pid: int) 
 
 
 def end_run(connection: Connection, run_id: int, status: str, detail: str) -> None:
-    """A run that was recorded as stopped stays so, whatever its thread meets before the process ends."""
+    """Store how a run ended. One that was recorded as stopped stays so, whatever its thread meets afterwards."""
     ended = job_runs.update().where(job_runs.c.id == run_id, job_runs.c.status != "stopped")
     connection.execute(ended.values(status=status, detail=detail, ended_at=func.now()))
 
@@ -49,7 +49,7 @@ def clear_alarm(connection: Connection, kind: str, subject: str) -> None:
 
 
 def forget_unwatched_alarms(connection: Connection, watched: Iterable[str]) -> None:
-    """Those of other subjects that no service has looked at for a while: their leagues have left its configuration."""
+    """Delete other subjects' alarms that no service has looked at lately, since their leagues are not served."""
     unseen = alarms.c.seen_at < now() - UNWATCHED_ALARMS_KEPT_FOR
     connection.execute(alarms.delete().where(unseen, ~is_any(alarms.c.subject, watched)))
 

@@ -1,4 +1,4 @@
-"""The modes that leagues' patterns have found, and what the current fit says of them."""
+"""Stores the modes that leagues' patterns have found, and reads what the current fit says of them."""
 
 from collections.abc import Iterable, Mapping
 from typing import cast
@@ -38,13 +38,13 @@ def of_racer(connection: Connection, league: str, racer_id: str) -> list[ModeSta
 
 
 def load_modes(connection: Connection, league: str, races: Iterable[str] | None = None) -> dict[str, str]:
-    """By race."""
+    """Return the mode that the league's patterns found in each race."""
     rows = select(matched_modes.c.race, matched_modes.c.mode).where(matched_modes.c.league == league)
     return dict(connection.execute(rows if races is None else rows.where(is_any(matched_modes.c.race, races))).all())
 
 
 def save_modes(connection: Connection, league: str, modes: Mapping[str, str | None]) -> bool:
-    """Whether that changed any."""
+    """Store each race's mode, and return whether any changed."""
     stored = load_modes(connection, league, modes)
     changed = {race: mode for race, mode in modes.items() if mode != stored.get(race)}
     if changed:
@@ -56,7 +56,7 @@ def save_modes(connection: Connection, league: str, modes: Mapping[str, str | No
 
 
 def crawled_with(connection: Connection) -> dict[str, str]:
-    """By league, the digest of the `modes` that all of its rooms were matched against."""
+    """Return for each league the digest of the `modes` that all of its rooms were matched against."""
     return dict(connection.execute(select(mode_crawls.c.league, mode_crawls.c.digest)).all())
 
 

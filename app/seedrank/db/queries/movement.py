@@ -1,4 +1,4 @@
-"""What has moved: the fit that first counted each race, and each racer's week."""
+"""Notes which fit first counted each race, and reads rating changes and each racer's week."""
 
 from typing import cast
 
@@ -32,22 +32,25 @@ _NOTE_NEW_RACES = """
 
 
 def note_new_races(connection: Connection, league: str, fit_id: int) -> None:
-    """To follow the saving of a fit's rows."""
+    """Note the races that a fit is the first to count, once its rows have been saved.
+
+    A rating change points at two fits' rows of `skills` and copies nothing, so it follows when hiding renumbers ranks.
+    """
     connection.execute(text(_NOTE_NEW_RACES), {"league": league, "fit_id": fit_id})
 
 
 def changes_of_racer(connection: Connection, league: str, racer_id: str) -> dict[str, RatingChange]:
-    """By race."""
+    """Return a racer's rating changes by race."""
     rows = query(connection, f"{CHANGES} AND racer_id = :racer_id", league=league, racer_id=racer_id)
     return {row["race"]: cast(RatingChange, row) for row in rows}
 
 
 def changes_of_race(connection: Connection, league: str, race: str) -> dict[str, RatingChange]:
-    """By racer."""
+    """Return a race's rating changes by racer."""
     rows = query(connection, f"{CHANGES} AND race = :race", league=league, race=race)
     return {row["racer_id"]: cast(RatingChange, row) for row in rows}
 
 
 def weeks(connection: Connection, league: str) -> dict[str, Week]:
-    """By racer."""
+    """Return how each racer has moved in the last week."""
     return {row["racer_id"]: cast(Week, row) for row in query(connection, WEEKS, league=league)}

@@ -1,4 +1,4 @@
-"""Races, their entries and their racers."""
+"""Stores and reads races, their entries and their racers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -18,7 +18,7 @@ _RACE_COLUMNS = [column.name for column in fields(Race) if column.name != "entri
 
 @dataclass
 class Changes:
-    """Races by name."""
+    """Changes sort the names of races by how they compare with what is stored."""
 
     added: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Changes:
 
 
 def of_source(category: str | None, leagues: Iterable[str | None] = ()) -> ColumnElement[bool]:
-    """The races of a category, and those imported into some leagues."""
+    """Select the races of a category, and those imported into some leagues."""
     imported = is_any(races.c.imported_into, filter(None, leagues))
     return or_(races.c.category == category, imported) if category else imported
 
@@ -49,13 +49,13 @@ def compare(connection: Connection, found: Sequence[Race]) -> Changes:
 
 
 def renamed(connection: Connection, found: Sequence[Racer]) -> list[Racer]:
-    """Those that are new, or stored under another name."""
+    """Return the racers who are new, or are stored under another name."""
     stored = set(load_racers(connection, is_any(racers.c.id, (racer.id for racer in found))))
     return [racer for racer in found if racer not in stored]
 
 
 def save_racers(connection: Connection, found: Sequence[Racer]) -> bool:
-    """Whether one was renamed."""
+    """Store the racers, and return whether one was renamed."""
     changed = renamed(connection, found)
     before = load_racers(connection, is_any(racers.c.id, (racer.id for racer in changed))) if changed else []
     add_other_names(connection, {racer.id: digests_of(racer) for racer in before})
@@ -80,7 +80,7 @@ def save_file_ids(connection: Connection, digests: Mapping[str, str]) -> None:
 
 
 def save_races(connection: Connection, found: Sequence[Race], imported_into: str | None = None) -> None:
-    """Replaces each race whole, and queues the seeds that rooms link."""
+    """Replace each race whole, and queue the seeds that rooms link."""
     rows = [
         {name: getattr(race, name) for name in _RACE_COLUMNS} | {"seeds": list(race.seeds), "digest": digest(race)}
         for race in found
@@ -106,7 +106,7 @@ def withdraw(connection: Connection, name: str) -> None:
 
 
 def load_races(connection: Connection, which: ColumnElement[bool], *, corrected: bool = True) -> list[Race]:
-    """With merged accounts and seeds set by hand applied, unless `corrected` is False."""
+    """Return races in start order, with merges and corrected seeds applied unless `corrected` is False."""
     racer = func.coalesce(racers.c.merged_into, entries.c.racer_id) if corrected else entries.c.racer_id
     results = select(entries.c.race, racer, *(entries.c[name] for name in Entry.__slots__[1:]))
     results = results.select_from(entries.join(races).outerjoin(racers)).where(which)
@@ -129,7 +129,7 @@ def load_racers(connection: Connection, which: ColumnElement[bool]) -> list[Race
 def racers_of(
     connection: Connection, source: ColumnElement[bool] | None, *, hidden: bool = False
 ) -> tuple[list[Racer], dict[str, Racer]]:
-    """Every account with a race of a source (None for all), and the racer that each merged one became."""
+    """Return the accounts that raced in a source (None for all), and the racer that each merged one became."""
     which = racers.c.id.in_(select(entries.c.racer_id).join(races).where(*([] if source is None else [source])))
     accounts = load_racers(connection, which if hidden else which & ~racers.c.hidden)
     merged = merged_accounts(connection)
@@ -155,14 +155,14 @@ def names_of(connection: Connection, source: ColumnElement[bool] | None = None) 
 
 
 def races_with_both(connection: Connection, first: str, second: str) -> list[str]:
-    """Counting the accounts already merged into each."""
+    """Return the races that both racers entered, under any account that was merged into them."""
     racer = func.coalesce(racers.c.merged_into, racers.c.id)
     entered = [select(entries.c.race).join(racers).where(racer == each) for each in (first, second)]
     return sorted(connection.scalars(intersect(*entered)))
 
 
 def listed_since(connection: Connection, category: str, ended_at: datetime | None = None) -> list[str]:
-    """The category's listed races that ended after a moment, or all of them."""
+    """Return the category's listed races that ended after a moment, or all of them."""
     listed = (races.c.category == category) & races.c.listed
     return names_of(connection, listed & (races.c.ended_at > ended_at) if ended_at else listed)
 
@@ -172,7 +172,7 @@ def count_listed(connection: Connection, category: str) -> int:
 
 
 def fields_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, Sequence[str]]:
-    """The accounts in each race."""
+    """Return the accounts in each race."""
     known = (
         select(entries.c.race, func.array_agg(entries.c.racer_id)).join(races).where(entries.c.racer_id.is_not(None))
     )
@@ -180,7 +180,7 @@ def fields_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, S
 
 
 def masked_races(connection: Connection, league: str) -> dict[str, str]:
-    """The keys of a league's imported races that mask a name, by the digest of the title that each was given."""
+    """Return the names of a league's imported races that mask a racer, by the digest of their title as given."""
     masked = select(races.c.title_digest, races.c.name).where(races.c.title_digest.is_not(None))
     return dict(connection.execute(masked.where(races.c.imported_into == league)).all())
 
@@ -192,7 +192,7 @@ def rename(connection: Connection, changes: Mapping[str, Row]) -> None:
 
 
 def merged_accounts(connection: Connection) -> dict[str, str]:
-    """The racer that each merged account became."""
+    """Return the racer that each merged account became."""
     merged = select(racers.c.id, racers.c.merged_into).where(racers.c.merged_into.is_not(None))
     return dict(connection.execute(merged).all())
 

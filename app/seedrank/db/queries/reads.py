@@ -1,6 +1,7 @@
-"""What the reading commands and the website ask, so that the terminal, the API and dashboards agree.
+"""Holds the queries of the reading commands and the website, so that the terminal, the API and dashboards agree.
 
-A view that is named without its schema is the trusted one or the public one, as the transaction was opened.
+A view that is named without its schema is the trusted one or the public one, as the transaction was opened. Both share
+each query this way, and the website's role can resolve only the public one.
 """
 
 from collections.abc import Iterable
@@ -54,7 +55,7 @@ def standing(connection: Connection, league: str, racer_id: str) -> Row | None:
 
 
 def components(connection: Connection, league: str) -> dict[str, int]:
-    """For every racer of the current fit, the group that shared finishes link them to."""
+    """Return for each racer of the current fit the group that shared finishes link them to."""
     statement = "SELECT racer_id, component FROM profiles WHERE league = :league"
     return {row["racer_id"]: row["component"] for row in query(connection, statement, league=league)}
 
@@ -116,7 +117,7 @@ def included_races(connection: Connection, league: str) -> set[str]:
 
 
 def view_rows(connection: Connection, view: str, order: str, league: str | None = None) -> list[Row]:
-    """`view` and `order` are the program's own text, never a user's."""
+    """Return a view's rows. `view` and `order` must be the program's own text, never a user's."""
     of_league = "WHERE league = :league" if league else ""
     return query(connection, f"SELECT * FROM {view} {of_league} ORDER BY {order}", league=league)
 
@@ -139,7 +140,7 @@ def has_counted_finish(connection: Connection, league: str) -> bool:
 
 
 def selection_timeline(connection: Connection, league: str, limit: int) -> list[Row]:
-    """The latest rooms of a league's category with their verdicts, newest first."""
+    """Return the latest rooms of a league's category with their verdicts, newest first."""
     statement = """
         SELECT r.started_at, s.included, s.reason_code, s.reason, s.admitted_by, s.revision
         FROM store.race_selection s JOIN store.races r ON r.name = s.race

@@ -1,4 +1,4 @@
-"""Seeds, their settings, and the order of versions."""
+"""Stores and reads seeds, their settings, and the order of versions."""
 
 import zlib
 from collections import defaultdict
@@ -19,7 +19,7 @@ _PRESET_ROWS = {
 
 
 def unread_seeds(connection: Connection, due_by: datetime | None, since: datetime | None) -> dict[str, int]:
-    """How often each has failed, for seeds of races in view, newest race first. No `due_by` ignores their waits."""
+    """Return how often each unread seed has failed, newest race first. With no `due_by`, waits are ignored."""
     rows = query(
         connection,
         """SELECT s.name, s.failures FROM store.races r
@@ -49,7 +49,7 @@ def save_seed_failure(connection: Connection, name: str, error: str, retry_at: d
 
 
 def load_seeds(connection: Connection, labels: Iterable[str]) -> dict[str, Seed]:
-    """Every seed that has been read, with its headline rows and the detail rows that have one of `labels`."""
+    """Return every seed that has been read, with its headline rows and the detail rows that have one of `labels`."""
     wanted = (seed_settings.c.section == HEADLINE) | is_any(func.lower(seed_settings.c.label), map(str.lower, labels))
     return _load(connection, wanted)
 

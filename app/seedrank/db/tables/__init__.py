@@ -1,6 +1,7 @@
-"""Every table. They live in the private schema `store`; users read the views in `dashboard`."""
+"""Declares every table. They live in the private schema `store`, and users read the views in `dashboard`."""
 
-from seedrank.db.tables import (
+# Importing a module adds its tables to the metadata.
+from seedrank.db.tables import (  # noqa: F401
     analyses,
     archive,
     evaluation,
@@ -14,16 +15,4 @@ from seedrank.db.tables import (
 )
 from seedrank.db.tables.base import metadata
 
-__all__ = [
-    "analyses",
-    "archive",
-    "evaluation",
-    "events",
-    "fits",
-    "forecasts",
-    "leagues",
-    "metadata",
-    "operations",
-    "rooms",
-    "sheets",
-]
+__all__ = ["metadata"]

@@ -1,4 +1,8 @@
-"""What the sites and imported files said."""
+"""Declares the tables of what the sites and imported files said.
+
+Every listed race and seed is stored and leagues select later, so changing a league needs no request. A room's info text
+is not stored, since it can name a racer who is later erased.
+"""
 
 from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Index, Integer, LargeBinary, Table, Text, text
 

@@ -1,4 +1,4 @@
-"""Shorthand for declaring tables."""
+"""Provides shorthand for declaring tables."""
 
 from typing import Any
 
@@ -37,5 +37,5 @@ def league_key() -> Column[Any]:
 
 
 def racer_reference(on_delete: str = "CASCADE", **options: Any) -> Column[Any]:
-    """A racer's id stands only in such columns, so deleting their row erases it everywhere."""
+    """Declare a column of racers' ids. Ids stand only in foreign keys, so changing one key erases it everywhere."""
     return reference("racer_id", "racers.id", on_delete=on_delete, **options)

@@ -1,10 +1,10 @@
-"""How well models describe past races and forecast later ones."""
+"""Declares the tables of how well models describe past races."""
 
 from sqlalchemy import ARRAY, REAL, Double, Index, Integer, Table, Text
 
 from seedrank.db.tables.base import Moment, keys, league_key, metadata, optional, racer_reference, reference, required
 
-# A statistic of the whole league, a race or a racer. A histogram has one array element per bin, any other just one.
+# A row is a statistic of the league, a race or a racer. A histogram has an array element per bin, any other just one.
 checks = Table(
     "checks",
     metadata,

@@ -1,4 +1,4 @@
-"""How well later races were forecast: by the latest backtest, and by the fits that were current at the time."""
+"""Declares the tables of how well races were forecast, by the latest backtest and by the fits current at the time."""
 
 from sqlalchemy import Column, Double, Integer, Table, Text
 

@@ -1,4 +1,4 @@
-"""Leagues, what they select, and organisers' corrections."""
+"""Declares the tables of leagues, what they select, and organisers' corrections."""
 
 from sqlalchemy import ARRAY, Boolean, Column, Identity, Integer, Table, Text, func
 from sqlalchemy.dialects.postgresql import JSONB
@@ -12,12 +12,12 @@ leagues = Table(
     *required(JSONB, "definition"),
     *required(Text, "rule", "model"),
     *optional(Text, "category", "history_from", "counted_digest"),
-    # Set in the transaction that changes its races, so a killed process cannot leave a selection out of date for long.
+    # This is set in the very transaction that changes its races, so a killed process leaves nothing to repair.
     Column("stale", Boolean, nullable=False, server_default="true"),
     Column("revision", Integer, nullable=False, server_default="0", comment="Rises whenever what counts changes."),
 )
 
-# At most one row: what the last good configuration file said, beyond each league's own definition.
+# Its one row, if any, holds what the last good configuration file said beyond each league's own definition.
 configuration = Table("configuration", metadata, *required(ARRAY(Text), "leagues"), *optional(Text, "default_league"))
 
 race_selection = Table(

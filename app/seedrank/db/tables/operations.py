@@ -1,4 +1,4 @@
-"""The state of syncing, scheduling and alarms."""
+"""Declares the tables of crawls, jobs, alarms, Discord's messages and the installation."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Identity, Integer, Table, Text, UniqueConstraint, func
 
@@ -55,7 +55,7 @@ webhook_failures = Table(
     *optional(Moment, "retry_at"),
 )
 
-# The leagues whose new races a webhook is told of. A webhook is known by a digest.
+# A webhook, which is known by a digest, is told of these leagues' new races.
 followed_leagues = Table("followed_leagues", metadata, *keys("webhook"), league_key())
 
 # A row outlives its race, so that the message can be deleted too.
@@ -75,7 +75,7 @@ result_messages = Table(
     UniqueConstraint("race", "webhook", name="result_messages_one_per_race"),
 )
 
-# The racers whom a message names, which its race stops telling once the message can no longer follow it.
+# A message names these racers. Its race cannot say who they are once the message is out of reach.
 message_racers = Table(
     "message_racers",
     metadata,

@@ -1,10 +1,10 @@
-"""What is known of rooms beyond their results. It is kept apart, since an edited race is replaced whole."""
+"""Declares the tables of what rooms' pages and texts showed. They stand apart, as an edited race is replaced whole."""
 
 from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
 
 from seedrank.db.tables.base import Moment, league_key, metadata, optional, racer_reference, reference, required
 
-# A page that was asked for. It was read unless `retry_at` is set, and holds only while the race keeps these times.
+# Each page that was asked for has a row. It was read unless `retry_at` is set, and holds only while the race keeps these times.
 room_pages = Table(
     "room_pages",
     metadata,
@@ -24,7 +24,7 @@ page_findings = Table(
     Column("unready", Boolean, nullable=False, comment="Disqualified before the start."),
 )
 
-# The mode that a league's patterns found in a room's text, which is itself never stored.
+# A league's patterns found this mode in a room's text, which is itself never stored.
 matched_modes = Table(
     "matched_modes", metadata, league_key(), reference("race", "races.name", primary_key=True), *required(Text, "mode")
 )

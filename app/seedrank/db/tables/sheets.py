@@ -1,4 +1,4 @@
-"""How each league's published sheet last read, and what sheets and corrected files have lost lately."""
+"""Declares the tables of how each league's sheet last read, and of what sheets and files have lost lately."""
 
 from sqlalchemy import Column, Double, Integer, Table, Text
 
@@ -14,7 +14,8 @@ sheets = Table(
     *optional(Text, "last_error"),
 )
 
-# These entries have left an imported race. They are in no view, and serve only to know the race or the racer again.
+# These entries have left an imported race, and serve only to know the race or the racer again after a slip. They
+# stand apart, so that no view or other reader of `entries` needs a rule for them.
 lost_entries = Table(
     "lost_entries",
     metadata,

@@ -64,7 +64,7 @@ class View:
 
     @property
     def needs(self) -> set[str]:
-        """The tables and views that it reads."""
+        """Return the tables and views that this view reads."""
         return set(re.findall(r"\b(?:dashboard|store|published)\.\w+", re.sub(r"--.*", "", self.query)))
 
 

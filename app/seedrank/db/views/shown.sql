@@ -1,6 +1,7 @@
 -- The base views, which hold every rule on who and what is shown. Every other view takes its racers, races and entries
 -- from them. Those called `shown` leave out what nobody may see: hidden and erased racers, and secret races. Those
 -- called `public` also leave out what only trusted readers may see: unlisted rooms, and the text of custom goals.
+-- A view that reads these cannot leak, while one that reads `store.races` or `store.racers` can.
 
 -- Races whose `reveal_at` is still to come.
 CREATE VIEW store.secret_races AS

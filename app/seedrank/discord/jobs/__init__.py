@@ -1,1 +1,1 @@
-"""The jobs of `discord`, which own its transactions and locks."""
+"""Holds the jobs of `discord`, which own its transactions and locks."""

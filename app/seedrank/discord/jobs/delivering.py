@@ -1,4 +1,4 @@
-"""Uses a webhook no more often than it allows. What it last said is stored, so restarts and other services heed it."""
+"""Remembers a webhook's pauses and deletion. Every use goes through here, as Discord bans those who ignore them."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -15,7 +15,7 @@ _LONGEST_WAIT_MINUTES = 60
 
 
 def deliver(context: Context, url: str, send: Callable[[Webhook], object]) -> bool:
-    """Whether `send` ran to its end. It is not called while the webhook is paused, or once it is gone."""
+    """Call `send` unless the webhook is paused or gone, and return whether it ran to its end."""
     with context.database.transaction() as connection:
         failed = webhooks.load_failure(connection, url)
     if failed and (not failed.retry_at or now() < failed.retry_at):

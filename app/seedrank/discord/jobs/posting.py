@@ -34,9 +34,10 @@ _one_thread = threading.Lock()
 
 
 def post_results(context: Context, preferred: str | None = None, config: Config | None = None) -> None:
-    """A race of several leagues is told as the `preferred` one's. Whatever cannot be delivered waits for next time.
+    """Post, edit and delete the messages that are due. Whatever cannot be delivered waits for next time.
 
-    A service gives its last good `config`, which holds while the file is broken.
+    A race of several leagues is told as the `preferred` one's. A service gives its last good `config`, which holds
+    while the file is broken.
     """
     if not (url := context.settings.results_webhook_url):
         return
@@ -48,12 +49,12 @@ def post_results(context: Context, preferred: str | None = None, config: Config 
 
 @contextmanager
 def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
-    """Around a command that syncs or fits. Results go out even if the site or the fit fails."""
+    """Post results after a command that syncs or fits, even if the site or the fit fails."""
     if not (url := context.settings.results_webhook_url):
         yield
         return
     with context.database.changing() as connection:
-        # Beforehand, so that the first command with a new webhook posts the races that it brings.
+        # This comes first, so that the first command with a new webhook posts the races that it brings.
         refresh_selections(connection)
         _Channel(context, Webhook(str(url))).audience(connection)
     failure = None
@@ -70,7 +71,7 @@ def posting_afterwards(context: Context, league: str | None) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class _Draft:
-    """A race's message as it should now read, and the racers whom it names."""
+    """A draft is a race's message as it should read, with the racers whom it names."""
 
     subject: Subject
     league: str
@@ -106,7 +107,7 @@ class _Channel:
         return messages.load_subjects(connection, self._webhook.key, deciding.RECENT, deciding.LONGEST_HOLD)
 
     def audience(self, connection: Connection) -> deciding.Audience:
-        """A league is followed from the end of its first sync, and the races that it has by then are no news."""
+        """Return the leagues to post. Each joins after its first sync, and the races that it has then are no news."""
         served = served_leagues(self._context, connection, self._config)
         followed = messages.followed(connection, self._webhook.key)
         freshness = {row["league"]: row for row in reads.view_rows(connection, "freshness", "1")}
@@ -145,11 +146,11 @@ class _Channel:
         if site and rated:
             link = f"{str(site).rstrip('/')}/{addresses.league_folder(league)}{addresses.race_page(subject.race)}"
         return wording.message(
-            wording.Result(subject.race, league, race["started_at"], placings, names, changes, rated, link)
+            wording.Story(subject.race, league, race["started_at"], placings, names, changes, rated, link)
         )
 
     def _post(self, draft: _Draft) -> None:
-        """Reserved first. Discord cannot be asked what it has, so a crash loses the message rather than repeats it."""
+        """Reserve a message and then post it. A webhook cannot list its messages, so a crash must not repeat one."""
         self._webhook.wait_for_turn()
         with self._context.database.changing() as connection:
             row_id = messages.reserve(connection, self._webhook.key, draft.subject, draft.named)
@@ -185,7 +186,7 @@ class _Channel:
             self._record_not_shown(message.row_id, State.DELETED)
 
     def _change(self, message: Message, during: State, request: Callable[[], bool]) -> bool:
-        """Makes a request about a message, and returns whether it was carried out.
+        """Make a request about a message, and return whether it was carried out.
 
         The message is first marked as in doubt. If the answer is lost and the race then goes back to how it was, the
         message is still put right.
@@ -207,15 +208,14 @@ class _Channel:
         return found
 
     def _postpone(self, message: Message, error: RefusedError) -> None:
-        """So that one message, as in an archived thread, holds up no other."""
+        """Put off a message that Discord refuses to change, as in an archived thread, so that it holds up no other."""
         log("webhook", status="failed", detail=f"Message {message.message_id} could not be changed: {error}")
         with self._context.database.transaction() as connection:
-            messages.set_state(connection, message.row_id, message.state)
-            messages.postpone(connection, message.row_id, _WAIT_AFTER_A_REFUSAL)
+            messages.postpone(connection, message, _WAIT_AFTER_A_REFUSAL)
 
     def _set_state(self, message: Message, state: State) -> None:
         with self._context.database.transaction() as connection:
-            messages.set_state(connection, message.row_id, state)
+            messages.update(connection, message.row_id, state=state)
 
     def _record_shown(self, row_id: int, message_id: str, draft: _Draft) -> None:
         # It refers to racers, and so takes its turn with an erasure.

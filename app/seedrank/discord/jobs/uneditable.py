@@ -21,7 +21,7 @@ _DETAILS = {
 
 
 def uneditable_messages(connection: Connection, url: HttpUrl | None, at: datetime) -> list[Row]:
-    """Returns a row for each such message. A message that is only waiting for its edit is left out."""
+    """Return a row for each message that must be deleted by hand. One that only waits for its edit is left out."""
     webhook = Webhook(str(url)).key if url else None
     failure = webhooks.load_failure(connection, str(url)) if url else None
     return [

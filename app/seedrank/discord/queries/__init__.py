@@ -1,1 +1,1 @@
-"""The queries of `discord`."""
+"""Holds the queries of `discord`."""

@@ -1,4 +1,4 @@
-"""What a webhook has been told of each race, beside how that race stands now."""
+"""Stores what a webhook has been told of each race, and reads it beside how that race stands."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from seedrank.db.tables.operations import followed_leagues, message_racers, resu
 
 
 class State(StrEnum):
-    """What a channel has of a race.
+    """A state says what a channel has of a race.
 
     `POSTING`, `EDITING` and `DELETING` are stored before the request, and stay if nothing tells what became of it.
     """
@@ -31,7 +31,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """A league's, on one race. `rated` is whether its current fit has the race."""
+    """A verdict is what one league makes of one race. `rated` says whether its current fit has the race."""
 
     reason_code: str | None
     left_out: str
@@ -52,7 +52,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Subject:
-    """A race that has a message or may be due one. It has no verdicts if it is unrevealed, and no name if deleted."""
+    """A subject is a race that has or may be due a message. It lacks verdicts if unrevealed, and a name if deleted."""
 
     race: str | None
     recent: bool
@@ -64,7 +64,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Exposure:
-    """A message that names a racer who has since been hidden or erased. `refused` is whether its last change was."""
+    """An exposure is a message that names a hidden or erased racer. Discord may have `refused` its last change."""
 
     race: str | None
     webhook: str
@@ -129,7 +129,7 @@ _EXPOSURES = """
 
 
 def load_subjects(connection: Connection, webhook: str, within: timedelta, longest_hold: timedelta) -> list[Subject]:
-    """Recent ones first, as they ended. A held race is recent from its reveal, but no later than `longest_hold`."""
+    """Return the subjects, recent ones first. A held race is recent from its reveal, if within `longest_hold`."""
     rows = connection.execute(
         text(_SUBJECTS), {"webhook": webhook, "within": within, "longest_hold": longest_hold}
     ).all()
@@ -152,17 +152,17 @@ def load_subjects(connection: Connection, webhook: str, within: timedelta, longe
 
 
 def load_placings(connection: Connection, league: str, race: str) -> list[Placing]:
-    """Among the entries that count."""
+    """Return the race's counted entries, with their places among those."""
     return [Placing(*row) for row in connection.execute(text(_PLACINGS), {"league": league, "race": race})]
 
 
 def load_named(connection: Connection, race: str | None) -> list[str]:
-    """Returns the racers whom a message of the race may name, in its lines or its title, if it is written now."""
+    """Return the racers whom a message of the race may name, in its lines or its title, if it is written now."""
     return list(connection.scalars(text(_NAMED), {"race": race}))
 
 
 def load_exposures(connection: Connection) -> list[Exposure]:
-    """Returns those of every webhook, in the order of posting."""
+    """Return the exposures of every webhook, in the order of posting."""
     rows = connection.execute(text(_EXPOSURES))
     return [Exposure(race, webhook, State(state), refused) for race, webhook, state, refused in rows]
 
@@ -180,19 +180,19 @@ def pass_over(connection: Connection, webhook: str, races: Sequence[str | None])
 
 
 def reserve(connection: Connection, webhook: str, subject: Subject, named: Collection[str]) -> int:
-    """Notes that the race's message is being posted, and returns its row."""
+    """Note that the race's message is being posted, and return the id of its row."""
     if subject.message:
         row_id = subject.message.row_id
     else:
         inserted = result_messages.insert().values(webhook=webhook, race=subject.race)
         row_id = int(connection.execute(inserted.returning(result_messages.c.id)).scalar_one())
-    set_state(connection, row_id, State.POSTING)
+    update(connection, row_id, state=State.POSTING)
     _save_named(connection, row_id, named)
     return row_id
 
 
-def set_state(connection: Connection, row_id: int, state: State) -> None:
-    connection.execute(result_messages.update().where(result_messages.c.id == row_id).values(state=state))
+def update(connection: Connection, row_id: int, **values: object) -> None:
+    connection.execute(result_messages.update().where(result_messages.c.id == row_id).values(values))
 
 
 def record_shown(
@@ -202,16 +202,14 @@ def record_shown(
     shown = {"results": subject.results, "left_out": verdict.left_out, "rated": verdict.rated}
     # The league may have been dropped while Discord answered.
     stored = text("(SELECT name FROM store.leagues WHERE name = :name)").bindparams(name=league)
-    row = result_messages.update().where(result_messages.c.id == row_id)
-    connection.execute(row.values(state=State.SHOWN, message_id=message_id, league=stored, retry_at=None, **shown))
+    update(connection, row_id, state=State.SHOWN, message_id=message_id, league=stored, retry_at=None, **shown)
     _save_named(connection, row_id, named)
 
 
 def record_not_shown(connection: Connection, row_id: int, state: State) -> None:
-    """Notes that the channel has none of the race's results, and so none of its names."""
+    """Note that the channel has none of the race's results, and so none of its names."""
     deleted_at = func.now() if state is State.DELETED else None
-    row = result_messages.update().where(result_messages.c.id == row_id)
-    connection.execute(row.values(state=state, results=None, retry_at=None, deleted_at=deleted_at))
+    update(connection, row_id, state=state, results=None, retry_at=None, deleted_at=deleted_at)
     _save_named(connection, row_id, ())
 
 
@@ -222,10 +220,8 @@ def _save_named(connection: Connection, row_id: int, named: Collection[str]) -> 
     connection.execute(message_racers.insert().from_select(["message", "racer_id"], stored))
 
 
-def postpone(connection: Connection, row_id: int, wait: timedelta) -> None:
-    connection.execute(
-        result_messages.update().where(result_messages.c.id == row_id).values(retry_at=func.now() + wait)
-    )
+def postpone(connection: Connection, message: Message, wait: timedelta) -> None:
+    update(connection, message.row_id, state=message.state, retry_at=func.now() + wait)
 
 
 def forget(connection: Connection, row_id: int) -> None:

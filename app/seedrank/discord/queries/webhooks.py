@@ -1,4 +1,4 @@
-"""Webhooks whose last request failed. Their addresses are secrets, so each is known by a digest."""
+"""Stores the failures of webhooks. Their addresses are secrets, so each is known by a digest."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ from seedrank.discord.webhook import Webhook
 
 @dataclass(frozen=True)
 class Failure:
-    """`retry_at` is None for a webhook that was deleted."""
+    """A failure says why a webhook's last request failed. `retry_at` is None if the webhook was deleted."""
 
     error: str
     times: int

@@ -1,1 +1,1 @@
-"""The jobs of `leagues`, which own its transactions and locks."""
+"""Holds the jobs of `leagues`, which own its transactions and locks."""

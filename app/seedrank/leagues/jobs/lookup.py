@@ -21,14 +21,14 @@ def source_of(league: League) -> ColumnElement[bool]:
 
 
 def _in_view(league: League | None, unrevealed: bool) -> ColumnElement[bool]:
-    """Only an organiser's own commands reach a race before it is revealed."""
+    """Select the races that can be named. Only an organiser's own commands reach one before it is revealed."""
     return (source_of(league) if league else true()) & (true() if unrevealed else reveals.revealed())
 
 
 def directory(
     connection: Connection, league: League | None, race: str | None = None, *, unrevealed: bool = False
 ) -> Directory:
-    """The racers of one race, of a league's source, or of every source."""
+    """Return the racers of one race, of a league's source, or of every source."""
     if league and not (race or unrevealed):
         return Directory(*reads.accounts(connection, league.name))
     source = races.named([race]) if race else _in_view(league, unrevealed)
@@ -36,7 +36,7 @@ def directory(
 
 
 def find_race(connection: Connection, league: League | None, text: str, *, unrevealed: bool = False) -> str:
-    """By its full name, its last part, or its room's address."""
+    """Return the name of the race that is meant by its full name, its last part, or its room's address."""
     wanted = fold(text.partition("://")[2].partition("/")[2].partition("?")[0] or text).strip("/")
     if league and not unrevealed:
         names = reads.race_names(connection, league.name)
@@ -60,7 +60,7 @@ def require_fit(connection: Connection, league: League) -> Row:
 
 
 def fit_at(connection: Connection, league: League, at: datetime | None) -> Row:
-    """The fit that was current at a recent moment, which knows no later result; failing that, today's."""
+    """Return the fit that was current at a recent moment, which knows no later result, or else the current fit."""
     fit = fits.shown_fit(connection, league.name, by=at) if at else None
     has_draws = fit and (fit["superseded_at"] or now()) > now() - fits.DRAWS_KEPT_FOR
     return fit if fit and has_draws else require_fit(connection, league)
@@ -78,7 +78,7 @@ def choose_fit(connection: Connection, league: League, as_of: datetime | None, f
 
 
 def find_mode(connection: Connection, league: League, typed: str) -> str:
-    """As the league spells it. In a league with modes, "" stands for the races that have none."""
+    """Return the mode as the league spells it. In a league with modes, "" stands for the races that have none."""
     named = () if isinstance(league.modes, str) else (name for name, _ in league.modes)
     known = list(dict.fromkeys((*mode_boards.raced_modes(connection, league.name), *named)))
     if not known:

@@ -1,7 +1,6 @@
 """Lists the leagues, with what an edit to the configuration would select."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
 
 from seedrank.core.records import Row
 from seedrank.db.queries import reads
@@ -11,7 +10,7 @@ from seedrank.leagues.jobs.selecting import checked_config, compute_selection
 
 
 def leagues(context: Context, only: str | None = None) -> list[Row]:
-    """Stored leagues. One that the configuration adds or edits has a `preview` of what it would select."""
+    """Return the stored leagues. One that the configuration adds or edits has a `preview` of what it would select."""
     with context.database.snapshot() as connection:
         rows, stored = {row["league"]: row for row in reads.leagues(connection)}, stored_leagues(connection)
         config = checked_config(context, connection)
@@ -26,20 +25,13 @@ def leagues(context: Context, only: str | None = None) -> list[Row]:
                 verdicts = compute_selection(connection, league, known).races
                 included = {race for race, reason in verdicts.items() if not reason}
                 before = reads.included_races(connection, league.name)
-                left_out = Counter(reason.code for reason in verdicts.values() if reason)
-                preview = _Preview(
-                    league.rule, len(included), len(included - before), len(before - included), dict(left_out)
-                )
-                row["preview"] = asdict(preview)
+                row["preview"] = {
+                    "rule": league.rule,
+                    "race_count": len(included),
+                    "races_gained": len(included - before),
+                    "races_lost": len(before - included),
+                    "left_out": dict(Counter(reason.code for reason in verdicts.values() if reason)),
+                }
         if only:
             return [rows[only if only in rows else context.league(connection, only).name]]
     return list(rows.values())
-
-
-@dataclass(frozen=True)
-class _Preview:
-    rule: str
-    race_count: int
-    races_gained: int
-    races_lost: int
-    left_out: dict[str, int]

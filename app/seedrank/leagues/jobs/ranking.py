@@ -1,4 +1,4 @@
-"""Ranks among the racers who are shown. Runs at each publish, and whenever a racer is hidden, merged or erased."""
+"""Ranks the racers who are shown, at each publish and whenever a racer is hidden, merged or erased."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,7 @@ from seedrank.model.summaries.standings import standings
 
 
 def restate(connection: Connection, fit_ids: Sequence[int]) -> None:
+    """Work out the fits' ranks and `p_best` again from stored draws, so that hiding a racer needs no refit."""
     fits.renumber(connection, fit_ids)
     for league, fit in fits.current_among(connection, fit_ids).items():
         racers = [row for row in fits.load_shown_skills(connection, fit["id"]) if row["race_count"]]

@@ -90,7 +90,7 @@ def check_history(league: League, known: Mapping[str, League]) -> None:
 
 
 def refresh_selections(connection: Connection) -> None:
-    """Selects again for every league whose races, corrections or rule have changed, or that has a race to reveal."""
+    """Select again for every league whose races, corrections or rule have changed, or that has a race to reveal."""
     reveals.mark_due(connection)
     stale = [row for row in leagues.load_leagues(connection).values() if row.stale]
     if stale:
@@ -156,7 +156,7 @@ def _save(connection: Connection, league: leagues.StoredLeague, selection: Selec
 
 
 def with_room_facts(connection: Connection, league: League, races: Sequence[Race]) -> tuple[list[Race], set[EntryKey]]:
-    """The races with their forfeit times and this league's modes, and the entries that never started."""
+    """Return the races with their forfeit times and this league's modes, and the entries that never started."""
     if not league.category:
         return list(races), set()
     findings = room_pages.load_findings(connection, league.category)
@@ -175,7 +175,7 @@ def with_room_facts(connection: Connection, league: League, races: Sequence[Race
 
 
 def _modes(connection: Connection, league: League, races: Sequence[Race]) -> dict[str, str | None]:
-    """Until the sync that follows an edit, a room keeps its mode if the league still has one of that name."""
+    """Return each room's mode. Until the sync after an edit, it keeps one that the league still has."""
     if league.modes == BY_GOAL:
         return {race.name: mode_of(BY_GOAL, race.goal or "", "", custom_goal=race.custom_goal) for race in races}
     names = {mode[0] for mode in league.modes}

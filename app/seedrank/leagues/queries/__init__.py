@@ -1,1 +1,1 @@
-"""The queries of `leagues`."""
+"""Holds the queries of `leagues`."""

@@ -1,4 +1,4 @@
-"""Leagues and their stored selections."""
+"""Stores and reads leagues and their selections."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,13 +10,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from seedrank.core.digests import digest
 from seedrank.core.records import Row
 from seedrank.db.bulk import copy_rows, is_any, replace_rows, upsert
-from seedrank.db.tables.leagues import (
-    configuration,
-    leagues,
-    left_out_entries,
-    race_selection,
-    site_scores,
-)
+from seedrank.db.tables.leagues import configuration, leagues, left_out_entries, race_selection, site_scores
 
 _VERDICT = ("included", "reason_code", "reason", "admitted_by", "mode", "digest")
 
@@ -24,7 +18,6 @@ _VERDICT = ("included", "reason_code", "reason", "admitted_by", "mode", "digest"
 @dataclass(frozen=True)
 class StoredLeague:
     name: str
-    definition: Mapping[str, Any]
     stale: bool
     revision: int
     counted_digest: str | None
@@ -36,7 +29,7 @@ def load_leagues(connection: Connection) -> dict[str, StoredLeague]:
 
 
 def save_league(connection: Connection, definition: Mapping[str, Any], rule: str, model: str) -> None:
-    """Does nothing if it is stored already."""
+    """Store a league and mark it as stale, unless it is stored so already."""
     row: Row = {"definition": definition, "rule": rule, "model": model}
     row |= {name: definition.get(name) for name in ("name", "category", "history_from")}
     stored = connection.execute(select(*(leagues.c[name] for name in row)).where(leagues.c.name == row["name"]))
@@ -58,7 +51,7 @@ def save_configuration(connection: Connection, named: list[str], default_league:
 
 
 def mark_stale(connection: Connection, *, category: str | None = None, league: str | None = None) -> None:
-    """The leagues that select from a category, or from a league's imports; with neither, all of them."""
+    """Mark as stale the leagues that select from a category or from a league's imports, or else all of them."""
     update = leagues.update().where(~leagues.c.stale).values(stale=True)
     if category:
         update = update.where(leagues.c.category == category)
@@ -68,7 +61,7 @@ def mark_stale(connection: Connection, *, category: str | None = None, league: s
 
 
 def selecting_from(connection: Connection, league: str) -> list[str]:
-    """The leagues that select from a league's imports."""
+    """Return the leagues that select from a league's imports."""
     return list(connection.scalars(select(leagues.c.name).where(_selects_from(league))))
 
 
@@ -84,7 +77,7 @@ def save_selection(
     scores: Mapping[str, int],
     at: datetime,
 ) -> None:
-    """Writes only the verdicts that changed. Each has `race`, and the columns of `_VERDICT`."""
+    """Store the verdicts that changed. Each has `race`, and the columns of `_VERDICT`."""
     of_league = race_selection.c.league == league.name
     stored = {row["race"]: row for row in connection.execute(select(race_selection).where(of_league)).mappings()}
     counted_digest = digest([verdict["digest"] for verdict in verdicts if verdict["digest"]])

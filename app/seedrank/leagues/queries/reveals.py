@@ -35,7 +35,7 @@ def revealed() -> ColumnElement[bool]:
 
 
 def mark_due(connection: Connection) -> None:
-    """Marks as stale the leagues with a race whose time has come."""
+    """Mark as stale the leagues with a race whose time has come."""
     for league in connection.scalars(
         text("SELECT DISTINCT imported_into FROM store.races WHERE held_until <= now()")
     ).all():

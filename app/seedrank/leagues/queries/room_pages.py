@@ -1,4 +1,4 @@
-"""Which rooms' pages are still to be read, and what was found on the others."""
+"""Says which rooms' pages are still to be read, and stores what was found on the others."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -21,7 +21,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class PageVisit:
-    """The times are those that the race had. A visit that failed has `retry_at`."""
+    """A visit to a room's page holds the times that the race then had. One that failed has `retry_at`."""
 
     race: str
     started_at: datetime
@@ -42,9 +42,9 @@ class EntryFinding:
 def due_pages(
     connection: Connection, category: str, due_by: datetime | None, since: datetime | None
 ) -> list[PageVisit]:
-    """Solo races with a forfeit: those that count first, and newest first. No `due_by` ignores their waits.
+    """Return the unread solo races with a forfeit, counted ones and then newest first.
 
-    A race that was taken up again after its end has a new end, and is due again.
+    With no `due_by`, waits are ignored. A race that was taken up again after its end has a new end, and is due again.
     """
     statement = """
         SELECT r.name, r.started_at, r.ended_at, coalesce(p.failures, 0) FROM store.races r
@@ -64,7 +64,7 @@ def due_pages(
 
 
 def save_visits(connection: Connection, visits: Sequence[tuple[PageVisit, Sequence[Finding]]]) -> None:
-    """Races and racers that have gone since their page was read are left out."""
+    """Store the visits and their findings, except for races and racers that have gone since the page was read."""
     rooms = set(connection.scalars(select(races.c.name).where(is_any(races.c.name, (v.race for v, _ in visits)))))
     found = [{"race": visit.race, **asdict(each)} for visit, own in visits if visit.race in rooms for each in own]
     known = set(connection.scalars(select(racers.c.id).where(is_any(racers.c.id, (row["racer_id"] for row in found)))))

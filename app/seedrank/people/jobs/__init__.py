@@ -1,1 +1,1 @@
-"""The jobs of `people`, which own its transactions and locks."""
+"""Holds the jobs of `people`, which own its transactions and locks."""

@@ -1,17 +1,18 @@
-"""Organisers' corrections. Each takes effect at once on what is selected and shown, and on skills at the next fit."""
+"""Makes and undoes corrections. Each acts at once on what is selected and shown, and on skills at the next fit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from seedrank.core.digests import name_digest
 from seedrank.core.errors import InputError
-from seedrank.core.records import MAP_RANDO_CATEGORY, Row
+from seedrank.core.records import MAP_RANDO_CATEGORY, Racer, Row, is_erased
 from seedrank.core.seed_links import seed_links
 from seedrank.db.queries import races, reads
-from seedrank.db.queries.accounts import load_accounts
+from seedrank.db.queries.accounts import Account, leagues_that_lost, load_accounts
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import directory, find_race
 from seedrank.leagues.jobs.selecting import refresh_selections
@@ -20,7 +21,6 @@ from seedrank.leagues.names import Directory
 from seedrank.leagues.queries import leagues
 from seedrank.people.corrections import Correction
 from seedrank.people.jobs.enforcing import enforce
-from seedrank.people.jobs.former_names import bearer_of, former_account
 from seedrank.people.queries import corrections
 
 MAX_REASON_CHARACTERS = 1000
@@ -35,7 +35,7 @@ def exclude(
     *,
     public: bool = False,
 ) -> int:
-    """A race, a racer, or with both that one entry; in every league unless one is named."""
+    """Exclude a race, a racer, or with both that one entry. This holds in every league unless one is named."""
     if not (race or racer):
         raise InputError("Give --race, --racer, or both for a single entry.")
     with _correcting(context, league) as (connection, scope):
@@ -50,23 +50,49 @@ def exclude(
 def _account(connection: Connection, scope: League | None, name: str, *, hidden_too: bool = False) -> str:
     """Return the very account that is named. A racer with results comes before an old spelling."""
     racers = directory(connection, scope, unrevealed=True)
-    former = None if racers.matches(name) else former_account(connection, scope, name)
+    former = None if racers.matches(name) else _former_account(connection, scope, name)
     return former.racer.id if former and (hidden_too or not former.withheld) else racers.account(name).id
 
 
 def _entrant(connection: Connection, race: str, racer: str) -> str:
-    """The account that has the racer's entry, whichever of their names is given."""
+    """Return the account that has the racer's entry in the race, whichever of their names is given."""
     field = races.fields_of(connection, races.named([race])).get(race, ())
     (accounts, survivors), merged = races.racers_of(connection, None), races.merged_accounts(connection)
     entered = {merged.get(account, account): account for account in field}
     among = Directory([each for each in accounts if merged.get(each.id, each.id) in entered], survivors)
     if not among.matches(racer):
         shown = (each for each in load_accounts(connection).values() if each.person in entered and not each.withheld)
-        if former := bearer_of(racer, shown):
+        if former := _bearer_of(racer, shown):
             return entered[former.person]
         raise InputError(f"{racer!r} did not race in {race}. {among.suggestion(racer)}".strip())
     named = among.account(racer).id
     return named if named in field else entered[merged.get(named, named)]
+
+
+def _bearer_of(name: str, accounts: Iterable[Account]) -> Account | None:
+    """Return the imported account that bears the name, even with no result left, or else the one that once did."""
+    digest, imported = name_digest(name), [each for each in accounts if each.league and not is_erased(each.racer.id)]
+    found = [each for each in imported if digest in each.names] or [e for e in imported if digest in e.other_names]
+    if len({each.person for each in found}) > 1:
+        raise InputError(f"Several racers have been called {name!r}. Give --league, or a racer's id.")
+    return found[0] if found else None
+
+
+def _former_account(connection: Connection, league: League | None, name: str) -> Account | None:
+    """Find the name's bearer. A racer who was lately deleted for having no result left is stored again."""
+    accounts = load_accounts(connection, league.name if league else None)
+    if found := _bearer_of(name, accounts.values()):
+        return found
+    losers = [each for each in leagues_that_lost(connection, name) if not league or each == league.name]
+    if len(losers) > 1:
+        raise InputError(f"Several leagues have had a racer called {name!r}. Give --league.")
+    if not losers or any(name_digest(name) in each.names for each in accounts.values() if each.withheld):
+        return None
+    spelt = " ".join(name.split())
+    if (key := f"import/{losers[0]}/{spelt}") in accounts:
+        return None
+    races.save_racers(connection, [Racer(key, spelt)])
+    return load_accounts(connection, losers[0])[key]
 
 
 def include(context: Context, race: str, reason: str, league: str | None = None, *, public: bool = False) -> int:
@@ -86,7 +112,7 @@ def include(context: Context, race: str, reason: str, league: str | None = None,
 def merge(
     context: Context, account: str, into: str, reason: str, league: str | None = None, *, public: bool = False
 ) -> int:
-    """`league` only narrows the search for names: accounts are merged everywhere."""
+    """Merge one account into another in every league. `league` only narrows the search for names."""
     with _correcting(context, league) as (connection, scope):
         old, kept = (_account(connection, scope, name, hidden_too=True) for name in (account, into))
         _check_mergeable(connection, old, kept, f"{account} and {into}")
@@ -94,7 +120,7 @@ def merge(
 
 
 def _check_mergeable(connection: Connection, account: str, into: str, both: str) -> None:
-    """`both` names them as they were typed, since either may be hidden under another name."""
+    """Refuse accounts that cannot be merged. `both` names them as typed, since either may be hidden."""
     merged = races.merged_accounts(connection)
     old, kept = merged.get(account, account), merged.get(into, into)
     if old == kept:
@@ -124,7 +150,7 @@ def hide(context: Context, racer: str, reason: str, league: str | None = None) -
 
 
 def undo(context: Context, number: int) -> str:
-    """Returns its kind."""
+    """Take a correction back, and return its kind."""
     with _correcting(context, None) as (connection, _):
         if not (correction := corrections.load_corrections(connection).get(number)):
             raise InputError(f"No correction {number} is in force. `seedrank correct list` shows them.")
@@ -133,7 +159,7 @@ def undo(context: Context, number: int) -> str:
 
 
 def listed(context: Context) -> list[Row]:
-    """For the organiser, so with the reasons that are not public."""
+    """Return every correction for the organiser, including the reasons that are not public."""
     with context.database.snapshot() as connection:
         reasons = corrections.shown_reasons(connection)
         rows = reads.view_rows(connection, "corrections", "correction_id")

@@ -23,7 +23,7 @@ def enforce(connection: Connection, no_longer_shown: Collection[str] = ()) -> No
 
 
 def save_accounts(connection: Connection, found: Sequence[Racer]) -> None:
-    """Accounts that the site shows now. One that was taken for deleted gets everything back."""
+    """Store the accounts that the site shows. One that was taken for deleted gets everything back."""
     if not (changed := races.renamed(connection, found)):
         return
     returning = erasure.erased_among(connection, changed)

@@ -1,1 +1,1 @@
-"""The queries of `people`."""
+"""Holds the queries of `people`."""

@@ -1,6 +1,7 @@
 """Erases a deleted account, and gives everything back to one that turns up again.
 
-Its row stays, nameless and hidden, under a digest of its id. So its entries keep the corrections that covered them.
+Its row stays, nameless and hidden, under a digest of its id. That way its corrections hold, no file brings its name
+back, and a mistake can be taken back.
 """
 
 from collections.abc import Collection, Sequence
@@ -17,7 +18,7 @@ _NAMELESS = {"name": "", "discriminator": None, "url": None, "id_digest": None, 
 
 
 def erase(connection: Connection, ids: Collection[str]) -> set[str]:
-    """With the imported racers who were merged into them, who have no account to delete. Returns their new ids."""
+    """Erase the accounts and the imported racers who were merged into them, and return their new ids."""
     imported = is_any(racers.c.merged_into, ids) & racers.c.id.startswith("import/")
     found = races.load_racers(connection, is_any(racers.c.id, ids) | imported)
     races.add_other_names(connection, {racer.id: digests_of(racer) for racer in found})
@@ -26,7 +27,7 @@ def erase(connection: Connection, ids: Collection[str]) -> set[str]:
 
 
 def erased_among(connection: Connection, found: Sequence[Racer]) -> dict[str, Racer]:
-    """By the id of the row that each left."""
+    """Return those of the racers who were erased, by the id of the row that each left."""
     by_row = {erased_id(racer.id): racer for racer in found}
     return {row: by_row[row] for row in connection.scalars(select(racers.c.id).where(is_any(racers.c.id, by_row)))}
 

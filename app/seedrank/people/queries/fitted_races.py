@@ -1,4 +1,4 @@
-"""Races' names in what fits have stored. They have no foreign key, and a race with no seed lends its name to one."""
+"""Renames or forgets races in fits' rows. These have no foreign key, and a race with no seed lends its name to one."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any

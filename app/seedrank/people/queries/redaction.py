@@ -1,4 +1,7 @@
-"""Masks withheld names in the text that people wrote: imported races' names, custom goals and corrections' reasons."""
+"""Masks withheld names in the text that people wrote: imported races' names, custom goals and corrections' reasons.
+
+Races are renamed in the tables, so that every view, report and file name agrees with no rule of its own.
+"""
 
 import re
 from collections import defaultdict
@@ -19,7 +22,7 @@ from seedrank.people.queries import fitted_races
 
 
 def redact(connection: Connection) -> dict[str, str]:
-    """To follow any change of who is withheld, of their names or of the text. Returns renamed races' new names."""
+    """Mask all text again after names, text or who is withheld have changed. Return renamed races' new names."""
     _redact_reasons(connection)
     redact_goals(connection)
     imports = select(archive.races.c.imported_into).where(archive.races.c.imported_into.is_not(None)).distinct()
@@ -41,7 +44,7 @@ class _Masker:
             self._of_person[account.person].append(account)
 
     def __call__(self, text: str, racer_ids: Iterable[str | None]) -> tuple[str, str]:
-        """The text to keep, which lacks erased names, and the text to show, which lacks hidden ones too."""
+        """Return the text to keep, which lacks erased names, and the text to show, which lacks hidden ones too."""
         if not self._everyone.withheld:
             return text, text
         people = {self._accounts[each].person for each in racer_ids if each and each in self._accounts}
@@ -51,7 +54,7 @@ class _Masker:
 
 
 def _names(accounts: Iterable[Account], *, erased_only: bool = False) -> Names:
-    """With `erased_only`, hidden racers count as shown."""
+    """Sort the accounts' names into withheld and shown. With `erased_only`, hidden racers count as shown."""
     withheld, shown = set[str](), set[str]()
     for account in accounts:
         if account.withheld and (not erased_only or is_erased(account.racer.id)):

@@ -1,4 +1,4 @@
-"""Where a site account has left entries: the rooms that can show whether it was deleted."""
+"""Finds where a site account has left entries, since those rooms can show whether it was deleted."""
 
 from collections.abc import Iterable, Mapping
 
@@ -14,21 +14,21 @@ _ON_THE_SITE = races.c.category.is_not(None)
 
 
 def latest_rooms(connection: Connection, racer_id: str, but: Iterable[str], limit: int) -> list[Race]:
-    """Newest first."""
+    """Return the racer's latest rooms other than those in `but`, newest first."""
     theirs = select(races.c.name).join(entries).where(entries.c.racer_id == racer_id, _ON_THE_SITE, ~named(but))
     names = connection.scalars(theirs.order_by(races.c.started_at.desc()).limit(limit))
     return load_races(connection, named(names), corrected=False)[::-1]
 
 
 def last_rooms(connection: Connection, category: str) -> list[str]:
-    """A withdrawn room for each account that is in no listed race."""
+    """Return a withdrawn room for each account that is in no listed race."""
     rooms = select(func.max(races.c.name).filter(races.c.category == category)).select_from(entries.join(races))
     rooms = rooms.where(_ON_THE_SITE, ~entries.c.racer_id.startswith(ERASED)).group_by(entries.c.racer_id)
     return sorted({name for name in connection.scalars(rooms.having(~func.bool_or(races.c.listed))) if name})
 
 
 def unused(connection: Connection, ids: Iterable[str]) -> set[str]:
-    """Those with no entry, into whom nobody is merged."""
+    """Return those of the accounts that have no entry, and into which nobody is merged."""
     entered = select(entries.c.racer_id).where(entries.c.racer_id == racers.c.id).exists()
     merges = select(corrections.c.id).where(corrections.c.kind == "merge", corrections.c.undone_at.is_(None))
     joined = merges.where(corrections.c.into_racer_id == racers.c.id).exists()
@@ -42,6 +42,6 @@ def link_entries(connection: Connection, race: str, owners: Mapping[int, str]) -
 
 
 def read_again(connection: Connection, racer_ids: Iterable[str]) -> None:
-    """Their rooms will count as changed when they are next read."""
+    """Make the racers' rooms count as changed when they are next read."""
     theirs = races.c.name.in_(select(entries.c.race).where(is_any(entries.c.racer_id, racer_ids)))
     connection.execute(races.update().where(theirs, _ON_THE_SITE).values(digest=""))
