@@ -49,9 +49,12 @@ def test_every_view_and_column_has_a_comment(empty):
 
 @pytest.mark.slow
 def test_no_view_holds_nan(fitted):
+    floats = {}
     for column in fitted.rows(COLUMNS):
         if column["type"] in ("double precision", "real"):
-            assert not fitted.rows(f"SELECT 1 FROM dashboard.{column['view']} WHERE {column['name']} = 'NaN'")
+            floats.setdefault(column["view"], []).append(f"{column['name']} = 'NaN'")
+    for view, tests in floats.items():
+        assert not fitted.rows(f"SELECT 1 FROM dashboard.{view} WHERE {' OR '.join(tests)}"), view
 
 
 def test_a_newer_schema_stops_every_command_with_one_line(empty):

@@ -20,11 +20,11 @@ def load(install, name, results=FIELD, hours_ago=2, reveal_at=""):
     install.run("import", "results.csv", "--league", "cup", "--force", "--replace")
 
 
-def correct(install, *arguments):
-    install.run("correct", *arguments, "--reason", "Ruled so")
-
-
 def set_listed(install, listed):
     """Stores the race `tonight` as one that has gone from its sheet, or has come back."""
     install.rows("UPDATE store.races SET listed = %s, sheet = 'key' WHERE name = 'import/cup/tonight'", listed)
+    # With nothing lost to know it by, the next import would delete the race.
+    install.rows("DELETE FROM store.lost_entries")
+    if not listed:
+        install.rows("INSERT INTO store.lost_entries VALUES ('import/cup/tonight', 0, NULL, 'dnf', NULL, now())")
     install.rows("UPDATE store.leagues SET stale = true")

@@ -12,7 +12,8 @@ from seedrank.discord.jobs.posting import post_results
 from seedrank.discord.queries import messages as result_messages
 from tests.conftest import NOWHERE
 from tests.discord.channel import TOKEN
-from tests.discord.cup import FIELD, SCHEDULED, correct, load
+from tests.discord.cup import FIELD, SCHEDULED, load
+from tests.people.scene import correct
 
 
 def test_a_new_race_is_posted_once_and_an_old_one_never(cup, channel):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from seedrank.discord import deciding, wording
-from tests.discord.cup import SCHEDULED, correct, load, set_listed
+from tests.discord.cup import SCHEDULED, load, set_listed
+from tests.people.scene import correct
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 from seedrank.db import schema
 from seedrank.discord.queries import webhooks
 from seedrank.people.queries.erasure import erase
-from tests.discord.cup import correct, load, set_listed
+from tests.discord.cup import load, set_listed
+from tests.people.scene import correct
 
 RACE = "import/cup/tonight"
 

@@ -8,6 +8,7 @@ import pytest
 from seedrank.core.errors import InputError
 from seedrank.db.tables import metadata
 from seedrank.imports.jobs import dropping
+from seedrank.leagues.jobs.selecting import served_leagues
 from seedrank.ratings.jobs.refit import refit_holding_lock
 from seedrank.service.jobs.serving import Service
 
@@ -89,7 +90,8 @@ def test_a_change_of_letter_case_is_the_same_league(empty):
     load(empty, "Cup")
     assert empty.values(LEAGUES) == ["cup 1", "main 0", "s 1"]
     assert empty.value("SELECT rule FROM dashboard.leagues WHERE league = 'main'") == rule
-    assert [league.name for league in Service(empty.context)._leagues()] == ["cup", "main", "s"]
+    with empty.context.database.snapshot() as connection:
+        assert list(served_leagues(empty.context, connection)) == ["main", "cup", "s"]
 
 
 def test_drop_says_what_it_deletes_asks_first_and_leaves_no_trace(empty, monkeypatch):

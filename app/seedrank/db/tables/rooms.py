@@ -4,7 +4,7 @@ from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
 
 from seedrank.db.tables.base import Moment, league_key, metadata, optional, racer_reference, reference, required
 
-# Each page that was asked for has a row. It was read unless `retry_at` is set, and holds only while the race keeps these times.
+# A page that was asked for was read unless `retry_at` is set. It holds only while the race keeps these times.
 room_pages = Table(
     "room_pages",
     metadata,
