@@ -77,7 +77,8 @@ def test_no_message_is_listed_that_does_not_name_the_racer(cup, channel, monkeyp
     correct(cup, "exclude", "--race", "excluded")
     set_listed(cup, False)
     hide(cup)
-    load(cup, "afterwards")
+    # With the same results it would be taken for the vanished race under a new name.
+    load(cup, "afterwards", {"Ann": 3000, "Eve": 3100})
     cup.post()
     replace_webhook(channel, monkeypatch)
     assert len(channel.texts) == 3 and "Ann" not in str(channel.texts)
