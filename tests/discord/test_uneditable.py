@@ -5,7 +5,8 @@ import pytest
 from seedrank.db import schema
 from seedrank.discord.queries import webhooks
 from seedrank.people.queries.erasure import erase
-from tests.discord.cup import correct, load, set_listed
+from tests.discord.cup import load, set_listed
+from tests.people.scene import correct
 
 RACE = "import/cup/tonight"
 
@@ -76,7 +77,8 @@ def test_no_message_is_listed_that_does_not_name_the_racer(cup, channel, monkeyp
     correct(cup, "exclude", "--race", "excluded")
     set_listed(cup, False)
     hide(cup)
-    load(cup, "afterwards")
+    # With the same results it would be taken for the vanished race under a new name.
+    load(cup, "afterwards", {"Ann": 3000, "Eve": 3100})
     cup.post()
     replace_webhook(channel, monkeypatch)
     assert len(channel.texts) == 3 and "Ann" not in str(channel.texts)

@@ -1,14 +1,27 @@
 """Reads and writes many rows at once, and gives rows new keys."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import ARRAY, Column, ColumnElement, Connection, Table, Text, any_, func, literal, select, text
+from sqlalchemy import (
+    ARRAY,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    any_,
+    bindparam,
+    func,
+    literal,
+    select,
+    text,
+)
 from sqlalchemy.dialects.postgresql import insert
 
+from seedrank.core.digests import digest as digest
 from seedrank.core.records import Row
 from seedrank.db.tables import metadata
 
@@ -18,7 +31,7 @@ def driver(connection: Connection) -> psycopg.Connection[Any]:
 
 
 def copy_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], **shared: Any) -> None:
-    """Inserts rows that have the same keys, each with the `shared` values too. NaN becomes null."""
+    """Insert rows that have the same keys, each with the `shared` values too. NaN becomes null."""
     if not rows:
         return
     names, constants = list(rows[0]), list(shared.values())
@@ -37,21 +50,30 @@ def _copyable(value: Any) -> Any:
 
 
 def replace_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], **scope: Any) -> None:
-    """Replaces the rows that have the values in `scope`."""
+    """Replace the table's rows that have the values in `scope`."""
     connection.execute(table.delete().where(*(table.c[name] == value for name, value in scope.items())))
     copy_rows(connection, table, rows, **scope)
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Inserts rows, or sets the given columns of those that exist."""
+    """Insert rows, or set the given columns of those that exist."""
     if rows:
         statement = insert(table)
         changes = {name: statement.excluded[name] for name in rows[0]}
         connection.execute(statement.on_conflict_do_update(constraint=table.primary_key, set_=changes), list(rows))
 
 
+def set_each(connection: Connection, column: Column[Any], values: Mapping[str, object]) -> None:
+    """Set a column to the values, which are given by primary key."""
+    [key] = column.table.primary_key
+    if rows := [{"key": each, "value": value} for each, value in values.items()]:
+        connection.execute(
+            column.table.update().where(key == bindparam("key")).values({column: bindparam("value")}), rows
+        )
+
+
 def analyze_grown_tables(connection: Connection) -> None:
-    """Autovacuum comes a minute later, and until then the planner would take a bulk load for a few rows."""
+    """Analyse the tables that have grown, which the planner would take for small until autovacuum comes."""
     grown = """SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'store'::regnamespace AND relkind = 'r'
                AND pg_relation_size(oid) / current_setting('block_size')::int > 3 * relpages"""
     if tables := connection.scalars(text(grown)).all():
@@ -59,7 +81,7 @@ def analyze_grown_tables(connection: Connection) -> None:
 
 
 def is_any(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
-    """Unlike IN, one parameter however many values there are."""
+    """Test whether the column is among the values. Unlike IN, this takes one parameter however many there are."""
     return column == any_(literal(list(values), ARRAY(Text)))
 
 
@@ -67,13 +89,8 @@ def query(connection: Connection, statement: str, **parameters: Any) -> list[Row
     return [dict(row) for row in connection.execute(text(statement), parameters).mappings()]
 
 
-def digest(value: object) -> str:
-    """Of a record's repr."""
-    return hashlib.blake2b(repr(value).encode(), digest_size=12).hexdigest()
-
-
 def change_keys(connection: Connection, table: Table, changes: Mapping[str, Row]) -> None:
-    """`changes` gives, by old key, the new key and any other new values. No new key may be in use."""
+    """Give rows new keys that are not in use. `changes` maps each old key to the new key and any other new values."""
     if not changes:
         return
     [key] = table.primary_key

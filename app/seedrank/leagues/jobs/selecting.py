@@ -7,9 +7,10 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from seedrank.core.clock import now
+from seedrank.core.digests import digest
 from seedrank.core.errors import InputError
-from seedrank.core.records import MAP_RANDO_CATEGORY, Correction, Race
-from seedrank.db.bulk import analyze_grown_tables, digest
+from seedrank.core.records import MAP_RANDO_CATEGORY, Race
+from seedrank.db.bulk import analyze_grown_tables
 from seedrank.db.hooks import Hooks, hooks_of
 from seedrank.db.queries import fits, mode_boards, races, reads, seeds
 from seedrank.leagues.config import Config, lost_its_history
@@ -18,7 +19,7 @@ from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.mistakes import EntryKey
 from seedrank.leagues.modes import BY_GOAL, mode_of
-from seedrank.leagues.queries import corrections, leagues, reveals, room_pages
+from seedrank.leagues.queries import leagues, reveals, room_pages
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 
@@ -89,7 +90,7 @@ def check_history(league: League, known: Mapping[str, League]) -> None:
 
 
 def refresh_selections(connection: Connection) -> None:
-    """Selects again for every league whose races, corrections or rule have changed, or that has a race to reveal."""
+    """Select again for every league whose races, corrections or rule have changed, or that has a race to reveal."""
     reveals.mark_due(connection)
     stale = [row for row in leagues.load_leagues(connection).values() if row.stale]
     if stale:
@@ -127,25 +128,10 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
     archive = Archive(
         stored,
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},
-        _corrections(connection),
+        hooks_of(connection).load_rulings(connection, [each.name for each in (league, history) if each]),
         unready,
     )
     return select(league, archive, history)
-
-
-def _corrections(connection: Connection) -> list[Correction]:
-    """A ruling on a merged account holds for the racer that it is part of. Only a public reason is passed on."""
-    merged, reasons = races.merged_accounts(connection), corrections.shown_reasons(connection)
-    return [
-        Correction(
-            c.kind,
-            reasons.get(number, "") if c.public else "",
-            c.league,
-            c.race,
-            merged.get(c.racer_id or "", c.racer_id),
-        )
-        for number, c in corrections.load_corrections(connection).items()
-    ]
 
 
 def _save(connection: Connection, league: leagues.StoredLeague, selection: Selection) -> None:
@@ -170,7 +156,7 @@ def _save(connection: Connection, league: leagues.StoredLeague, selection: Selec
 
 
 def with_room_facts(connection: Connection, league: League, races: Sequence[Race]) -> tuple[list[Race], set[EntryKey]]:
-    """The races with their forfeit times and this league's modes, and the entries that never started."""
+    """Return the races with their forfeit times and this league's modes, and the entries that never started."""
     if not league.category:
         return list(races), set()
     findings = room_pages.load_findings(connection, league.category)
@@ -189,7 +175,7 @@ def with_room_facts(connection: Connection, league: League, races: Sequence[Race
 
 
 def _modes(connection: Connection, league: League, races: Sequence[Race]) -> dict[str, str | None]:
-    """Until the sync that follows an edit, a room keeps its mode if the league still has one of that name."""
+    """Return each room's mode. Until the sync after an edit, it keeps one that the league still has."""
     if league.modes == BY_GOAL:
         return {race.name: mode_of(BY_GOAL, race.goal or "", "", custom_goal=race.custom_goal) for race in races}
     names = {mode[0] for mode in league.modes}
