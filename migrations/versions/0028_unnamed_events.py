@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0028"
-down_revision = "0026"
+down_revision = "0027"
 
 _MOMENT = sa.DateTime(timezone=True)
 _OF_NAMED_EVENTS = ("name", "format", "seeded_by", "source", "best_of", "modes")
