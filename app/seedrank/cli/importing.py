@@ -17,8 +17,7 @@ from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
 from seedrank.core.errors import InputError
 
 if TYPE_CHECKING:
-    from seedrank.imports.jobs.differences import Difference, Result
-    from seedrank.imports.jobs.loading import Imported
+    from seedrank.imports.records import Difference, Imported, ShownEntry
 
 _NAMES_LISTED = 10
 
@@ -121,6 +120,6 @@ def _changes(race: "Difference", *, with_new: bool) -> Iterator[str]:
         yield f"{fact} from {before or 'none'} to {after or 'none'}"
 
 
-def _result(entry: "Result") -> str:
+def _result(entry: "ShownEntry") -> str:
     after = f" after {text.result_time(entry.forfeit_seconds)}" if entry.forfeit_seconds else ""
     return text.result({"status": entry.status, "seconds": entry.seconds}) + after

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from seedrank.core.records import Status
 
 # A corrected hour or time zone moves a race by less.
-_SAME_OCCASION = timedelta(days=1)
+SAME_OCCASION = timedelta(days=1)
 
 
 class Result(NamedTuple):
-    """`racer` is an account's id, or stands for a name that no account bears. It is None for a deleted racer."""
+    """One racer's result. `racer` is an account's id, a label for a new name, or None for a deleted racer."""
 
     racer: str | None
     status: Status
@@ -38,7 +38,7 @@ class RaceResults:
         return [*self.results, *self.lost]
 
     def is_same_day(self, other: "RaceResults") -> bool:
-        return abs(self.started_at - other.started_at) <= _SAME_OCCASION
+        return abs(self.started_at - other.started_at) <= SAME_OCCASION
 
 
 Races = Mapping[str, RaceResults]
@@ -72,7 +72,7 @@ def renamed_races(stored: Races, found: Races, newcomers: Set[str]) -> dict[str,
 
 
 def shared_results(results: Sequence[Result], stored: RaceResults, found: RaceResults, newcomers: Set[str]) -> int:
-    """Count those of a stored race's `results` that `found` has. On the same day, their racers may be respelt."""
+    """Count the stored race's `results` that `found` has too. On the same day, their racers may be respelt."""
     wanted, given = Counter(_telling(results)), Counter(found.results)
     exact = (wanted & given).total()
     if not stored.is_same_day(found):
@@ -83,7 +83,7 @@ def shared_results(results: Sequence[Result], stored: RaceResults, found: RaceRe
 
 
 def _telling(results: Sequence[Result]) -> Sequence[Result]:
-    """Forfeits all look alike, so they identify a race only if nobody finished it."""
+    """Return the results that identify a race: its finishes, or its forfeits if nobody finished."""
     return [each for each in results if each.seconds] or results
 
 
@@ -136,7 +136,7 @@ def _rows_by_racer(races: Mapping[str, Sequence[Result]]) -> dict[str, set[_Row]
 
 
 class StandIn(NamedTuple):
-    """`racer` has come into `race` in place of a `withheld` racer, and if `same_result` has the result they had."""
+    """A racer who has come into a race in place of a `withheld` one, and if `same_result` has their result."""
 
     race: str
     racer: str

@@ -1,1 +1,1 @@
-"""Users' files, read in steps: cells, then a table under its header, then values, then checks."""
+"""Reads users' files in steps: cells, then a table under its header, then values, then checks."""

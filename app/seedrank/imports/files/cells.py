@@ -1,4 +1,4 @@
-"""A file as rows of text cells: CSV with any usual separator, or the sheets of a workbook."""
+"""Reads a file as rows of text cells, be it CSV with any usual separator or a sheet of a workbook."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ Record = tuple[int, list[str]]
 
 
 class Merge(NamedTuple):
-    """Cells of one column that a workbook merges. Only the first of them holds the value."""
+    """A run of cells in one column that a workbook merges. Only the first of them holds the value."""
 
     first_line: int
     last_line: int
@@ -39,7 +39,7 @@ class Grid:
     merges: Sequence[Merge] = ()
 
     def records(self, *, strict: bool = True) -> Iterator[Record]:
-        """The rows that hold anything. Unless `strict`, they end where this separator proves to be the wrong one."""
+        """Yield the rows that hold anything. Unless `strict`, stop quietly where the separator proves wrong."""
         lines = _Lines(self.file, self.content)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         line, count = 1, 0

@@ -1,4 +1,4 @@
-"""Dates in a table's cells. One cell can read two ways, so the whole column is first read for its convention."""
+"""Reads dates. One cell can read two ways, so the whole column is first searched for its convention."""
 
 import re
 import warnings
@@ -19,11 +19,11 @@ _ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-
 
 
 class TwoWayDateError(FileError):
-    pass
+    """A date could be day first or month first, and nothing says which."""
 
 
 def date_reader(column: Iterable[str], order: DateOrder | None = None, advice: str = "") -> Callable[[str], datetime]:
-    """Reads a column's dates, as UTC where they name no zone. `advice` tells how else to give the order."""
+    """Return a reader of a column's dates, in UTC by default. `advice` tells users how to give the order."""
     numeric = [match for text in set(column) if (match := _NUMERIC_DATE.fullmatch(text))]
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in numeric)
     month_first = any(int(match[3]) > 12 for match in numeric)
@@ -56,7 +56,7 @@ def _moment(text: str, typed: str) -> datetime:
     if re.fullmatch(r"\d{10}(\.\d+)?", text):
         return datetime.fromtimestamp(float(text), UTC)
     if _ISO.fullmatch(text):
-        # A hundred times as fast as dateutil, which counts where every row has a start of its own.
+        # This is a hundred times as fast as dateutil, which counts where every row has a start of its own.
         with suppress(ValueError):
             return _in_utc(datetime.fromisoformat(text.strip()))
     # dateutil reads the sign of `UTC+2` backwards, as POSIX does, and knows a zone only in capitals.
@@ -79,5 +79,5 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 def date_as_name(moment: datetime) -> str:
-    """One spelling however it was typed, so that a race named by its date is found again."""
+    """Spell a date in one fixed way, so that a race named by its date is found again however it is typed."""
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")

@@ -1,4 +1,4 @@
-"""What is wrong with a file, said twice: in full for whoever holds it, and without its cells for anyone else."""
+"""Says what is wrong with a file twice: in full for whoever holds it, and without its cells for anyone else."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -14,7 +14,7 @@ class Place(NamedTuple):
 
 
 class FileError(InputError):
-    """`public` quotes no cell, so an alarm may carry it while a sheet's results are still secret."""
+    """A fault in a file. `public` quotes no cell, since a sheet's alarm is public while its results may not be."""
 
     def __init__(self, message: str, public: str) -> None:
         super().__init__(message)
@@ -22,7 +22,7 @@ class FileError(InputError):
 
     @classmethod
     def plain(cls, message: str) -> Self:
-        """For a message that quotes nothing."""
+        """Make an error whose message quotes no cell, and so serves as its public wording too."""
         return cls(message, message)
 
 
@@ -32,7 +32,7 @@ def row_error(places: Iterable[Place], problem: object, public: str) -> FileErro
 
 
 def name_rows(places: Iterable[Place]) -> str:
-    """As `cup.csv, rows 2, 3 and 7`."""
+    """Name rows for a message, as in `cup.csv, rows 2, 3 and 7`."""
     by_file: dict[str, set[int]] = {}
     for file, line in places:
         by_file.setdefault(file, set()).add(line)

@@ -1,4 +1,4 @@
-"""A race that is named only in the first of its rows, which is how merged cells look once a sheet is saved as text."""
+"""Fills in a race that is named only in its first row, which is how merged cells look in a sheet saved as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise

@@ -15,7 +15,7 @@ def open_grids(path: Path, sheet: str | None = None) -> list[Grid]:
 
 
 def grids_of(file: str, content: bytes, sheet: str | None = None) -> list[Grid]:
-    """A grid for each separator, or for each shown sheet of a workbook. A header decides among them."""
+    """Return a grid for each separator, or for each shown sheet of a workbook. A header decides among them."""
     if content.startswith(_ZIP):
         from seedrank.imports.files.workbooks import sheets_as_grids
 

@@ -1,4 +1,4 @@
-"""A published spreadsheet. Whoever has its address can read it, so no message holds any part of that."""
+"""Fetches a published spreadsheet. Whoever has its address can read it, so no message holds any part of that."""
 
 import httpx
 
@@ -34,13 +34,13 @@ class _SheetClient(SiteClient):
 
 
 def serves_google_sheet(asked: httpx.URL, target: httpx.URL) -> bool:
-    """Google answers for a sheet with a redirect to one of its content hosts."""
+    """Tell whether a redirect leads from Google Sheets to one of the content hosts that answer for it."""
     is_content_host = target.host.endswith(".googleusercontent.com") and not target.port
     return asked.host == "docs.google.com" and target.scheme == "https" and is_content_host
 
 
 def fetch_sheet(address: str) -> bytes:
-    """Under the limits of any reply. Raises SiteError."""
+    """Download a sheet, within the limits of size and time that hold for any reply. Raise SiteError on failure."""
     try:
         url = httpx.URL(address)
         with _SheetClient(url) as site:

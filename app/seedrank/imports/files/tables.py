@@ -1,4 +1,4 @@
-"""A table among a file's cells: its header in any letter case, under a title if need be, and the rows below."""
+"""Finds a table among a file's cells: its header in any letter case, under a title if need be, and the rows below."""
 
 import re
 from bisect import bisect_left
@@ -21,12 +21,12 @@ T = TypeVar("T")
 
 
 class MissingColumnError(FileError):
-    pass
+    """No header of a file names a column that is needed."""
 
 
 @dataclass(frozen=True, slots=True)
 class TableRow:
-    """Cells by column name, trimmed. An optional column that the file lacks is empty."""
+    """A row's trimmed cells, by column name. An optional column that the file lacks reads as empty."""
 
     file: str
     line: int
@@ -46,7 +46,7 @@ class TableRow:
         return row_error([self.place], problem, public)
 
     def read(self, column: str, reader: Callable[[str], T]) -> T:
-        """A cell that must be filled. The reader's InputError gains the row."""
+        """Read a cell that must be filled, and add the row to any InputError that the reader raises."""
         if not (text := self[column]):
             raise self.error(problem := f"its {column} is empty", problem)
         try:
@@ -137,7 +137,7 @@ def possible_headers(grids: Sequence[Grid]) -> list[Header]:
 
 
 def find_header(headers: Sequence[Header], fits: Callable[[Header], object], advice: str = "") -> Header | None:
-    """The first that fits. Several sheets of a workbook that have one are refused, with `advice` on choosing."""
+    """Return the first header that fits. If several sheets have one, refuse with `advice` on choosing."""
     fitting = [header for header in headers if fits(header)]
     if len(sheets := dict.fromkeys(header.grid.sheet for header in fitting)) > 1:
         file, advice = fitting[0].grid.file, advice or "Save the one that you mean by itself."
@@ -148,20 +148,10 @@ def find_header(headers: Sequence[Header], fits: Callable[[Header], object], adv
     return fitting[0] if fitting else None
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[TableRow]:
-    """The rows under the first header that names every required column. Other columns are ignored."""
-    headers = possible_headers(open_grids(path))
-    if (rows := rows_among(headers, required, optional)) is not None:
-        return rows
-    closest = max((header.keys for header in headers), key=lambda keys: len({*required} & {*keys}), default=())
-    missing = ", ".join(name for name in required if name not in closest)
-    raise MissingColumnError.plain(f"{path.name} has no column {missing}. Its header must name: {', '.join(required)}.")
-
-
 def rows_among(
     headers: Sequence[Header], required: Sequence[str], optional: Sequence[str] = ()
 ) -> list[TableRow] | None:
-    """None if no header names the required columns."""
+    """Return the rows under the first header that names the required columns, or None if none does."""
     if header := find_header(headers, lambda header: {*required} <= {*header.keys}):
         columns = {name: header.position(name) for name in (*required, *optional) if name in header.keys}
         return list(header.rows(columns))
@@ -169,6 +159,12 @@ def rows_among(
 
 
 def read_rows(path: Path, required: Columns, optional: Columns = ()) -> list[TableRow]:
-    if rows := read_table(path, required, optional):
+    """Return the rows under a file's first header that names every required column. Raise InputError for none."""
+    headers = possible_headers(open_grids(path))
+    if rows := rows_among(headers, required, optional):
         return rows
-    raise InputError(f"{path.name} has a header but no rows.")
+    if rows is not None:
+        raise InputError(f"{path.name} has a header but no rows.")
+    closest = max((header.keys for header in headers), key=lambda keys: len({*required} & {*keys}), default=())
+    missing = ", ".join(name for name in required if name not in closest)
+    raise MissingColumnError.plain(f"{path.name} has no column {missing}. Its header must name: {', '.join(required)}.")

@@ -1,4 +1,4 @@
-"""Finish times in a table's cells. One cell can read two ways, so the whole column is first read for its convention."""
+"""Reads finish times. One cell can read two ways, so the whole column is first searched for its convention."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -55,7 +55,7 @@ def time_reader(
                 return two_way.as_minutes * (60 if short_times == "hours" else 1)
             if settled:
                 factor, scale = settled[0]
-                # As a lone `1:04` among `55:12` and `58:01`, which was surely meant the other way.
+                # A lone `1:04` among `55:12` and `58:01` was surely meant the other way, and is refused.
                 if not _near(two_way.as_minutes * 60 / factor, scale, _NEAR / 2):
                     return two_way.as_minutes * factor
                 raise FileError(str(two_way), "its time reads two ways: write it as h:mm:ss") from None

@@ -1,4 +1,4 @@
-"""Names, numbers and statuses in a table's cells."""
+"""Reads names, numbers and statuses from a table's cells."""
 
 import re
 import unicodedata
@@ -33,7 +33,7 @@ def outcome(text: str) -> Outcome | None:
 
 
 def is_blank(text: str) -> bool:
-    """Empty, or a spreadsheet's way of saying so."""
+    """Tell whether a cell is empty, or holds a spreadsheet's way of saying so."""
     return text.casefold() in _NOTHING
 
 
@@ -60,7 +60,7 @@ def whole_number(row: TableRow, column: str) -> int:
 
 
 def number(row: TableRow, column: str) -> float:
-    """With a decimal point or a decimal comma."""
+    """Read a number that has a decimal point or a decimal comma."""
     text = row[column].replace("\u2212", "-").replace(",", ".")
     if re.fullmatch(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?", text):
         return float(text)

@@ -1,7 +1,7 @@
-"""The sheets of an .xlsx or .ods workbook as CSV. The one doorway to calamine.
+"""Turns the sheets of an .xlsx or .ods workbook into CSV. No other module imports calamine.
 
-It lays a sheet out as a full rectangle, so two far cells of a tiny file can ask for gigabytes, and a failed allocation
-ends the process. It therefore runs in a child with a limit on its memory.
+calamine lays a sheet out as a full rectangle, so two far cells of a tiny file can ask for gigabytes, and a failed
+allocation ends the process. It therefore runs in a child with a limit on its memory.
 """
 
 import csv
@@ -95,7 +95,7 @@ def _load(workbook: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Me
 
 
 def _as_text(value: object) -> str:
-    """On one line, so that lines are numbered as the sheet's rows are."""
+    """Write a cell's value on one line, so that lines are numbered as the sheet's rows are."""
     match value:
         case str():
             return " ".join(value.split())

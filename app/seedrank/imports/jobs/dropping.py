@@ -1,4 +1,4 @@
-"""`drop`: deletes a league, or one race that was imported into it."""
+"""Deletes a league, or one race that was imported into it."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,9 @@ from seedrank.people.jobs.enforcing import enforce
 
 @dataclass(frozen=True)
 class Plan:
-    """`comes_back` says that the configuration still names the league.
+    """A deletion that awaits consent. `comes_back` says that the configuration still names the league.
 
-    `missing` are the races that the league's sheet is broken for lacking, less the one to be dropped.
+    `missing` are the other races that the league's sheet is broken for lacking.
     """
 
     league: League
@@ -34,7 +34,7 @@ def plan_drop(context: Context, league: str, race: str | None = None) -> Plan:
 
 
 def drop(context: Context, plan: Plan) -> None:
-    """Deletes what was planned, or nothing."""
+    """Delete what was planned, or nothing if that has changed since."""
     with context.database.changing() as connection:
         if _plan(context, connection, plan.league.name, plan.race).losses != plan.losses:
             raise InputError(f"{plan.league.name} changed in the meantime, so nothing was deleted. Run this again.")

@@ -11,8 +11,9 @@ from seedrank.core.errors import InputError
 from seedrank.core.records import fold
 from seedrank.imports.files.results.layouts import Hints
 from seedrank.imports.files.results.races import read_results
-from seedrank.imports.jobs.loading import Imported, Loader, Permissions
+from seedrank.imports.jobs.loading import Loader
 from seedrank.imports.queries import stored as imports
+from seedrank.imports.records import Imported, Permissions
 from seedrank.leagues.context import Context, stored_leagues
 from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.jobs.selecting import checked_config, refresh_selections, save_config, save_leagues
@@ -31,7 +32,10 @@ def import_results(
     force: bool = False,
     dry_run: bool = False,
 ) -> Imported:
-    """In a scraped league, names must be known racers or be listed in `new`. A dry run does it all, and rolls back."""
+    """Import files into a league. A dry run does all the work, and rolls it back.
+
+    In a scraped league, each name must be a known racer's or be listed in `new`.
+    """
     with context.database.snapshot() as connection:
         known = stored_leagues(connection)
         config = checked_config(context, connection)

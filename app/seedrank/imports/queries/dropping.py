@@ -24,7 +24,7 @@ class Losses:
 
 
 def losses(connection: Connection, league: str, race: str | None) -> Losses:
-    """What dropping the league, or that one race of it, would delete."""
+    """Return what dropping the league, or that one race of it, would delete."""
     doomed = select(races.c.name).where(races.c.name == race if race else races.c.imported_into == league)
     people = _left_without_a_race(connection, league, race, entries.c.race.in_(doomed))
     rulings = corrections.c.race.in_(doomed) | is_any(corrections.c.racer_id, people)
@@ -41,7 +41,10 @@ def losses(connection: Connection, league: str, race: str | None) -> Losses:
 def _left_without_a_race(
     connection: Connection, league: str, race: str | None, is_doomed: ColumnElement[bool]
 ) -> frozenset[str]:
-    """Imported racers. A hidden one stays, so that no later file publishes them, and so does half of a merged pair."""
+    """Return the imported racers who go with the doomed races.
+
+    A hidden one stays, so that no later file publishes them, and so does half of a merged pair.
+    """
     theirs = select(entries.c.racer_id).where(entries.c.racer_id == racers.c.id)
     going = racers.c.id.startswith(f"import/{league}/", autoescape=True) & ~racers.c.hidden
     going &= ~theirs.where(~is_doomed).exists()

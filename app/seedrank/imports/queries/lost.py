@@ -1,36 +1,26 @@
 """Remembers for a while what files have lost, so that it is known again if it comes back under any name.
 
-A race that loses all its rows has vanished. It stays as an unlisted race with no entries, which keeps its rating
-changes, corrections, scores and message.
+A race that loses all its rows has vanished. It stays as an unlisted race, so its rating changes, corrections, scores
+and message survive a slip. Its entries move to `lost_entries`, so no reader of `entries` needs a rule for it.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
 from seedrank.core.digests import name_digest
-from seedrank.core.records import Status
 from seedrank.db.bulk import copy_rows, is_any, upsert
 from seedrank.db.queries.races import vanished
 from seedrank.db.tables.archive import entries, races
 from seedrank.db.tables.leagues import corrections
 from seedrank.db.tables.sheets import lost_entries, lost_names
 from seedrank.imports.queries.dropping import drop_race
+from seedrank.imports.records import LostEntry
 
 KEPT_FOR = timedelta(days=30)
-
-
-@dataclass(frozen=True, slots=True)
-class LostEntry:
-    """`racer_id` is None once the racer has been deleted for having no other result."""
-
-    racer_id: str | None
-    status: Status
-    seconds: float | None
-    lost_at: datetime
 
 
 def load_entries(connection: Connection, league: str) -> dict[str, list[LostEntry]]:

@@ -1,7 +1,7 @@
-"""What an import asks of the races that are stored already."""
+"""Reads and renames the stored races and racers that an import meets."""
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -15,6 +15,8 @@ from seedrank.imports.queries.dropping import drop_racers
 from seedrank.leagues.queries.leagues import selecting_from
 from seedrank.people.queries import fitted_races
 
+_AROUND = timedelta(days=2)
+
 
 def median_finish(connection: Connection, source: ColumnElement[bool]) -> float | None:
     middle = func.percentile_cont(0.5).within_group(entries.c.seconds)
@@ -26,8 +28,8 @@ def starts_of(connection: Connection, which: ColumnElement[bool]) -> dict[str, d
     return dict(connection.execute(select(races.c.name, races.c.started_at).where(which, races.c.listed)).all())
 
 
-def started_between(first: datetime, last: datetime) -> ColumnElement[bool]:
-    return races.c.started_at.between(first, last)
+def started_around(dates: Sequence[datetime]) -> ColumnElement[bool]:
+    return races.c.started_at.between(min(dates) - _AROUND, max(dates) + _AROUND)
 
 
 def left_out(connection: Connection, league: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""A results file for an analysis, which reads the layouts that `import` reads and has none of its options."""
+"""Reads a results file for an analysis, which takes the layouts of `import` but has none of its options."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -15,7 +15,7 @@ from seedrank.imports.files.tables import Columns, MissingColumnError
 
 
 def read_checked_results(path: Path, grids: Sequence[Grid], now: datetime, *other_layouts: Columns) -> list[FileRace]:
-    """`other_layouts` are those that the caller has tried, for the message if this is none either."""
+    """Return a file's races, refusing odd times. The error for a wrong header lists `other_layouts` too."""
     try:
         races = races_in([(path.name, grids)], now, Hints(has_options=False), None)
     except MissingColumnError:

@@ -1,4 +1,4 @@
-"""Which column of a results file holds what."""
+"""Finds which column of a results file holds what."""
 
 from collections.abc import Iterable, Mapping
 
@@ -22,7 +22,7 @@ COLUMNS = {
     "reveal_at": "the moments from which races are shown",
 }
 PLAIN = ("race", "started_at", "racer", "status", "seconds")
-# Everyday headers. The optional columns have none, or a column that a file keeps for itself could gain a meaning.
+# Optional columns have no everyday headers here, or a column that a file keeps for itself could gain a meaning.
 _GUESSES = {
     "racer": "player runner entrant name participant competitor athlete user username racers players runners "
     "racer_name player_name runner_name entrant_name user_name nickname",
@@ -48,7 +48,7 @@ def is_clock(cell: str) -> bool:
 
 
 def named_columns(named: Mapping[str, str]) -> dict[str, str]:
-    """Headers by column, where a user may call the column by an everyday word too, such as `time`."""
+    """Return the headers that a user named, by column. An everyday word such as `time` may stand for a column."""
     columns = {column_of(column_key(word.strip())): header for word, header in named.items()}
     if unknown := [column for column in columns if column not in COLUMNS]:
         raise InputError(f"There is no column {unknown[0]!r} to name. The columns are {', '.join(COLUMNS)}.")
@@ -56,7 +56,7 @@ def named_columns(named: Mapping[str, str]) -> dict[str, str]:
 
 
 def candidates(header: Header, column: str, named: Mapping[str, str]) -> list[str]:
-    """The keys of the headers that could be this column: the one named for it, else its own name, else guesses."""
+    """Return the keys of the headers that could be a column: the one named for it, its own name, or guesses."""
     if column in named:
         return [key] if (key := column_key(named[column].strip())) and key in header.keys else []
     taken = {column_key(each.strip()) for each in named.values()}

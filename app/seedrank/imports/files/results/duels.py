@@ -1,4 +1,4 @@
-"""The layout with a row for each duel, in which the racers stand side by side."""
+"""Reads the layout with a row for each duel, in which the racers stand side by side."""
 
 import re
 from collections import Counter, defaultdict

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import permutations
 
 from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
@@ -14,10 +15,9 @@ from seedrank.imports.files.faults import FileError, row_error
 from seedrank.imports.files.merged import RACE_COLUMNS, filled_down
 from seedrank.imports.files.results.columns import PLAIN, candidates, is_clock, missing, positions
 from seedrank.imports.files.results.duels import Sides, duel_entries, side_positions, sides_of
-from seedrank.imports.files.results.sums import without_sums
 from seedrank.imports.files.tables import Header, TableRow, column_key, find_header, possible_headers
 from seedrank.imports.files.times import has_dotted_times, time_reader
-from seedrank.imports.files.totals import is_summary
+from seedrank.imports.files.totals import is_summary, without_sums
 from seedrank.imports.files.values import computed, is_blank, outcome
 
 _DATE_WITHIN = re.compile(r"\d{1,4}([/.-])\d{1,2}\1\d{2,4}|(?<=\().{6,}(?=\)$)")
@@ -29,7 +29,7 @@ _TICKED = {"true", "yes", "y", "x", "1", "✓", "✔"}
 
 @dataclass(frozen=True)
 class Hints:
-    """What a user says of a file that does not say it itself. `race` and `date` stand in for a missing column."""
+    """The facts that a user gives about a file. `race` and `date` stand in for a missing column."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
@@ -41,9 +41,9 @@ class Hints:
     # False where the user has no way to give these, so that no message offers one.
     has_options: bool = True
 
-    @property
-    def date_advice(self) -> str:
-        return ", or add --date-order day-first or --date-order month-first" * self.has_options
+    def date_reader(self, column: Iterable[str]) -> Callable[[str], datetime]:
+        advice = ", or add --date-order day-first or --date-order month-first" * self.has_options
+        return date_reader(column, self.date_order, advice)
 
     @property
     def time_advice(self) -> str:
@@ -100,8 +100,7 @@ def _duels(header: Header, columns: Mapping[str, int], sides: Sides, hints: Hint
     shared = _shared(header, columns, hints)
     typed = (row.having(shared) for row in header.rows({**side_positions(sides), **columns}))
     rows = filled_down(typed, "race" if "race" in columns else "started_at", own_dates=True)
-    dates = (row[column] for row in rows for column in ("started_at", "reveal_at"))
-    read_date = date_reader(dates, hints.date_order, hints.date_advice)
+    read_date = hints.date_reader(row[column] for row in rows for column in ("started_at", "reveal_at"))
     return duel_entries(rows, sides, read_date, has_names="race" in columns, race=shared.get("race"))
 
 
@@ -127,7 +126,7 @@ def _filled(header: Header) -> int:
 
 
 def _long(header: Header, columns: Mapping[str, int], shared: Mapping[str, str]) -> Iterator[TableRow]:
-    """A row for each entry. With no status column, a ticked column such as `Forfeit?` gives the status."""
+    """Read a table with a row for each entry. A ticked column such as `Forfeit?` stands in for a status column."""
     boxes = {key: at for at, key in enumerate(header.keys) if outcome(key.rstrip("?")) in ("dnf", "dq", "dns")}
     if "status" in columns:
         boxes = {}
@@ -138,7 +137,7 @@ def _long(header: Header, columns: Mapping[str, int], shared: Mapping[str, str])
 
 
 def _room(header: Header, hints: Hints) -> dict[str, str]:
-    """What racetime.gg's export of a room says above its header, a label and a value to a row."""
+    """Return the race's cells from the labelled rows above the header of a room exported from racetime.gg."""
     facts = {}
     for line, cells in header.above:
         for label, value in permutations([cell for cell in cells if cell][:2], 2):
@@ -148,14 +147,14 @@ def _room(header: Header, hints: Hints) -> dict[str, str]:
     if "cancelled_at_(utc)" in facts or not (start := facts.get("started_at_(utc)")):
         raise row_error([header.place], problem := "its room was cancelled, or has no row `Started at (UTC)`", problem)
     dates = (fact["value"] for label, fact in facts.items() if label.endswith("_(utc)"))
-    started_at = start.read("value", date_reader(dates, hints.date_order, hints.date_advice))
+    started_at = start.read("value", hints.date_reader(dates))
     room = {"race": facts["room_name"]["value"], "started_at": started_at.isoformat()}
     links = seed_links(facts["info"]["value"]) if "info" in facts else ()
     return room | ({"seed": f"https://maprando.com/seed/{links[0]}/"} if len(links) == 1 else {})
 
 
 def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[TableRow]:
-    """A column for each race, and a row for each racer."""
+    """Read a table with a column for each race and a row for each racer."""
     others = {str(at): at for at in range(len(header.cells)) if at not in columns.values()}
     rows, room = [], MAX_ROWS
     for row in header.rows({**columns, **others}):
@@ -181,9 +180,9 @@ def _wide(header: Header, columns: Mapping[str, int], hints: Hints) -> Iterator[
 
 
 def _dated_races(header: Header, others: Mapping[str, int], under: TableRow, hints: Hints) -> dict[str, dict[str, str]]:
-    """The `race` and `started_at` of each column that has a date, under its header or in it."""
+    """Return the `race` and `started_at` of each column that has a date, under its header or in it."""
     dates = {key: under[key] if _is_date(under[key]) else _date_in(header.cells[at]) for key, at in others.items()}
-    read = date_reader(dates.values(), hints.date_order, hints.date_advice)
+    read = hints.date_reader(dates.values())
     races = {}
     for key, typed in dates.items():
         if typed:
@@ -201,7 +200,7 @@ def _dated_races(header: Header, others: Mapping[str, int], under: TableRow, hin
 def _refuse_undated(
     header: Header, undated: Mapping[str, int], races: Mapping[str, object], rows: Sequence[TableRow], hints: Hints
 ) -> None:
-    """A column of times must not be passed over as one of notes is."""
+    """Refuse a column of times that has no date, which would otherwise be passed over as notes."""
     filled = [(key, text) for row in rows for key, text in row.cells.items()]
     in_seconds = not any(is_clock(text) for key, text in filled if key in races or not races)
     pattern = re.compile(
@@ -230,7 +229,7 @@ def _date_in(label: str) -> str:
 
 
 def _is_date(text: str) -> bool:
-    """One that reads two ways is a date too."""
+    """Tell whether a text is a date, even one that reads two ways."""
     try:
         return bool(re.search(r"\d", text)) and len(text) < _LONGEST_DATE and bool(date_reader([text])(text))
     except InputError as error:

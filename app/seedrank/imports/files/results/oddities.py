@@ -1,8 +1,8 @@
-"""Times and dates that can be read, but are more likely mistakes than true."""
+"""Finds times, dates and repeated races that can be read, but are more likely mistakes than true."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -10,18 +10,24 @@ from statistics import median, median_low
 
 from seedrank.core.clock import format_duration
 from seedrank.core.records import Race, fold
-from seedrank.imports.files.faults import Place
+from seedrank.core.text import counted, day, short_race
+from seedrank.imports.files.faults import Place, row_error
 from seedrank.imports.files.results.races import FileEntry, FileRace
 
 # Real files reach 12 times their race's median.
 MOST_TIMES_THE_MEDIAN = 30
 _LONG_RACE_SECONDS = 10 * 3600
 _WEEK, _MONTH, _SEASON, _NEARLY_A_YEAR, _YEAR = (timedelta(days=days) for days in (6, 31, 120, 300, 365.25))
+_DAY = timedelta(days=1)
+# A file gives its own zone's day, and a room the moment in UTC.
+_ANY_ZONES_DAY = _DAY + timedelta(hours=14)
+# This keeps the search linear where someone is given the same time in race after race.
+_RACES_REMEMBERED = 20
 
 
 @dataclass(frozen=True)
 class Oddity:
-    """`problem` ends in the way to mend it. `public` says the same without any cell."""
+    """A likely mistake in a race. `problem` ends in the way to mend it, and `public` says it without any cell."""
 
     race: str
     places: Sequence[Place]
@@ -29,12 +35,25 @@ class Oddity:
     public: str
 
 
+def refuse_unforced(odd: Sequence[Oddity], forced: Callable[[str], bool]) -> None:
+    """Raise FileError for the first kind of oddity in a race that is not forced."""
+    if refused := [each for each in odd if not forced(each.race)]:
+        first = refused[0]
+        alike = [each for each in refused if each.public == first.public]
+        more = f" {counted(len(refused) - len(alike), 'other doubt')} would follow." * (len(alike) < len(refused))
+        raise row_error(
+            (place for each in alike for place in each.places),
+            f"{first.problem}, or add --force if it is true.{more}",
+            f"{first.public}, or list the race in the key `force` if it is true",
+        )
+
+
 def slow_times(
     races: Sequence[FileRace], usual_seconds: float | None, joining: Mapping[str, Race] | None = None
 ) -> Iterator[Oddity]:
-    """Above all, minutes that a spreadsheet saved as hours. `usual_seconds` is the league's median finish.
+    """Yield the races with times that are far too slow, such as minutes that a spreadsheet saved as hours.
 
-    `joining` has the stored races that these are added to, by the names that these have.
+    `usual_seconds` is the league's median finish. `joining` has, by name, the stored races that these are added to.
     """
     finishes = [(entry, entry.seconds) for race in races for entry in race.entries if entry.seconds]
     sound = [seconds for entry, seconds in finishes if not _could_be_minutes(entry)]
@@ -46,7 +65,7 @@ def slow_times(
         times = [*filter(None, [entry.seconds for entry in race.entries] + [entry.seconds for entry in stored])]
         if not times:
             continue
-        # The lower middle, or no time of a duel could be far out. That one may itself be a slip of a few seconds.
+        # The lower median lets a duel's time be far out. It may itself be a slip of a few seconds, hence the floor.
         limit = min(MOST_TIMES_THE_MEDIAN * median(times), max(MOST_TIMES_THE_MEDIAN * median_low(times), 4 * overall))
         slow = [e for e in race.entries if e.seconds and (e.seconds > limit or _is_minutes(e, e.seconds, scale))]
         if slow:
@@ -58,7 +77,7 @@ def _could_be_minutes(entry: FileEntry) -> bool:
 
 
 def _is_minutes(entry: FileEntry, seconds: float, scale: float | None) -> bool:
-    """Where most of a race was saved so, its own median shows nothing."""
+    """Tell whether a time is minutes saved as hours. Its race's median cannot, if most of the race was saved so."""
     if not _could_be_minutes(entry):
         return False
     if scale:
@@ -76,7 +95,7 @@ def _slow_in_words(entry: FileEntry) -> tuple[str, str]:
 
 
 def split_races(races: Iterable[FileRace], joining: Mapping[str, Race]) -> Iterator[Oddity]:
-    """Runs may each have their start, but not a month apart, nor in groups that are plainly races of their own."""
+    """Yield the races whose runs start a month apart, or in groups that are plainly races of their own."""
     for race in races:
         starts = Counter(race.starts + ([joining[race.name].started_at] if race.name in joining else []))
         gap, before, after = max(
@@ -90,7 +109,7 @@ def split_races(races: Iterable[FileRace], joining: Mapping[str, Race]) -> Itera
 
 
 def stray_dates(races: Sequence[FileRace], stored: Mapping[str, datetime], now: datetime) -> Iterator[Oddity]:
-    """One race a year away from those around it: in the file, in a numbered series, or among all the league's.
+    """Yield each race that is a year away from its neighbours in the file, in a numbered series or in the league.
 
     `stored` has the starts of the league's other races, by name.
     """
@@ -112,7 +131,7 @@ def stray_dates(races: Sequence[FileRace], stored: Mapping[str, datetime], now: 
 def _out_of_order(
     order: Sequence[str], starts: Mapping[str, datetime], suspects: Container[str]
 ) -> Iterator[tuple[str, datetime]]:
-    """Each race that breaks an order which, oldest or newest first, is otherwise by date."""
+    """Yield each race that breaks an order which is otherwise by date, with the date of its neighbour."""
     dates, strays = [starts[race] for race in order], {}
     for at in range(len(dates) if len(dates) > 2 else 0):
         inside = 0 < at < len(dates) - 1
@@ -129,7 +148,7 @@ def _out_of_order(
 
 
 def _alone_at_an_end(starts: Mapping[str, datetime], now: datetime) -> Iterator[tuple[str, datetime]]:
-    """The league's first or last race, if another year would put it just where a race of the others belongs."""
+    """Yield the league's first or last race, if another year would put it just where a race belongs."""
     order = sorted(starts, key=starts.__getitem__)
     dates = [starts[race] for race in order]
     if len(dates) < 3:
@@ -148,3 +167,56 @@ def _alone_at_an_end(starts: Mapping[str, datetime], now: datetime) -> Iterator[
 
 def _off_whole_years(gap: timedelta) -> timedelta:
     return abs(gap - round(gap / _YEAR) * _YEAR)
+
+
+def repeated_races(
+    races: Iterable[Race], suspects: Container[str], found: Mapping[str, FileRace], who: Callable[[str], str]
+) -> Iterator[Oddity]:
+    """Yield each of the `suspects` that has another race's results on the same day.
+
+    `found` has the file's races by key, and `who` gives what a racer's id is known by.
+    """
+    for race, twin in _repeats(races, suspects, who):
+        typed, kind = found[race.name], "room" if twin.category else "race"
+        same = f"repeats the results of the {kind} {short_race(twin.name)!r} of {day(twin.started_at)}"
+        if twin.category:
+            same += ", whose results count once unless you run `seedrank correct include`"
+        places = typed.places + (found[twin.name].places if twin.name in found else [])
+        public = f"a race repeats the results of a {kind} of that day. Leave one out"
+        yield Oddity(typed.name, places, f"the race {typed.name!r} {same}. Leave one out", public)
+
+
+def _repeats(races: Iterable[Race], suspects: Container[str], who: Callable[[str], str]) -> Iterator[tuple[Race, Race]]:
+    recent: defaultdict[tuple[str, int], deque[tuple[Race, float]]] = defaultdict(
+        lambda: deque(maxlen=_RACES_REMEMBERED)
+    )
+    for race in sorted(races, key=lambda race: race.started_at):
+        finishes = [(who(entry.racer_id), entry.seconds) for entry in race.entries if entry.racer_id and entry.seconds]
+        shared: defaultdict[str, list[float]] = defaultdict(list)
+        others = {}
+        for racer, seconds in finishes:
+            # Files round or drop the site's fractions.
+            for whole in range(int(seconds) - 1, int(seconds) + 2):
+                for other, theirs in recent.get((racer, whole), ()):
+                    if abs(theirs - seconds) < 1 and _on_one_day(other, race):
+                        shared[other.name].append(seconds)
+                        others[other.name] = other
+        for name, times in shared.items():
+            if (race.name in suspects or name in suspects) and _is_repeat(race, others[name], times, who):
+                yield (race, others[name]) if race.name in suspects else (others[name], race)
+        for racer, seconds in finishes:
+            recent[racer, int(seconds)].append((race, seconds))
+
+
+def _on_one_day(earlier: Race, later: Race) -> bool:
+    return later.started_at - earlier.started_at < (_ANY_ZONES_DAY if earlier.category or later.category else _DAY)
+
+
+def _is_repeat(one: Race, other: Race, shared_times: list[float], who: Callable[[str], str]) -> bool:
+    """Tell whether two races share most finishes. One shared time may be chance, unless all else is the same."""
+    finishes = [sum(bool(entry.seconds) for entry in race.entries) for race in (one, other)]
+    telling = sum(count == 1 for count in Counter(shared_times).values())
+    if telling > 1 and 2 * len(shared_times) > min(finishes):
+        return True
+    first, second = (Counter(who(e.racer_id) if e.racer_id else "" for e in race.entries) for race in (one, other))
+    return len(one.entries) > 1 and first == second and len(shared_times) >= max(finishes)

@@ -1,4 +1,4 @@
-"""The races of results files, as they are typed."""
+"""Reads the races of results files, as they are typed."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from statistics import median
 from seedrank.core.clock import format_duration
 from seedrank.core.records import Status, fold
 from seedrank.imports.files.cells import Grid
-from seedrank.imports.files.dates import date_as_name, date_reader
+from seedrank.imports.files.dates import date_as_name
 from seedrank.imports.files.faults import FileError, Place, row_error
 from seedrank.imports.files.opening import open_grids
 from seedrank.imports.files.results.columns import missing
@@ -30,12 +30,12 @@ _DateReader = Callable[[str], datetime]
 
 
 class NoResultsError(FileError):
-    pass
+    """A file has a header but no results."""
 
 
 @dataclass(frozen=True, slots=True)
 class FileEntry:
-    """`started_at` is the row's own, if it has one."""
+    """One racer's result as a file gives it. `started_at` is the row's own date, if it has one."""
 
     row: TableRow
     racer: str
@@ -48,9 +48,10 @@ class FileEntry:
 
 @dataclass
 class FileRace:
-    """`times_reveal` is whether its file has a column `reveal_at`, so that an empty cell means at once.
+    """A race as files give it.
 
-    `listed_start` comes from a row that is no entry, and dates the race if no entry does.
+    `times_reveal` says that its file has a column `reveal_at`, so that an empty cell means at once. `listed_start`
+    comes from a row that is no entry, and dates the race if no entry does.
     """
 
     name: str
@@ -69,7 +70,7 @@ class FileRace:
 
     @cached_property
     def started_at(self) -> datetime:
-        """Of the first run, where each has a start of its own. Not to be asked for while rows are still joining."""
+        """Return the start of the first run. It is cached, so ask only once all rows have joined."""
         return min(self.starts)
 
     @property
@@ -80,7 +81,7 @@ class FileRace:
 def read_results(
     paths: Iterable[Path], now: datetime, hints: Hints | None = None, usual_seconds: float | None = None
 ) -> list[FileRace]:
-    """In the files' order. Rows of one race may stand in several. Raises InputError with the first row at fault."""
+    """Return the races of files in order. A race may span files. Raise InputError for the first row at fault."""
     hints = hints or Hints()
     files = ((path.name, open_grids(path, hints.sheet)) for path in paths)
     return races_in(files, now, hints, usual_seconds)
@@ -89,7 +90,7 @@ def read_results(
 def races_in(
     files: Iterable[tuple[str, Sequence[Grid]]], now: datetime, hints: Hints, usual_seconds: float | None
 ) -> list[FileRace]:
-    """`usual_seconds` is the league's median finish."""
+    """Return the races of files that are open as grids. `usual_seconds` is the league's median finish."""
     races: dict[str, FileRace] = {}
     unentered: list[tuple[TableRow, FileRace]] = []
     for file, grids in files:
@@ -97,8 +98,7 @@ def races_in(
         statuses = [(row, _status(row, hints)) for row in table.rows]
         if not (started := [(row, status) for row, status in statuses if status != "dns"]):
             raise NoResultsError.plain(f"{file} has a header but no results.")
-        dates = (row[column] for row in table.rows for column in ("started_at", "reveal_at"))
-        read_date = date_reader(dates, hints.date_order, hints.date_advice)
+        read_date = hints.date_reader(row[column] for row in table.rows for column in ("started_at", "reveal_at"))
         for race in _rows_as_races(table, started, read_date, now, hints, usual_seconds):
             if (earlier := races.setdefault(fold(race.name), race)) is not race:
                 _join(earlier, race)
@@ -150,7 +150,10 @@ def _rows_as_races(
 def _races_of_no_shows(
     table: Table, rows: Iterable[TableRow], read_date: _DateReader, now: datetime
 ) -> Iterator[tuple[TableRow, FileRace]]:
-    """Yield what each row that is no entry says of its race. A fault in it matters only if it could spoil a secret."""
+    """Yield what each row that is no entry says of its race, since it may be the only row with `reveal_at`.
+
+    A fault in such a row matters only if it could spoil a secret.
+    """
     for row in rows:
         start = None
         with suppress(FileError):
@@ -191,7 +194,8 @@ def _race_of(row: TableRow, table: Table, start: datetime | None, read_date: _Da
 
 
 def _are_runs_not_races(starts: Sequence[datetime | None]) -> bool:
-    """A form stamps each answer, and a club writes the day alone, on which someone may well have been alone."""
+    """Tell whether dates are too varied to group rows into races, as when a form stamps each answer."""
+    # Where only days are given, a racer may well have been alone on some of them.
     has_hours = any(start and (start.hour or start.minute) for start in starts)
     return len(starts) > 1 and len(set(starts)) > (0.75 * len(starts) if has_hours else len(starts) - 1)
 

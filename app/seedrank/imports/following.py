@@ -1,41 +1,35 @@
-"""Carries stored races and racers over to the names that a file now gives them, before its results are stored."""
+"""Decides how stored races and racers carry over to the names that a file gives them."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from sqlalchemy import Connection
-
 from seedrank.core.digests import name_digest
 from seedrank.core.likeness import likeness
-from seedrank.core.records import Correction, Race, Racer, fold, is_erased
-from seedrank.db.queries import races
+from seedrank.core.records import Race, fold, is_erased
 from seedrank.imports import renames
 from seedrank.imports.files.results.oddities import Oddity
 from seedrank.imports.files.results.races import FileEntry, FileRace
-from seedrank.imports.jobs.roster import Roster
-from seedrank.imports.queries import stored as imports
-from seedrank.imports.queries.lost import LostEntry
+from seedrank.imports.records import LostEntry
 from seedrank.imports.renames import RaceResults, Result
-from seedrank.leagues.league import League
-from seedrank.leagues.queries import leagues
-from seedrank.people.queries.corrections import add_correction, apply_corrections
-
-_HIDDEN_IN_DOUBT = "A file put this racer in the place of a hidden one."
+from seedrank.imports.roster import Roster
 
 
 @dataclass
 class Followed:
-    """What was carried over. `races` has new keys by old key, and `racers` new names by account.
+    """The changes that carry stored races and racers over to the names in a file."""
 
-    `displaced` are the present keys of the races that had to give up their names. `hidden` has the number of the
-    correction that hides each racer in doubt. `doubts` stop the import unless their races are forced.
-    """
-
+    # New keys by old key, for the renamed races and for those that had to give up their names.
     races: dict[str, str] = field(default_factory=dict)
-    displaced: list[str] = field(default_factory=list)
+    displaced: dict[str, str] = field(default_factory=dict)
+    # Each displaced race that was joined to another gives that one its corrections.
+    heirs: dict[str, str] = field(default_factory=dict)
+    # New names by account. An erased account gains only their digests.
     racers: dict[str, str] = field(default_factory=dict)
-    hidden: dict[str, int] = field(default_factory=dict)
+    erased_names: dict[str, set[str]] = field(default_factory=dict)
+    # New racers who may be hidden ones, and so are hidden too.
+    to_hide: list[str] = field(default_factory=list)
+    # These stop the import unless their races are forced.
     doubts: list[Oddity] = field(default_factory=list)
 
 
@@ -47,8 +41,7 @@ class Follower:
 
     def __init__(
         self,
-        connection: Connection,
-        league: League,
+        league: str,
         roster: Roster,
         found: Mapping[str, FileRace],
         stored: Sequence[Race],
@@ -57,8 +50,8 @@ class Follower:
         *,
         moving: bool,
     ) -> None:
-        self._connection, self._league, self._roster, self._typed = connection, league, roster, found
-        self._prefix = f"import/{league.name}/"
+        self._league, self._roster, self._typed = league, roster, found
+        self._prefix = f"import/{league}/"
         self._rows: dict[str, FileEntry] = {}
         self._namesakes: set[str] = set()
         labels: dict[tuple[str, str], str] = {}
@@ -93,42 +86,38 @@ class Follower:
         self._rows.setdefault(label, entry)
         return label
 
-    def follow(self, forced: Callable[[str], bool]) -> Followed:
-        """Store the renames, and hide each new racer who may be a hidden one.
+    def follow(
+        self, forced: Callable[[str], bool], stored_keys: Iterable[str], count_entries: Callable[[str], int]
+    ) -> Followed:
+        """Return the renames to store, and the new racers to hide because they may be hidden ones.
 
-        A racer who is declared as new, and whose races are all `forced`, is taken to be nobody else.
+        A racer who is declared as new, and whose races are all `forced`, is taken to be nobody else. `stored_keys` are
+        those of all the league's imported races, and `count_entries` counts an account's stored entries.
         """
         done = Followed()
         unforced = (race for name, race in self._found.items() if not forced(self._typed[name].name))
         vouched = {label for label in self._newcomers if self._roster.is_declared(self._rows[label])}
         vouched -= {racer for race in unforced for racer in race.racers if racer} if vouched else set()
-        self._move_races(done)
+        self._move_races(done, stored_keys)
         self._unknown -= vouched
         self._newcomers -= vouched
-        self._rename_racers(done)
+        self._rename_racers(done, count_entries)
         self._keep_anonymous(done)
-        if done.races or done.racers:
-            leagues.mark_stale(self._connection, league=self._league.name)
         return done
 
-    def _move_races(self, done: Followed) -> None:
+    def _move_races(self, done: Followed, stored_keys: Iterable[str]) -> None:
         arriving = {new: self._prefix + self._typed[new].name for new in self.moves.values()}
         done.races = {old: arriving[new] for old, new in self.moves.items()}
         unmoved = [name for name in self._found if name in self._stored and name not in self.moves]
         in_the_way = [name for name in unmoved if name in arriving or self._is_another_race(name)]
-        if not (self.moves or in_the_way):
-            return
-        taken = {*map(fold, races.names_of(self._connection, races.of_source(None, [self._league.name])))}
-        taken |= {*map(fold, self._found)}
+        taken = {*map(fold, stored_keys), *map(fold, self._found)}
         free = (name for number in count(1) if fold(name := f"{self._prefix}(replaced {number})") not in taken)
-        aside = dict(zip(in_the_way, free, strict=False))
-        imports.rename_races(self._connection, self._league.name, done.races | aside)
+        done.displaced = aside = dict(zip(in_the_way, free, strict=False))
         for name in aside.keys() & arriving.keys():
             # Where two races were joined, the rulings on both hold.
             race = self._stored[name]
             if 2 * renames.shared_results(race.results, race, self._found[name], self._newcomers) > len(race.results):
-                imports.move_corrections(self._connection, aside[name], arriving[name])
-        done.displaced = list(aside.values())
+                done.heirs[aside[name]] = arriving[name]
         self._stored = {(self.moves | aside).get(name, name): race for name, race in self._stored.items()}
 
     def _is_another_race(self, name: str) -> bool:
@@ -137,17 +126,16 @@ class Follower:
         is_unrelated = not (was.is_same_day(now) or renames.shared_results(was.known, was, now, self._newcomers))
         return bool(was.lost) and not was.results and is_unrelated
 
-    def _rename_racers(self, done: Followed) -> None:
+    def _rename_racers(self, done: Followed, count_entries: Callable[[str], int]) -> None:
         new_names = {label for label in self._unknown if not self._roster.given_id(self._rows[label])}
-        own = {key for key, each in self._roster.accounts.items() if each.is_of(self._league.name)}
+        own = {key for key, each in self._roster.accounts.items() if each.is_of(self._league)}
         renamable = {key for key in own - self._namesakes if not is_erased(key)}
         renamed = renames.renamed_racers(self._stored, self._found, renamable, new_names) if new_names else {}
         for old, label in renamed.items():
             rows = sum(old in race.racers for race in self._stored.values())
             # Results in other files keep the old name in the league.
-            if imports.count_entries(self._connection, old) == rows:
+            if count_entries(old) == rows:
                 done.racers[old] = self._rows[label].racer
-        races.save_racers(self._connection, [Racer(key, name) for key, name in done.racers.items()])
         accounts = {renamed[old]: old for old in done.racers}
         for name, race in self._found.items() if accounts else ():
             results = [each._replace(racer=accounts.get(each.racer or "", each.racer)) for each in race.results]
@@ -164,19 +152,14 @@ class Follower:
                 done.doubts.append(self._doubt(each))
             elif is_erased(each.withheld) and each.same_result and self._can_be(each.racer, each.withheld):
                 # An account of its own would store the name that was erased.
-                races.add_other_names(self._connection, {each.withheld: {name_digest(self._rows[each.racer].racer)}})
+                done.erased_names.setdefault(each.withheld, set()).add(name_digest(self._rows[each.racer].racer))
             else:
                 suspects.add(each.racer)
         for label in sorted(suspects):
-            entry = self._rows[label]
-            if label not in accounts and not self._roster.may_add(entry):
-                continue
-            key = label if label in accounts else self._roster.add(entry).racer.id
-            self._roster.save()
-            hiding = Correction("hide", _HIDDEN_IN_DOUBT, racer_id=key)
-            done.hidden[key] = add_correction(self._connection, hiding)
-        if done.hidden:
-            apply_corrections(self._connection)
+            if label in accounts:
+                done.to_hide.append(label)
+            elif self._roster.may_add(self._rows[label]):
+                done.to_hide.append(self._roster.add(self._rows[label]).racer.id)
 
     def _lookalikes(self, withheld: Set[str]) -> set[str]:
         """Return the new names that differ from a hidden racer's only in accents and the like."""

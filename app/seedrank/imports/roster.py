@@ -1,108 +1,103 @@
 """Gives each row of a results file its racer."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import count
-
-from sqlalchemy import Connection
 
 from seedrank.core.digests import erased_id, id_digest, name_digest
 from seedrank.core.errors import InputError
 from seedrank.core.likeness import likeness
 from seedrank.core.records import ERASED, Racer, fold, is_erased
-from seedrank.db.queries import races
-from seedrank.db.queries.accounts import Account, load_accounts
+from seedrank.db.queries.accounts import Account
 from seedrank.imports.files.faults import FileError, name_rows
 from seedrank.imports.files.results.races import FileEntry, FileRace
-from seedrank.imports.race_names import RaceNames
-from seedrank.leagues.jobs.lookup import directory, source_of
 from seedrank.leagues.league import League
-from seedrank.leagues.names import full_name
-from seedrank.people.queries import erasure
-from seedrank.people.queries.corrections import apply_corrections
+from seedrank.leagues.names import Directory, full_name
 
 
 class Roster:
-    """Hidden and erased racers are matched too, so no file brings one back as someone new.
+    """Matches rows to accounts, hidden and erased ones too, so that no file brings one back as someone new.
 
-    A name matches in any letter case. An id matches exactly, and never a name.
+    A name matches in any letter case. An id matches exactly, and never a name. `entered` has the accounts that are
+    stored in each of the file's races, by the race's name in the file.
     """
 
     def __init__(
-        self, connection: Connection, league: League, new: Sequence[str], found: Sequence[FileRace], names: RaceNames
+        self,
+        league: League,
+        new: Sequence[str],
+        found: Sequence[FileRace],
+        accounts: dict[str, Account],
+        last_raced: Mapping[str, datetime],
+        entered: Mapping[str, Container[str]],
     ) -> None:
-        self._connection, self._league, self._declared = connection, league, {fold(name) for name in new}
-        self._accounts = load_accounts(connection, league.name)
+        self._league, self._declared = league, {fold(name) for name in new}
+        self.accounts, self._last_raced, self._entered = accounts, last_raced, entered
         self._by_name, self._by_other_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self._by_file_id: dict[str, str] = {}
-        for account in list(self._accounts.values()):
+        for account in list(self.accounts.values()):
             self._index(account)
-        self._last_raced = races.last_raced(connection, source_of(league))
-        self._names, self._fields = names, races.fields_of(connection, races.of_source(None, [league.name]))
         self._ids_in_file = defaultdict[str, set[str]](set)
         for entry in (entry for race in found for entry in race.entries if entry.racer_id):
             self._ids_in_file[fold(entry.racer)].add(entry.racer_id)
-        self._named: dict[str, Racer] = {}
-        self._file_ids: dict[str, str] = {}
-        self._other_names = defaultdict[str, set[str]](set)
-        self._returning: dict[str, Racer] = {}
         self._likenesses: dict[str, str] = {}
+        # The caller stores what gathers in these four.
+        self.named: dict[str, Racer] = {}
+        self.file_ids: dict[str, str] = {}
+        self.other_names = defaultdict[str, set[str]](set)
+        self.returning: dict[str, Racer] = {}
         self.new_names: list[str] = []
         self._attach_ids(found)
-
-    @property
-    def accounts(self) -> Mapping[str, Account]:
-        return self._accounts
 
     def bearers(self, entry: FileEntry) -> list[Account]:
         """Return the accounts that a row could mean, likeliest first. A shown racer's old name means none."""
         if given := self.given_id(entry):
             return [account] if (account := self._with_id(given)) else []
-        formerly = (self._accounts[key] for key in self._by_other_name.get(name_digest(entry.racer), ()))
-        found = self._called(entry.racer) or [each for each in formerly if each.withheld]
+        found = self._called(entry.racer) or [each for each in self._once_called(entry.racer) if each.withheld]
         return sorted(found, key=lambda each: (not each.raced, not each.is_of(self._league.name)))
 
     def is_declared(self, entry: FileEntry) -> bool:
         return fold(entry.racer) in self._declared
 
     def may_add(self, entry: FileEntry) -> bool:
-        """Beside scraped races a new racer must be declared, since a misspelt name would split a racer in two."""
+        """Tell whether a row may make a new racer. Beside scraped races that must be declared, to catch typos."""
         return not self._league.category or self.is_declared(entry)
 
     def racer_id(self, entry: FileEntry, race: FileRace) -> str:
-        """Races are to be given oldest first, so that a racer ends up under their newest name."""
+        """Return a row's account, adding one if need be. Give races oldest first, so that the newest name wins."""
         account = self._known(entry, race) or self.add(entry)
         key = account.racer.id
         if is_erased(key) and account.league and self._lives(account.person):
-            key = self._returning.setdefault(key, Racer(self._free_id(entry, account), entry.racer)).id
+            key = self.returning.setdefault(key, Racer(self._free_id(entry, account), entry.racer)).id
         elif entry.racer_id:
-            self._other_names[key].add(name_digest(entry.racer))
+            self.other_names[key].add(name_digest(entry.racer))
             is_newest = race.started_at >= self._last_raced.get(key, race.started_at)
             if is_newest and account.is_of(self._league.name) and not is_erased(key):
-                self._named[key] = Racer(key, entry.racer)
+                self.named[key] = Racer(key, entry.racer)
         return key
 
     def person(self, racer_id: str) -> str:
-        return self._accounts[racer_id].person
+        return self.accounts[racer_id].person
 
     def shown_name(self, racer_id: str | None) -> str:
-        account = self._accounts.get(racer_id or "")
+        account = self.accounts.get(racer_id or "")
         if not account or account.withheld:
             return "a hidden or deleted racer"
-        return full_name(self._named.get(account.racer.id, account.racer))
+        return full_name(self.named.get(account.racer.id, account.racer))
 
     def likeness(self, racer_id: str) -> str:
-        """The same for all accounts of a racer, and for another spelling of their name."""
+        """Return a text that is the same for all accounts of a racer, and for another spelling of their name."""
         if racer_id not in self._likenesses:
-            person = self._accounts.get(self.person(racer_id))
+            person = self.accounts.get(self.person(racer_id))
             self._likenesses[racer_id] = likeness(person.racer.name if person else "") or self.person(racer_id)
         return self._likenesses[racer_id]
 
     def lookalikes(self) -> dict[str, list[str]]:
-        """For each new racer, the earlier ones whose names are another spelling of theirs."""
+        """Return, for each new racer, the earlier ones whose names are another spelling of theirs."""
         earlier, found, new = defaultdict[str, list[str]](list), {}, set(self.new_names)
-        for account in self._accounts.values() if new else ():
+        for account in self.accounts.values() if new else ():
             if account.raced and not account.withheld:
                 name, alike = full_name(account.racer), earlier[likeness(account.racer.name)]
                 if name in new and (others := [other for other in alike[:3] if other != name]):
@@ -110,17 +105,8 @@ class Roster:
                 alike.append(name)
         return found
 
-    def save(self) -> None:
-        """The racers that `racer_id` has given."""
-        races.save_racers(self._connection, list(self._named.values()))
-        races.save_file_ids(self._connection, self._file_ids)
-        races.add_other_names(self._connection, self._other_names)
-        if self._returning:
-            erasure.restore(self._connection, self._returning)
-            apply_corrections(self._connection)
-
     def _index(self, account: Account) -> None:
-        self._accounts[key := account.racer.id] = account
+        self.accounts[key := account.racer.id] = account
         for name in account.names:
             self._by_name[name].append(key)
         for name in account.other_names:
@@ -135,11 +121,10 @@ class Roster:
         own = next((each for each in named if each.is_of(self._league.name) and not each.file_id), None)
         if own and (declared or (not self._league.category and (own.raced or own.withheld))):
             return own
-        entered = self._fields.get(self._names.of(race.name), ())
+        entered = self._entered[race.name]
         matches = [each for each in named if each.withheld or (each.raced and not declared)]
         if not matches:
-            formerly = (self._accounts[key] for key in self._by_other_name.get(name_digest(entry.racer), ()))
-            matches = [each for each in formerly if each.withheld or each.racer.id in entered]
+            matches = [each for each in self._once_called(entry.racer) if each.withheld or each.racer.id in entered]
         # Importing a race again leaves each entry on the account that has it.
         matches = [each for each in matches if each.racer.id in entered] or matches
         if len({each.person for each in matches}) > 1:
@@ -147,16 +132,19 @@ class Roster:
         return matches[0] if matches else own
 
     def _called(self, name: str) -> list[Account]:
-        if name in self._accounts:
-            return [self._accounts[name]]
-        found = (self._accounts[key] for key in self._by_name.get(name_digest(name), ()))
+        if name in self.accounts:
+            return [self.accounts[name]]
+        found = (self.accounts[key] for key in self._by_name.get(name_digest(name), ()))
         return [
             each for each in found if each.withheld or fold(name) in map(fold, (each.racer.name, full_name(each.racer)))
         ]
 
+    def _once_called(self, name: str) -> list[Account]:
+        return [self.accounts[key] for key in self._by_other_name.get(name_digest(name), ())]
+
     def _with_id(self, given: str) -> Account | None:
         keys = (given, erased_id(given), self._by_file_id.get(id_digest(given)))
-        return next((self._accounts[key] for key in keys if key in self._accounts), None)
+        return next((self.accounts[key] for key in keys if key in self.accounts), None)
 
     def given_id(self, entry: FileEntry) -> str:
         ids = {entry.racer_id} if entry.racer_id else self._ids_in_file.get(fold(entry.racer), {""})
@@ -167,7 +155,7 @@ class Roster:
         return next(iter(ids))
 
     def _attach_ids(self, found: Sequence[FileRace]) -> None:
-        """A file that gains a racer_id column goes on meaning the racers that it knew by name."""
+        """Give a file's new ids to the racers whom it knew by name before it had a racer_id column."""
         rows = {(e.racer_id, fold(e.racer)): e for race in found for e in race.entries if e.racer_id}
         for (given, name), entry in rows.items():
             if self._with_id(given):
@@ -179,8 +167,8 @@ class Roster:
                 if each.file_id in (None, file_id) and each.league and (each.is_of(self._league.name) or each.withheld)
             ]
             if len(bearers) == 1 == sum(not self._with_id(each) for each in self._ids_in_file[name]):
-                self._accounts[key := bearers[0].racer.id] = replace(bearers[0], file_id=file_id)
-                self._by_file_id[file_id], self._file_ids[key] = key, file_id
+                self.accounts[key := bearers[0].racer.id] = replace(bearers[0], file_id=file_id)
+                self._by_file_id[file_id], self.file_ids[key] = key, file_id
             elif any(each.withheld for each in bearers):
                 raise entry.row.error(
                     "a hidden racer has this name, and several new ids do; import theirs alone first",
@@ -191,30 +179,30 @@ class Roster:
         racer, given = Racer(self._free_id(entry), entry.racer), self.given_id(entry)
         names, file_id = frozenset([name_digest(racer.name)]), id_digest(given) if given else None
         self._index(account := Account(racer, racer.id, False, True, names, frozenset(), file_id))
-        self._named[racer.id] = racer
+        self.named[racer.id] = racer
         if file_id:
-            self._file_ids[racer.id] = file_id
+            self.file_ids[racer.id] = file_id
         self.new_names.append(racer.name)
         return account
 
     def _free_id(self, entry: FileEntry, erased: Account | None = None) -> str:
-        """For an erased racer who returns, the id is reserved as theirs."""
-        if erased and erased.racer.id in self._returning:
-            return self._returning[erased.racer.id].id
+        """Return an unused id for a row's racer. If an erased racer is returning, reserve it for them."""
+        if erased and erased.racer.id in self.returning:
+            return self.returning[erased.racer.id].id
         wanted = f"import/{erased.league if erased else self._league.name}/{self.given_id(entry) or entry.racer}"
         ids = (f"{wanted}~{number}" if number > 1 else wanted for number in count(1))
         own_row = erased.racer.id if erased else None
         free = next(
             each
             for each in ids
-            if each not in self._accounts and (erased_id(each) == own_row or erased_id(each) not in self._accounts)
+            if each not in self.accounts and (erased_id(each) == own_row or erased_id(each) not in self.accounts)
         )
         if erased:
-            self._accounts[free] = erased
+            self.accounts[free] = erased
         return free
 
     def _lives(self, person: str) -> bool:
-        """An imported racer stays erased for as long as the account that they were merged into does."""
+        """Tell whether a racer may return. One who was merged into an erased account of the site stays erased."""
         return not is_erased(person) or person.startswith(f"{ERASED}import/")
 
     def _ambiguous(self, entry: FileEntry, matches: Sequence[Account]) -> InputError:
@@ -223,20 +211,19 @@ class Roster:
         mend = "give the full name, or a racer_id column"
         return entry.row.error(f"{entry.racer!r} could be {listed}; {mend}", f"several racers have its name; {mend}")
 
-    def refuse_strangers(self, found: Sequence[FileRace]) -> None:
+    def refuse_strangers(self, found: Sequence[FileRace], directory: Callable[[], Directory]) -> None:
+        """Raise FileError if a name is neither known nor may be added. `directory` gives the names to suggest."""
         rows = [(entry, race) for race in found for entry in race.entries] if self._league.category else []
         unknown = {fold(e.racer): e for e, race in reversed(rows) if not (self._known(e, race) or self.may_add(e))}
-        if unknown:
-            listed, shown = (
-                sorted(unknown.values(), key=lambda e: e.row.line),
-                directory(self._connection, self._league),
-            )
-            faults = [
-                f"{name_rows([e.row.place])}: no racer is called {e.racer!r}. {shown.suggestion(e.racer)}"
-                for e in listed[:10]
-            ]
-            more = f"{len(listed) - 10} more names are unknown. " if len(listed) > 10 else ""
-            advice = "Correct each name, or declare a new racer with --new NAME."
-            where = name_rows(e.row.place for e in listed)
-            public = f"{where}: no racer has that name. Correct it, or list a new racer in the key `new`."
-            raise FileError(f"{''.join(faults)}{more}{advice}", public)
+        if not unknown:
+            return
+        listed, shown = sorted(unknown.values(), key=lambda e: e.row.line), directory()
+        faults = [
+            f"{name_rows([e.row.place])}: no racer is called {e.racer!r}. {shown.suggestion(e.racer)}"
+            for e in listed[:10]
+        ]
+        more = f"{len(listed) - 10} more names are unknown. " if len(listed) > 10 else ""
+        advice = "Correct each name, or declare a new racer with --new NAME."
+        where = name_rows(e.row.place for e in listed)
+        public = f"{where}: no racer has that name. Correct it, or list a new racer in the key `new`."
+        raise FileError(f"{''.join(faults)}{more}{advice}", public)

@@ -3,18 +3,30 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
-from seedrank.core.clock import now
 from seedrank.core.records import Entry, Race
 from seedrank.imports.files.faults import FileError
 from seedrank.imports.files.results.races import FileRace
-from seedrank.imports.queries.lost import LostEntry
-from seedrank.imports.shrinking import RUN_OF_LOSSES, RowCounts, shrinkage
+from seedrank.imports.records import LostEntry
+
+# Losses this close together count as one, so that a sheet cannot drain away in small steps.
+_RUN_OF_LOSSES = timedelta(days=1)
+# Deleting a trial race, or a few rows of a young sheet, is an ordinary edit.
+_FEWEST_RACES, _FEWEST_ROWS = 2, 5
+
+
+class _RowCounts(NamedTuple):
+    """The numbers of rows that a race has `stored`, has `lost` in this run of losses, and is `found` with."""
+
+    stored: int
+    lost: int
+    found: int
 
 
 class ShrunkError(FileError):
-    """The message names none of the `races` at fault and counts nothing, since they may still be secret."""
+    """A sheet has lost too much. The message neither names nor counts the `races`, which may still be secret."""
 
     def __init__(self, message: str, races: Sequence[str]) -> None:
         super().__init__(message, message)
@@ -27,25 +39,47 @@ def refuse_shrinkage(
     found: Mapping[str, FileRace],
     moves: Mapping[str, str],
     forced: Callable[[str], bool],
+    now: datetime,
 ) -> None:
     """Raise ShrunkError if a sheet has lost most of its races or rows. `moves` has the new keys of renamed races."""
-    counts, since, unclaimed = {}, now() - RUN_OF_LOSSES, dict(found)
+    counts, since, unclaimed = {}, now - _RUN_OF_LOSSES, dict(found)
     for race in sorted(stored, key=lambda race: race.name not in moves):
         typed = unclaimed.pop(moves.get(race.name, race.name), None)
         rows = len(typed.entries) if typed else 0
         if typed and forced(typed.name):
-            counts[race.name] = RowCounts(rows, 0, rows)
+            counts[race.name] = _RowCounts(rows, 0, rows)
         else:
             lately = sum(entry.lost_at > since for entry in lost.get(race.name, ()))
-            counts[race.name] = RowCounts(len(race.entries), lately, rows)
-    if not (shrunk := shrinkage(counts, sum(len(race.entries) for race in unclaimed.values()))):
+            counts[race.name] = _RowCounts(len(race.entries), lately, rows)
+    if not (shrunk := _shrinkage(counts, sum(len(race.entries) for race in unclaimed.values()))):
         return
-    problem = f"It has lost most of its {shrunk.of}" if found else "It has a header but no results"
+    lost_most_of, at_fault = shrunk
+    problem = f"It has lost most of its {lost_most_of}" if found else "It has a header but no results"
     league = stored[0].name.split("/")[1]
     way_on = f"delete each race that has gone with `seedrank drop --race RACE --league {shlex.quote(league)}`"
-    if found and shrunk.of == "rows":
+    if found and lost_most_of == "rows":
         way_on = f"list each race that has lost rows in the key `force`, and {way_on}"
-    raise ShrunkError(f"{problem}. Put them back, or if that was meant, {way_on}.", shrunk.races)
+    raise ShrunkError(f"{problem}. Put them back, or if that was meant, {way_on}.", at_fault)
+
+
+def _shrinkage(
+    counts: Mapping[str, _RowCounts], rows_of_new_races: int
+) -> tuple[Literal["races", "rows"], list[str]] | None:
+    """Return what a sheet has lost most of, and the races that lack rows, if this reading adds to the loss.
+
+    A filter or a paste under way does that to a sheet, and an ordinary edit does not.
+    """
+    had = {name: each for name, each in counts.items() if each.stored or each.lost}
+    gone = [name for name, each in had.items() if not each.found]
+    if len(gone) >= _FEWEST_RACES and 2 * len(gone) > len(had) and (fresh := [n for n in gone if had[n].stored]):
+        return ("races", fresh)
+    rows = sum(each.stored + each.lost for each in had.values())
+    lost = sum(max(0, each.stored + each.lost - each.found) for each in had.values())
+    # Rows that only moved, as when a race is split into heats, leave the sheet no shorter.
+    is_shorter = rows_of_new_races + sum(each.found - each.stored for each in counts.values()) < 0
+    if is_shorter and lost >= _FEWEST_ROWS and 2 * lost > rows:
+        return ("rows", [name for name, each in had.items() if each.found < each.stored])
+    return None
 
 
 def still_lost(
