@@ -18,11 +18,12 @@ from seedrank.imports.files.results.columns import named_columns
 from seedrank.imports.files.results.layouts import Hints
 from seedrank.imports.files.results.races import FileRace, NoResultsError, races_in
 from seedrank.imports.files.sheet import fetch_sheet
-from seedrank.imports.jobs.loading import Loader, Permissions
-from seedrank.imports.jobs.losses import ShrunkError
+from seedrank.imports.jobs.loading import Loader
+from seedrank.imports.losses import ShrunkError
 from seedrank.imports.queries import lost, sheets
 from seedrank.imports.queries import stored as imports
 from seedrank.imports.queries.sheets import SheetState
+from seedrank.imports.records import Permissions
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.jobs.selecting import refresh_selections
