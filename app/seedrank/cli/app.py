@@ -1,4 +1,4 @@
-"""The command tree's root, and the options that commands share."""
+"""Defines the root of the command tree, and the options that commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ LeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", he
 EveryLeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", help="Default: every league.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV that is safe to open in a spreadsheet.")]
-OverwriteOption = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace what is there.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace what is there.")]
 ModelOption = Annotated[str | None, typer.Option("--model", metavar="MODEL", help="Default: the league's model.")]
 
 
@@ -63,7 +63,7 @@ def changing_races(ctx: typer.Context) -> Iterator["Context"]:
 
 
 def moment(text: str | None, *, end_of_day: bool = False) -> datetime | None:
-    """A typed date. A bare day means its start in UTC, or its end."""
+    """Parse a typed date. A bare day means its start in UTC, or with `end_of_day` its end."""
     if text is None:
         return None
     from seedrank.imports.files.dates import date_reader

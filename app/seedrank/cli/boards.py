@@ -1,20 +1,24 @@
-"""The leaderboard, a racer and a race, for people."""
+"""Prints leaderboards, a racer and a race as tables for people."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from seedrank.cli.modes import print_modes_of_racer
 from seedrank.cli.output import print_table, say
-from seedrank.cli.rankings import print_fit, print_ranking
 from seedrank.cli.seeds import seed_label, seed_note
 from seedrank.core import explaining, text
+from seedrank.core.fit_rows import ModeStanding
 from seedrank.core.records import Row
 
 if TYPE_CHECKING:
     from seedrank.events.jobs.seeding import EntrantOrder
-    from seedrank.ratings.jobs.reading import Leaderboard, PastLeaderboard
+    from seedrank.ratings.jobs.reading import Leaderboard, ModeLeaderboard, PastLeaderboard
+_MOST_MODES_OF_A_RACER = 8
+_LEGEND = (
+    "Expected is the racer's median on that seed. Effect is how far the result moves their skill on that day.",
+    "Change is what the update that first counted the race did to their published skill and rank.",
+)
 
 
 def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
@@ -32,7 +36,7 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
     }
     if any(week.values()):
         columns["Week"] = lambda row: week[row["racer_id"]]
-    print_ranking(board.rows, top, columns)
+    _print_ranking(board.rows, top, columns)
     version = f" of version {fit['version']}" if fit["version"] else ""
     say("", f"Skill +10% is 10% less time than average. Typical is the median on a new seed{version}.")
     if named := [row["mode"] for row in board.modes if row["mode"]]:
@@ -50,8 +54,8 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
 
 
 def print_past_leaderboard(board: "PastLeaderboard", top: int | None = None) -> None:
-    print_fit(board.fit)
-    print_ranking(board.rows, top, {"Races": itemgetter("race_count")})
+    _print_fit(board.fit)
+    _print_ranking(board.rows, top, {"Races": itemgetter("race_count")})
     say(
         "",
         f"As it stood then, on races up to {text.day(board.fit['as_of'])}. Skill +10% is 10% less time than average.",
@@ -59,7 +63,7 @@ def print_past_leaderboard(board: "PastLeaderboard", top: int | None = None) -> 
 
 
 def print_entrant_order(order: "EntrantOrder") -> None:
-    print_fit(fit := order.fit)
+    _print_fit(fit := order.fit)
     rows = [
         [
             seed_label(row),
@@ -88,7 +92,7 @@ def print_racer(racer: Row, last: int) -> None:
     if "skill" in racer:
         say(*_rating_in_words(racer), "")
     if racer["modes"]:
-        print_modes_of_racer(racer["modes"])
+        _print_modes_of_racer(racer["modes"])
     results = racer["results"]
     print_table(
         ["Date", "Race", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
@@ -149,12 +153,6 @@ def print_race(race: Row) -> None:
     say("", *_LEGEND)
 
 
-_LEGEND = (
-    "Expected is the racer's median on that seed. Effect is how far the result moves their skill on that day.",
-    "Change is what the update that first counted the race did to their published skill and rank.",
-)
-
-
 def _entry_cells(row: Row) -> list[str]:
     return [
         f"{row['place']}/{row['entrants']}" if row["place"] else text.NONE,
@@ -169,3 +167,59 @@ def _entry_cells(row: Row) -> list[str]:
 def _change_cell(change: explaining.RatingChange | None) -> str:
     parts = (explaining.skill_move, explaining.rank_move, explaining.sharing)
     return ", ".join(filter(None, (part(change) for part in parts))) if change else text.NONE
+
+
+def print_mode_leaderboard(board: "ModeLeaderboard", top: int | None = None) -> None:
+    _print_fit(board.fit)
+    say(f"{text.mode(board.mode['mode'])}: {text.mode_in_words(board.mode)}", "")
+    columns: dict[str, Callable[[Row], object]] = {
+        "Offset": lambda row: text.time_saved(row["mode_offset"], 1),
+        "Finishes": text.finish_rate,
+        "Typical": lambda row: text.duration(row["typical_seconds"]),
+        "Races": itemgetter("race_count"),
+        "Overall": lambda row: row["overall_rank"] or text.NONE,
+    }
+    _print_ranking([dict(row) for row in board.rows], top, columns)
+    needed = text.counted(board.league.min_finishes, "finish")
+    say("", f"Skill is overall skill plus the racer's offset in this mode. A rank takes {needed} in it.")
+
+
+def _print_modes_of_racer(modes: Sequence[ModeStanding]) -> None:
+    cells = [
+        [
+            text.mode(row["mode"]),
+            row["rank"] or text.NONE,
+            text.time_saved(row["skill"]),
+            text.skill_interval(dict(row)),
+            text.time_saved(row["mode_offset"], 1),
+            text.duration(row["typical_seconds"]),
+            row["race_count"],
+        ]
+        for row in modes[:_MOST_MODES_OF_A_RACER]
+    ]
+    print_table(["Mode", "Rank", "Skill", "90% interval", "Offset", "Typical", "Races"], cells, left=["Mode"])
+    if rest := len(modes) - len(cells):
+        say(f"... and {rest} more; --json has them all.")
+    say()
+
+
+def _print_fit(fit: Row) -> None:
+    say(f"{fit['league']}: fit {fit['id']} ({fit['model']}), published {fit['ended_at']:%Y-%m-%d %H:%M} UTC.", "")
+
+
+def _print_ranking(rows: list[Row], top: int | None, columns: dict[str, Callable[[Row], object]]) -> None:
+    labels = text.labels(rows)
+    cells = [
+        [
+            row["rank"] or text.NONE,
+            labels[row["racer_id"]],
+            text.time_saved(row["skill"]),
+            text.skill_interval(row),
+            *(cell(row) for cell in columns.values()),
+            "provisional" if row["provisional"] else "" if row["active"] else "inactive",
+        ]
+        for row in rows[:top]
+    ]
+    print_table(["Rank", "Racer", "Skill", "90% interval", *columns, ""], cells, left=["Racer", ""])
+    if len(cells) < len(rows):
+        say(f"... and {len(rows) - len(cells)} more.")

@@ -1,4 +1,4 @@
-"""The command that deletes."""
+"""Defines `drop`, which deletes a league or an imported race."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated

@@ -1,4 +1,4 @@
-"""`predict`."""
+"""Defines `predict`, which forecasts a race or a series."""
 
 import time
 from collections.abc import Callable
@@ -119,8 +119,8 @@ def _print_forecast(forecast: Row) -> None:
 
 
 def _label(racer: Row) -> str:
-    marks = [{"done": "finished", "dnf": "forfeited"}.get(racer["status"]), racer["newcomer"] and "newcomer"]
-    return str(racer["name"]) + (f" ({', '.join(filter(None, marks))})" if any(marks) else "")
+    notes = [{"done": "finished", "dnf": "forfeited"}.get(racer["status"]), racer["newcomer"] and "newcomer"]
+    return str(racer["name"]) + (f" ({', '.join(filter(None, notes))})" if any(notes) else "")
 
 
 def _notes(forecast: Row) -> list[str]:

@@ -1,4 +1,4 @@
-"""`import`: loads results files."""
+"""Defines `import`, which loads results files."""
 
 import shlex
 from collections import Counter
@@ -98,10 +98,8 @@ def import_(
 
 
 def _summary(done: "Imported", most: int | None) -> Iterator[str]:
-    races = (
-        f"{text.counted(len(done.added), 'race')} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged"
-    )
-    yield f"{done.league}: {races}; {text.counted(len(done.new_racers), 'new racer')}."
+    added, racers = text.counted(len(done.added), "race"), text.counted(len(done.new_racers), "new racer")
+    yield f"{done.league}: {added} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged; {racers}."
     for label, names in (("Added", done.added), ("Replaced", done.replaced), ("New racers", done.new_racers)):
         if shown := [name.removeprefix(f"import/{done.league}/") for name in names[:most]]:
             yield f"  {label}: {', '.join(shown)}" + (", ..." if len(names) > len(shown) else "")

@@ -1,4 +1,4 @@
-"""The `seedrank` command."""
+"""Runs the `seedrank` command, and turns its errors into one line."""
 
 import atexit
 import gc
@@ -21,7 +21,6 @@ for module in (
     "organising",
     "dropping",
     "judging",
-    "backtesting",
     "analyses",
     "reporting",
     "operating",
@@ -43,7 +42,5 @@ def main() -> None:
     except SeedrankError as error:
         sys.exit(f"seedrank: {printable(str(error))}")
     except OSError as error:
-        sys.exit(
-            f"seedrank: {printable(error.strerror or str(error))}"
-            + (f": {error.filename!r}." if error.filename else ".")
-        )
+        file = f": {error.filename!r}" if error.filename else ""
+        sys.exit(f"seedrank: {printable(error.strerror or str(error))}{file}.")

@@ -1,4 +1,4 @@
-"""Lines, tables, JSON and CSV on standard output. Whatever is printed stays text."""
+"""Prints lines, tables, JSON and CSV, with no control character that could drive the terminal."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ def warn(line: str) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ()) -> None:
-    """Columns whose heading is in `left` are aligned left. No cell is ever cut short."""
+    """Print a table without cutting any cell short. Columns whose heading is in `left` are aligned left."""
     from rich.cells import cell_len
 
     lines = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]
@@ -41,5 +41,5 @@ def print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_rows(rows: Sequence[Mapping[str, object]], *, as_csv: bool) -> None:
-    """As CSV, or else as JSON."""
+    """Print rows as CSV, or else as JSON."""
     print_csv(list(rows[0]) if rows else [], [list(row.values()) for row in rows]) if as_csv else print_json(rows)

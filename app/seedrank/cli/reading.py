@@ -1,13 +1,12 @@
-"""Commands that read."""
+"""Defines the commands that only read: `leaderboard`, `racer`, `race`, `leagues` and `sql`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from seedrank.cli import boards
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
-from seedrank.cli.boards import print_entrant_order, print_leaderboard, print_past_leaderboard, print_race, print_racer
-from seedrank.cli.modes import print_mode_leaderboard
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
 from seedrank.core import text
 from seedrank.core.errors import InputError
@@ -34,13 +33,13 @@ def leaderboard(
 
         ranking = mode_leaderboard(job_context(ctx), mode, league)
         rows = [dict(row) for row in ranking.rows[:top]]
-        print_rows(rows, as_csv=as_csv) if as_json or as_csv else print_mode_leaderboard(ranking, top)
+        print_rows(rows, as_csv=as_csv) if as_json or as_csv else boards.print_mode_leaderboard(ranking, top)
         return
     if racers:
         from seedrank.events.jobs.seeding import order_entrants
 
         order = order_entrants(job_context(ctx), racers, league, moment(as_of, end_of_day=True), fit)
-        print_rows(order.rows, as_csv=as_csv) if as_json or as_csv else print_entrant_order(order)
+        print_rows(order.rows, as_csv=as_csv) if as_json or as_csv else boards.print_entrant_order(order)
         for row in order.rows:
             if not row["racer_id"]:
                 warn(f"{row['name']!r} was seeded as unknown. {row['note']}")
@@ -49,10 +48,10 @@ def leaderboard(
 
     if as_of or fit:
         past = reading.past_leaderboard(job_context(ctx), league, moment(as_of, end_of_day=True), fit)
-        print_rows(past.rows[:top], as_csv=as_csv) if as_json or as_csv else print_past_leaderboard(past, top)
+        print_rows(past.rows[:top], as_csv=as_csv) if as_json or as_csv else boards.print_past_leaderboard(past, top)
         return
     board = reading.leaderboard(job_context(ctx), league)
-    print_rows(board.rows[:top], as_csv=as_csv) if as_json or as_csv else print_leaderboard(board, top)
+    print_rows(board.rows[:top], as_csv=as_csv) if as_json or as_csv else boards.print_leaderboard(board, top)
 
 
 @app.command()
@@ -67,7 +66,7 @@ def racer(
     from seedrank.ratings.jobs import reading
 
     found = reading.racer(job_context(ctx), name, league)
-    print_json(found) if as_json else print_racer(found, last)
+    print_json(found) if as_json else boards.print_racer(found, last)
 
 
 @app.command()
@@ -81,7 +80,7 @@ def race(
     from seedrank.ratings.jobs import reading
 
     found = reading.race(job_context(ctx), name, league)
-    print_json(found) if as_json else print_race(found)
+    print_json(found) if as_json else boards.print_race(found)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The commands that write files: the report, and the posterior."""
+"""Defines `report` and `export`, which write files."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What moved a rating, and why a racer has no rank, in the words that commands and pages share."""
+"""Says what moved a rating, and why a racer has no rank, in the words that commands and pages share."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -40,14 +40,14 @@ class Week(TypedDict):
 
 
 def skill_move(change: RatingChange) -> str:
-    """The difference between the two skills as they are shown."""
+    """Show a rating change as the difference between the two skills as they are displayed."""
     if change["skill_before"] is None:
         return "debut"
     return f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+z.1%}"
 
 
 def rank_move(change: RatingChange) -> str:
-    """Empty for a racer who had no rank on either side."""
+    """Say how a rank changed, or return an empty text for a racer who had none on either side."""
     before, after = change["rank_before"], change["rank_after"]
     if before and after:
         return f"rank {before} to {after}" if before != after else f"still rank {after}"
@@ -70,7 +70,7 @@ def places_gained(week: Week) -> int:
 
 
 def week_mark(week: Week) -> str:
-    """`+2` is two places up."""
+    """Show a week's change of rank in brief: `+2` is two places up."""
     gained = places_gained(week)
     return f"{gained:+}" if gained else "new" if week["rank"] and not week["rank_before"] else ""
 
@@ -82,7 +82,7 @@ def passers(week: Week, names: Mapping[str, str], most: int = _PASSERS_NAMED) ->
 
 
 def week_in_words(week: Week, names: Mapping[str, str]) -> str:
-    """Empty if their rank is what it was."""
+    """Say how a racer's rank moved in the week, or return an empty text if it did not."""
     before, after, since = week["rank_before"], week["rank"], f"since {text.day(week['since'])}"
     if before == after:
         return ""
@@ -94,7 +94,7 @@ def week_in_words(week: Week, names: Mapping[str, str]) -> str:
 
 
 def why_unrated(league: str, results: Sequence[Row]) -> str:
-    """Of a racer who is not on the leaderboard. Each result has `counted` and `reason_code`."""
+    """Say why a racer is not on the leaderboard. Each of their results has `counted` and `reason_code`."""
     if any(result["counted"] for result in results):
         return "Their races are waiting for the next fit."
     if any(result["reason_code"] in _BEFORE_THE_SEASON for result in results):
@@ -103,7 +103,7 @@ def why_unrated(league: str, results: Sequence[Row]) -> str:
 
 
 def why_unranked(standing: Row, eligibility: Eligibility, as_of: datetime) -> str:
-    """Of a row of the leaderboard. Empty if it has a rank."""
+    """Say why a row of the leaderboard has no rank, or return an empty text if it has one."""
     reasons = []
     if standing["provisional"]:
         reasons.append(f"Provisional: {standing['finishes_known']} of the {eligibility.min_finishes} finishes needed.")

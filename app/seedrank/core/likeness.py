@@ -1,4 +1,4 @@
-"""The one loose way of matching names. It finds and suggests; only `fold` says that two names are one racer's.
+"""Matches names loosely, for searches and suggestions. Only `fold` says that two names are one racer's.
 
 `likeness` in the report's page.js takes the same steps with these same letters, and a test holds the two together.
 """
@@ -6,7 +6,7 @@
 import re
 import unicodedata
 
-# What Unicode does not split into a plain letter and a mark. Everything is lower case by then.
+# Unicode does not split these into a plain letter and a mark. Everything is lower case by then.
 PLAIN_LETTERS = {
     "ß": "ss",
     "æ": "ae",
@@ -27,7 +27,7 @@ PLAIN_LETTERS = {
 
 
 def likeness(name: str) -> str:
-    """Without letter case, accents, curly quotes, invisible characters and the `#1234` of a full name."""
+    """Strip a name of letter case, accents, curly quotes, invisible characters and the `#1234` of a full name."""
     # An acute accent typed as an apostrophe would be split into a space and a mark.
     letters = unicodedata.normalize("NFKD", name.replace("\u00b4", "'")).lower()
     kept = (letter for letter in letters if not unicodedata.category(letter).startswith(("M", "Cf")))

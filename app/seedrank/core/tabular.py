@@ -1,4 +1,4 @@
-"""Values as JSON and CSV hold them, for commands and for the report's files."""
+"""Converts values to what JSON and CSV can hold, for commands and for the report's files."""
 
 import csv
 import json
@@ -25,7 +25,7 @@ def _spreadsheet_cell(value: object) -> object:
 
 
 def plain(value: Any) -> Any:
-    """As JSON can hold it."""
+    """Convert a value, however nested, to the types that JSON can hold."""
     match value:
         case float():
             return value if math.isfinite(value) else None

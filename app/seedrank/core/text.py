@@ -1,4 +1,4 @@
-"""Numbers and names as people read them."""
+"""Words numbers and names as people read them, for commands and pages alike."""
 
 import math
 import re
@@ -10,12 +10,12 @@ from seedrank.core.clock import format_duration, format_result, now
 from seedrank.core.fit_rows import ModeSummary
 from seedrank.core.records import Row, fold
 
-# Control characters and direction overrides, with which a name could rewrite the screen.
+# With control characters and direction overrides, a name could rewrite the screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Under this, live odds are said to be rough.
 FEWEST_EFFECTIVE_DRAWS = 50
 NONE = "-"
-# Cautions that a command and a page both give.
+# Commands and pages both give these cautions.
 GROUPS_NEVER_MET = "Some groups of racers never met, so their order against each other rests on the prior."
 NO_FORFEITS_CHECKED = "This model has no forfeits, so none are checked."
 LOO_UNRELIABLE = "LOO is unreliable where Pareto k is high."
@@ -43,7 +43,7 @@ def forecast_time(status: str | None, seconds: float | None) -> str:
 
 
 def chance(probability: float | None) -> str:
-    """Never rounds a possibility to 0% or 100%."""
+    """Show a probability as a percentage, never rounding a possibility to 0% or 100%."""
     if probability is None:
         return NONE
     return "<1%" if 0 < probability < 0.005 else ">99%" if 0.995 <= probability < 1 else f"{probability:.0%}"
@@ -54,7 +54,7 @@ def score(points: float | None) -> str:
 
 
 def time_saved(skill: float, digits: int = 0) -> str:
-    """+32% is 32% less time than average."""
+    """Show a skill as the share of time that it saves: +32% is 32% less time than average."""
     return f"{-math.expm1(-skill):+z.{digits}%}"
 
 
@@ -99,7 +99,7 @@ def mode_in_words(summary: ModeSummary) -> str:
 
 
 def mode_note(name: str | None, *, models_modes: bool, is_new: bool = False) -> str:
-    """What a forecast must say about its mode, if anything."""
+    """Return the caution that a forecast must give about its mode, or an empty text."""
     if not models_modes:
         return "This fit does not tell modes apart, so the mode changes nothing." if name else ""
     if name is None:
@@ -136,7 +136,7 @@ def full_name(row: Row) -> str:
 
 
 def labels(racers: Iterable[Row], tag: Callable[[str], str] = "id {}".format) -> dict[str, str]:
-    """By id, names that tell namesakes apart: by their `#1234`, or failing that by a `tag` of their id."""
+    """Return a name for each racer's id, telling namesakes apart by their `#1234` or else by a `tag` of the id."""
     shown = {row["racer_id"]: row for row in racers}
     names = Counter(fold(row["name"]) for row in shown.values())
     full = {key: full_name(row) if names[fold(row["name"])] > 1 else row["name"] for key, row in shown.items()}
@@ -156,7 +156,7 @@ def trend(racer: Row) -> str:
 
 
 def moment(at: datetime) -> str:
-    """A race that was given a day alone has no time of day."""
+    """Show a date and time, or the day alone for a race that was given no time of day."""
     return day(at) if at.time() == time.min else f"{at:%Y-%m-%d %H:%M}"
 
 
@@ -172,7 +172,7 @@ def pace(skill: float) -> str:
 
 
 def time_added(difficulty: float) -> str:
-    """+10% is a seed that takes 10% longer than average."""
+    """Show a difficulty as the share of time that it adds: +10% is a seed that takes 10% longer than average."""
     return f"{math.expm1(difficulty):+z.0%}"
 
 

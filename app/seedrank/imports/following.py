@@ -19,15 +19,15 @@ from seedrank.imports.roster import Roster
 class Followed:
     """The changes that carry stored races and racers over to the names in a file."""
 
-    # New keys by old key, for the renamed races and for those that had to give up their names.
+    # These give new keys by old key, for the renamed races and for those that had to give up their names.
     races: dict[str, str] = field(default_factory=dict)
     displaced: dict[str, str] = field(default_factory=dict)
     # Each displaced race that was joined to another gives that one its corrections.
     heirs: dict[str, str] = field(default_factory=dict)
-    # New names by account. An erased account gains only their digests.
+    # These give new names by account. An erased account gains only their digests.
     racers: dict[str, str] = field(default_factory=dict)
     erased_names: dict[str, set[str]] = field(default_factory=dict)
-    # New racers who may be hidden ones, and so are hidden too.
+    # These new racers may be hidden ones, and so are hidden too.
     to_hide: list[str] = field(default_factory=list)
     # These stop the import unless their races are forced.
     doubts: list[Oddity] = field(default_factory=list)

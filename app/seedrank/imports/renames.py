@@ -42,7 +42,7 @@ class RaceResults:
 
 
 Races = Mapping[str, RaceResults]
-# A race's name, and one racer's status and time in it.
+# A row is a race's name, and one racer's status and time in it.
 _Row = tuple[str, Status, float | None]
 
 

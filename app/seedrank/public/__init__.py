@@ -1,1 +1,1 @@
-"""What the public may read, as typed rows."""
+"""Reads what the public may see, and says at which addresses and in which fields it is shown."""

@@ -1,4 +1,4 @@
-"""Where pages live. Names are users' text, so only their plain letters and a digest reach a file name."""
+"""Gives pages their addresses. Names are users' text, so only their plain letters and a digest reach a file name."""
 
 import re
 from functools import cache
@@ -53,6 +53,6 @@ def seed_page(seed: str) -> str:
 
 
 def _slug(name: str) -> str:
-    """Different names give different slugs, even on a disk that ignores letter case."""
+    """Return a file name that differs for different names, even on a disk that ignores letter case."""
     plain = "-".join(re.findall("[a-z0-9]+", name.lower()))[-_LONGEST_SLUG:].strip("-")
     return plain if plain == name else f"{plain}_{short_digest(name)}"

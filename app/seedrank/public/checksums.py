@@ -1,4 +1,8 @@
-"""Checksums by which a cache tells, in about a millisecond, that what it was read from has changed."""
+"""Reads the checksums by which a cache tells, in about a millisecond, that its source has changed.
+
+The website polls them, since any process can hide a racer and `LISTEN` does not pass a connection pooler. Every table
+that the API reads must therefore move a checksum.
+"""
 
 from dataclasses import dataclass
 
@@ -7,7 +11,7 @@ from sqlalchemy import Connection, text
 
 @dataclass(frozen=True)
 class Checksums:
-    """`withheld` changes with whatever can take something out of view: hiding, erasure, a ruling, a dropped league."""
+    """The state of the public data. `withheld` moves with hiding, erasure, a ruling or a dropped league."""
 
     withheld: str
     fits: str

@@ -1,4 +1,4 @@
-"""The reads that only the website makes."""
+"""Makes the reads that only the website needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class SiteSettings:
 
 @dataclass(frozen=True)
 class RatedLeague:
-    """`racers` are full names, best first."""
+    """A league that has a fit, with its racers' full names, best first."""
 
     name: str
     racers: list[str]

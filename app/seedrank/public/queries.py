@@ -1,4 +1,4 @@
-"""What the report shows. It is all read from the public layer."""
+"""Reads what the report shows, all of it from the public layer."""
 
 from sqlalchemy import Connection
 
@@ -16,9 +16,9 @@ def _of_current_model(view: str) -> str:
     return f"{view} v JOIN shown_fits f USING (league, model) WHERE league = :league AND f.is_current"
 
 
-# Large, and changed only by a new fit or along with the watched rows, so `state_of` need not read them.
+# These are large, and change only with a new fit or along with the watched rows, so `state_of` need not read them.
 _SETTLED = {
-    # As arrays: `head_to_head` would take them apart, only for the report to put them together again.
+    # Pairs are read as arrays. `head_to_head` would take them apart, only for the report to join them again.
     "pairs": _whole("match_figures", "slot"),
     "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
     "race_points": """
@@ -106,7 +106,7 @@ def rows_of(connection: Connection, league: str) -> dict[str, list[Row]]:
 
 
 def state_of(connection: Connection, league: str) -> Row:
-    """Checksums that change whenever `rows_of` would, without fetching the rows."""
+    """Return checksums that change whenever `rows_of` would, without fetching the rows."""
     _join_by_hashing(connection)
     sums = (f"(SELECT sum(hashtextextended(t::text, 0)) FROM ({rows}) t) AS {name}" for name, rows in _WATCHED.items())
     return query(connection, f"SELECT {', '.join(sums)}", league=league)[0]

@@ -1,4 +1,4 @@
-"""The fields of each reply. A reply holds these and no others, and `/openapi.json` describes them."""
+"""Lists the fields of each API reply. A reply holds these and no others, and `/openapi.json` describes them."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -90,7 +90,7 @@ class ModeStanding(BaseModel):
 
 
 class RatingChange(BaseModel):
-    """What the update that first counted a race did."""
+    """The change of skill and rank in the update that first counted a race."""
 
     race: str
     racer_id: str
@@ -151,7 +151,7 @@ class RatedRacer(Standing, UnratedRacer):
 
 
 class Starter(BaseModel):
-    """Times are given a finish."""
+    """One racer's odds in a forecast. The times assume that the racer finishes."""
 
     racer_id: str | None
     name: str

@@ -1,1 +1,1 @@
-"""The static report, and the website that serves it."""
+"""Writes the static report, and serves it with the live pages and the API."""

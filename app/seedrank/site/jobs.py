@@ -1,4 +1,4 @@
-"""`report`: writes the static site, and keeps a service's copy of it current."""
+"""Writes the static report, and keeps a service's copy of it current."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +20,7 @@ from seedrank.leagues.context import Context, stored_leagues
 from seedrank.leagues.jobs.lookup import require_fit
 from seedrank.leagues.jobs.selecting import served_leagues
 from seedrank.leagues.league import League
-from seedrank.public import queries as report_reads
+from seedrank.public import queries
 from seedrank.public.checksums import read_checksums
 from seedrank.site.report import folder
 from seedrank.site.report.league import LeagueReport
@@ -70,15 +70,7 @@ def _write(context: Context, out: Path, names: Sequence[str], subject: str, back
     """Write the report. If a served one fails, delete the earlier one where it may show what is now withheld."""
     with context.database.public_snapshot() as connection:
         edition = _edition(connection, chosen := _fitted(connection, names))
-        shown = [
-            LeagueReport(
-                each.name,
-                each.eligibility,
-                report_reads.rows_of(connection, each.name),
-                each.points.rule if each.points else "",
-            )
-            for each in chosen
-        ]
+        shown = [_league_report(connection, each) for each in chosen]
     try:
         with recorded(context.database, "report", subject, backend_pid) as run:
             written = folder.replace(out, site_files(shown, now(), simulated=context.demo) if shown else [], edition)
@@ -93,13 +85,16 @@ def _write(context: Context, out: Path, names: Sequence[str], subject: str, back
     return Report(out.expanduser().absolute() / "index.html", [each.name for each in chosen], page_count)
 
 
+def _league_report(connection: Connection, league: League) -> LeagueReport:
+    rows = queries.rows_of(connection, league.name)
+    return LeagueReport(league.name, league.eligibility, rows, league.points.rule if league.points else "")
+
+
 def _fitted(connection: Connection, names: Sequence[str]) -> list[League]:
     stored = stored_leagues(connection)
     return [stored[name] for name in names if fits.shown_fit(connection, name)]
 
 
 def _edition(connection: Connection, leagues: list[League]) -> folder.Edition:
-    states = [
-        (each.name, each.eligibility, each.points, report_reads.state_of(connection, each.name)) for each in leagues
-    ]
+    states = [(each.name, each.eligibility, each.points, queries.state_of(connection, each.name)) for each in leagues]
     return folder.Edition(digest((version("seedrank"), states)), read_checksums(connection).withheld)

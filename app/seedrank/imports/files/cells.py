@@ -12,11 +12,11 @@ MAX_FILE_MEBIBYTES = 64
 MAX_ROWS = 500_000
 MAX_ROW_CHARACTERS = 200_000
 MAX_CELL_CHARACTERS = 1000
-# Twice a spreadsheet's height, since some programs end each line twice.
+# This is twice a spreadsheet's height, since some programs end each line twice.
 _MAX_LINES = 2**21
 _MOST_LINES_OF_A_ROW = 20
 
-# The line on which a row starts, and its trimmed cells.
+# A record is the line on which a row starts, and its trimmed cells.
 Record = tuple[int, list[str]]
 
 

@@ -1,1 +1,1 @@
-"""The static HTML report."""
+"""Renders the static HTML report."""

@@ -1,4 +1,4 @@
-"""The report's figures as JSON and CSV. Bots rely on these addresses and columns, so they are only ever added to."""
+"""Writes the report's figures as JSON and CSV. Bots rely on these addresses and columns, so only ever add to them."""
 
 import io
 import json
@@ -9,7 +9,7 @@ from seedrank.core.records import Row
 from seedrank.core.tabular import write_csv
 from seedrank.public import addresses
 from seedrank.site.report.league import LeagueReport
-from seedrank.site.report.reasons import why_not_counted
+from seedrank.site.report.verdicts import why_not_counted
 
 _OF_RACER = (
     *("rank", "skill", "skill_q05", "skill_q95", "p_best", "typical_seconds", "p_forfeit"),
@@ -35,10 +35,8 @@ def data_files(league: LeagueReport) -> Iterator[tuple[str, bytes]]:
         columns, rows, file = COLUMNS[name], list(found), io.StringIO()
         write_csv(file, columns, rows)
         yield f"data/{name}.csv", file.getvalue().encode()
-        yield (
-            f"data/{name}.json",
-            _json(_about(league) | {name: [dict(zip(columns, row, strict=True)) for row in rows]}),
-        )
+        records = [dict(zip(columns, row, strict=True)) for row in rows]
+        yield f"data/{name}.json", _json(_about(league) | {name: records})
 
 
 def _about(league: LeagueReport) -> Row:

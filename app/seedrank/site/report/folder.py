@@ -21,7 +21,7 @@ LONGEST_WAIT_SECONDS = 600
 
 
 class Edition(NamedTuple):
-    """`state` is a digest of all that a report shows, and `withheld` the mark of what it leaves out."""
+    """The version of a report: `state` digests all that it shows, and `withheld` is the checksum of what it omits."""
 
     state: str
     withheld: str
@@ -45,7 +45,7 @@ def written_names(folder: Path) -> list[str]:
 
 
 def replace(folder: Path, files: Iterable[tuple[str, bytes]], edition: Edition) -> list[str]:
-    """Readers find the whole old report or the whole new one, even if this process is killed. Returns the names."""
+    """Write the files and return their names. Readers find one whole report, even if this process is killed."""
     folder = folder.expanduser().resolve()
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()) and not _manifest(folder):
@@ -66,7 +66,7 @@ def _manifest(folder: Path) -> list[str]:
 
 @contextmanager
 def _draft_beside(folder: Path) -> Iterator[Path]:
-    """Always under one name, so that the next run clears what a killed one left."""
+    """Yield an empty draft folder. Its name is fixed, so that the next run clears what a killed one left."""
     draft, parent = folder.with_name(f".{folder.name}.seedrank-draft"), os.open(folder.parent, os.O_RDONLY)
     try:
         _take_turn(parent, folder.parent)
@@ -99,7 +99,7 @@ def _write(draft: Path, name: str, content: bytes) -> str:
 
 
 def _carry_over(folder: Path, draft: Path) -> None:
-    """By hard links, so that a host's CNAME or .git is in the folder at every moment."""
+    """Hard-link other people's files into the draft, so that a host's CNAME or .git is never missing."""
     ours = {MANIFEST, *written_names(folder)}
     ours |= {str(parent) for name in ours for parent in Path(name).parents}
     for path in folder.rglob("*"):

@@ -1,8 +1,8 @@
-"""One league's rows, arranged for its pages."""
+"""Arranges one league's rows for its pages."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
@@ -23,13 +23,15 @@ def grouped(rows: Iterable[Row], column: str) -> defaultdict[Any, list[Row]]:
 
 @dataclass(frozen=True)
 class LeagueReport:
-    """`rows` holds the answer to each query of `store.report_reads`, by its name."""
+    """A league as its pages see it. `rows` holds the answer to each query of `public.queries`, by its name."""
 
     name: str
     eligibility: Eligibility
     rows: Mapping[str, list[Row]]
-    # In words. Empty for a league without points.
+    # The rule is in words, and is empty for a league without points.
     points_rule: str = ""
+    _cells: dict[int, str] = field(default_factory=dict, init=False)
+    _by_racer: dict[str, defaultdict[str, list[Row]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def about(self) -> Row:
@@ -37,7 +39,7 @@ class LeagueReport:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Everyone with a listed race."""
+        """Return the name to show for everyone with a listed race, by id."""
         return text.labels(self.rows["people"], namesake_tag)
 
     @cached_property
@@ -46,7 +48,7 @@ class LeagueReport:
 
     @cached_property
     def racers(self) -> dict[str, Row]:
-        """Leaderboard rows, ranked racers first."""
+        """Return the leaderboard's rows by id, ranked racers first."""
         form = {row["racer_id"]: row["recent_results"].split(", ") for row in self.rows["recent_form"]}
         return {
             row["racer_id"]: row | self.people[row["racer_id"]] | {"form": form.get(row["racer_id"], [])}
@@ -55,7 +57,7 @@ class LeagueReport:
 
     @cached_property
     def unrated(self) -> dict[str, Row]:
-        """Those who are not on the leaderboard, each with `why`."""
+        """Return the racers who are not on the leaderboard, each with the reason in `why`."""
         return {
             racer_id: person | {"why": explaining.why_unrated(self.name, self.of_racer("results", racer_id))}
             for racer_id, person in self.people.items()
@@ -72,7 +74,7 @@ class LeagueReport:
 
     @cached_property
     def changes(self) -> dict[tuple[str, str], explaining.RatingChange]:
-        """By race and racer."""
+        """Return the rating changes by race and racer."""
         return {(row["race"], row["racer_id"]): cast(explaining.RatingChange, row) for row in self.rows["changes"]}
 
     @cached_property
@@ -81,7 +83,7 @@ class LeagueReport:
 
     @cached_property
     def first_racers(self) -> list[Row]:
-        """Those whom the leaderboard's page holds. Unranked racers pile up over the years, and the rest load later."""
+        """Return the racers on the leaderboard's own page. The unranked pile up, so most of them load later."""
         return list(self.racers.values())[: max(FIRST_PAGE_RACERS, len(self.ranked)) if self.ranked else None]
 
     @cached_property
@@ -90,7 +92,7 @@ class LeagueReport:
 
     @cached_property
     def races(self) -> dict[str, Row]:
-        """Newest first, counted or not. Each has `entries`, and `winners`: the best placed, even if left out."""
+        """Return all races, newest first, each with `entries` and `winners`: the best placed, even if left out."""
         entries = grouped(self.rows["results"], "race")
         return {
             race["race"]: race | {"entries": entries[race["race"]], "winners": _best_placed(entries[race["race"]])}
@@ -113,7 +115,7 @@ class LeagueReport:
 
     @cached_property
     def entrant_numbers(self) -> dict[str, int]:
-        """The list of races names each entrant once, and refers to them by these."""
+        """Return a number for each racer, so that the list of races need name each entrant only once."""
         return {racer_id: number for number, racer_id in enumerate(self.people)}
 
     @cached_property
@@ -122,7 +124,7 @@ class LeagueReport:
 
     @cached_property
     def modes(self) -> dict[str | None, Row]:
-        """Those that the fit tells apart and that have a counted race, commonest first."""
+        """Return the modes that the fit tells apart and that have a counted race, commonest first."""
         raced = {race["mode"] for race in self.counted_races}
         return {row["mode"]: row for row in self.rows["modes"] if row["race_count"] and row["mode"] in raced}
 
@@ -145,7 +147,7 @@ class LeagueReport:
 
     @cached_property
     def pairs(self) -> dict[str, Row]:
-        """Of the racers who have stored odds, in the leaderboard's order."""
+        """Return the match figures of each racer who has stored odds, in the leaderboard's order."""
         stored = {row["racer_id"]: row for row in self.rows["pairs"]}
         return {racer_id: stored[racer_id] for racer_id in self.racers if racer_id in stored}
 
@@ -155,13 +157,13 @@ class LeagueReport:
         return self._by_racer[rows][racer_id]
 
     def cells_of(self, entry: Row, render: Callable[["LeagueReport", Row], str]) -> str:
-        """An entry stands on its race's page and its racer's, and rendering entries is a fifth of the build."""
+        """Render an entry once for its race's page and its racer's, since entries are a fifth of the build."""
         if id(entry) not in self._cells:
             self._cells[id(entry)] = render(self, entry)
         return self._cells[id(entry)]
 
     def rivals(self, racer_id: str) -> list[Row]:
-        """The opponents whom a racer has met most."""
+        """Return the opponents whom a racer has met most."""
         if not (pair := self.pairs.get(racer_id)):
             return []
         columns = {opponent: other["slot"] - 1 for opponent, other in self.pairs.items()}
@@ -173,7 +175,7 @@ class LeagueReport:
         ]
 
     def on_skill_axis(self, skill: float) -> float:
-        """Where a skill lies along the leaderboard's bars, from 0 to 100."""
+        """Return where a skill lies along the leaderboard's bars, from 0 to 100."""
         low, high = self._skill_axis
         return round(100 * min(max((skill - low) / (high - low), 0), 1), 1)
 
@@ -184,27 +186,9 @@ class LeagueReport:
         ends = [0, *(racer[end] for racer in racers for end in ("skill_q05", "skill_q95"))]
         return min(ends) - 0.02, max(ends) + 0.02
 
-    @cached_property
-    def _cells(self) -> dict[int, str]:
-        return {}
-
-    @cached_property
-    def _by_racer(self) -> dict[str, defaultdict[str, list[Row]]]:
-        return {}
-
 
 def _best_placed(entries: list[Row]) -> list[Row]:
     finishes = [entry for entry in entries if entry["seconds"]]
     order = "place" if all(entry["place"] for entry in finishes) else "seconds"
     best = min((entry[order] for entry in finishes), default=0)
     return [entry for entry in finishes if entry[order] == best]
-
-
-def against_expected(entry: Row) -> tuple[str, str]:
-    """By how much a finish beat the expected time, in words, and whether that is `good`, `bad` or neither."""
-    if not (entry["expected_seconds"] and entry["seconds"]):
-        return "", ""
-    longer = entry["seconds"] / entry["expected_seconds"] - 1
-    if (amount := f"{abs(longer):.0%}") == "0%":
-        return "as expected", ""
-    return (f"{amount} slower", "bad") if longer > 0 else (f"{amount} faster", "good")

@@ -1,4 +1,4 @@
-"""What the match page loads: a small script for each racer, so that it weighs the same however many there are."""
+"""Writes what the match page loads: a small script for each racer, so that the page stays light in any league."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _duration = cache(text.duration)
 
 
 def choices(league: LeagueReport) -> list[Row]:
-    """Whom the pickers offer. Each racer's figures run over opponents in this order."""
+    """Return the racers whom the pickers offer. Each racer's figures run over opponents in this order."""
     racers = (league.racers[racer_id] for racer_id in league.pairs)
     return [
         {"key": key(racer["racer_id"]), "name": text.printable(racer["label"]), "standing": standing(racer)}
@@ -24,7 +24,7 @@ def choices(league: LeagueReport) -> list[Row]:
 
 
 def pairing_order(league: LeagueReport) -> str:
-    """Lets a page that was left open see that a newer report's figures are not for its racers."""
+    """Return a digest by which a page left open sees that a newer report's figures are not for its racers."""
     return short_digest(str([league.about["fit_id"], *league.pairs]))
 
 
@@ -33,7 +33,10 @@ def standing(racer: Row) -> str:
 
 
 def match_files(league: LeagueReport) -> Iterator[tuple[str, bytes]]:
-    """Scripts, since a page opened from disk may not fetch. Figures come worded, so a browser rounds nothing."""
+    """Yield a script for each racer, with figures already worded so that a browser rounds nothing.
+
+    They are scripts and not JSON because a page that is opened from disk may not fetch.
+    """
     columns = [pair["slot"] - 1 for pair in league.pairs.values()]
     order = pairing_order(league)
     for racer_id, pair in league.pairs.items():

@@ -14,11 +14,9 @@ from markupsafe import Markup
 from seedrank.core import explaining, text
 from seedrank.core.likeness import PLAIN_LETTERS
 from seedrank.public import addresses
-from seedrank.site.report import analysis_charts, charts, data, forecast_charts, matches, seeds, verdicts
+from seedrank.site.report import analysis_charts, charts, data, matches, verdicts
 from seedrank.site.report.events import event_pages
-from seedrank.site.report.league import LeagueReport, against_expected, grouped
-from seedrank.site.report.modes import mode_pages
-from seedrank.site.report.reasons import why_on_its_page
+from seedrank.site.report.league import LeagueReport, grouped
 
 # Each league's pages, as its menu lists them.
 MENU = {
@@ -42,7 +40,7 @@ def menu(league: LeagueReport) -> dict[str, str]:
 def site_files(
     leagues: Sequence[LeagueReport], written_at: datetime, *, simulated: bool = False
 ) -> Iterator[tuple[str, bytes]]:
-    """Names and contents. The first league's leaderboard is also the front page."""
+    """Yield the name and content of each file. The first league's leaderboard is also the front page."""
     yield from _assets(resources.files(__package__) / "assets", "assets")
     yield "leagues.json", data.league_list(leagues)
     for league in leagues:
@@ -62,8 +60,8 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
         yield f"{page}.html", page, {}
     for event in event_pages(league):
         yield addresses.event_page(event.about["event"]), "event", {"event": event}
-    for mode in mode_pages(league):
-        yield addresses.mode_page(mode.summary["mode"]), "mode", {"mode": mode}
+    for mode in league.modes.values():
+        yield addresses.mode_page(mode["mode"]), "mode", {"mode": mode}
     for racer_id, racer in league.racers.items():
         yield addresses.racer_page(racer_id), "racer", {"racer": racer}
     for racer_id, racer in league.unrated.items():
@@ -73,7 +71,7 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
 
 def _more_racers(league: LeagueReport) -> tuple[str, bytes]:
-    """The leaderboard loads these on request, since they can outnumber its ranked racers many times."""
+    """Return the script with the unranked racers, who can far outnumber the ranked and so load on request."""
     rows = _render("board_rows", league=league, home="", racers=league.later_racers).decode()
     racers = [
         [text.printable(racer["label"]), addresses.racer_page(racer_id), racer["why"]]
@@ -113,18 +111,14 @@ def template_environment() -> Environment:
         addresses=addresses,
         charts=charts,
         analysis_charts=analysis_charts,
-        forecast_charts=forecast_charts,
         grouped=grouped,
-        against_expected=against_expected,
         explaining=explaining,
         matches=matches,
-        seeds=seeds,
         verdicts=verdicts,
-        why_not_counted=why_on_its_page,
     )
     return environment
 
 
 def _without_controls(value: object) -> object:
-    """Escaping leaves direction overrides in, with which a name could turn the rest of its line around."""
+    """Disarm direction overrides, which survive escaping and let a name turn the rest of its line around."""
     return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -1,4 +1,4 @@
-"""The website's process. `process.py` starts it, with a listening socket and a pipe to the service."""
+"""Runs the website's process, which `process.py` starts with a listening socket and a pipe to the service."""
 
 import gc
 import os
@@ -13,7 +13,7 @@ import uvicorn
 
 from seedrank.core.progress import use_structured_lines
 from seedrank.site.web.app import create_app
-from seedrank.site.web.link import Link
+from seedrank.site.web.reads import Link
 
 MOST_CONNECTIONS = 4000
 

@@ -1,4 +1,4 @@
-"""The JSON API. Each path calls the job that its command calls."""
+"""Serves the JSON API. Each path calls the job that its command calls."""
 
 from dataclasses import asdict
 from datetime import timedelta
@@ -12,13 +12,12 @@ from seedrank.core.clock import now
 from seedrank.live.records import ServiceState
 from seedrank.public import jobs as website
 from seedrank.public import records as schemas
-from seedrank.ratings.jobs import reading
+from seedrank.ratings.jobs import predicting, reading
 from seedrank.ratings.jobs.predicting import Question
-from seedrank.site.web import fields, rooms
-from seedrank.site.web.faults import DATABASE_DOWN, RefusedError
-from seedrank.site.web.fields import AllowNew, Name, Racers
-from seedrank.site.web.limiting import LONGEST_NAME
+from seedrank.site.web import odds
+from seedrank.site.web.odds import AllowNew, Name, Racers
 from seedrank.site.web.reads import Reads, reads_of
+from seedrank.site.web.refusals import DATABASE_DOWN, LONGEST_NAME, RefusedError
 from seedrank.site.web.replies import Reply
 
 _FAULTS = {
@@ -56,7 +55,7 @@ async def leaderboard(
     top: Annotated[int | None, Query(ge=1, description="The first N.")] = None,
     mode: Annotated[Name | None, Query(description="Rank by skill in this mode.")] = None,
 ) -> Response:
-    """As `seedrank leaderboard --json`: ranked racers first."""
+    """Return the leaderboard, ranked racers first, as `seedrank leaderboard --json` does."""
     reads = reads_of(request)
 
     def job() -> Reply:
@@ -70,7 +69,7 @@ async def leaderboard(
 
 @router.get("/api/v1/leagues", response_model=list[schemas.League], responses=_faults(503))
 async def leagues(request: Request) -> Response:
-    """As `seedrank leagues --json`."""
+    """List the leagues, as `seedrank leagues --json` does."""
     reads = reads_of(request)
 
     def job() -> Reply:
@@ -89,7 +88,7 @@ async def racer(
     league: LeagueName,
     name: Annotated[str, Path(max_length=LONGEST_NAME, description="A name, `name#1234` or id, percent-encoded.")],
 ) -> Response:
-    """As `seedrank racer NAME --json`."""
+    """Return a racer's rating and results, as `seedrank racer NAME --json` does."""
     reads = reads_of(request)
 
     def job() -> Reply:
@@ -112,20 +111,19 @@ async def predict(
     ] = None,
     mode: Annotated[Name | None, Query(description="In this mode, rather than the league's recent mix.")] = None,
 ) -> Response:
-    """As `seedrank predict NAME... --json`."""
+    """Forecast a race between named racers, as `seedrank predict NAME... --json` does."""
     reads, question = reads_of(request), Question(tuple(racer), allow_new, version, race, under_seconds, mode=mode)
 
     def job() -> Reply:
-        return Reply.of_rows(schemas.Forecast, fields.forecast(reads, league, question))
+        return Reply.of_rows(schemas.Forecast, predicting.predict(reads.reader, question, league))
 
-    key = ("predict", league, question)
-    return (await reads.current(request, key, job, reads.forecasts, fields.cost(question))).to(request)
+    return (await odds.forecast(request, ("predict", league), question, job)).to(request)
 
 
 @router.get("/api/v1/live", response_model=schemas.OpenRooms, responses=_faults(503))
 async def open_rooms(request: Request) -> Response:
-    """The listed rooms that are open in the leagues' categories."""
-    found, reachable = await rooms.open_rooms(reads_of(request))
+    """List the public rooms that are open in the leagues' categories."""
+    found, reachable = await odds.open_rooms(reads_of(request))
     answer = {"site_reachable": reachable, "rooms": list(map(asdict, found))}
     return Reply.of_rows(schemas.OpenRooms, answer).to(request)
 
@@ -134,9 +132,9 @@ async def open_rooms(request: Request) -> Response:
     "/api/v1/live/{category}/{slug}", response_model=schemas.RoomForecast, responses=_faults(404, 409, 422, 503)
 )
 async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
-    """As `seedrank predict --room --json`, with no delay. Odds that have gone stale are refused."""
+    """Forecast a room with no delay, as `seedrank predict --room --json` does. Stale odds are refused."""
     reads = reads_of(request)
-    watched = await rooms.watch(reads, category, slug)
+    watched = await odds.watch(reads, category, slug)
     if watched.is_stale(now()):
         raise RefusedError(503, f"{watched.room.name} cannot be read at present, so its odds are out of date.")
     if not (forecast := watched.odds.forecast):
@@ -151,7 +149,7 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
     responses={503: {"model": schemas.Health, "description": "There is an alarm, or the database is down."}},
 )
 async def health_check(request: Request) -> Response:
-    """Fails when `seedrank status` would."""
+    """Report the service's health, failing whenever `seedrank status` would."""
     raised = await _alarms(reads_of(request))
     alarms = [schemas.Alarm(kind=kind, subject=subject) for kind, subject in raised or ()]
     found = schemas.Health(healthy=raised == (), database=raised is not None, alarms=alarms)

@@ -11,17 +11,15 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seedrank.public.jobs import SiteSettings
-from seedrank.site.web import api, limiting, overlay, pages, report_files
-from seedrank.site.web.faults import RefusedError, refusal_for
-from seedrank.site.web.link import Link
-from seedrank.site.web.reads import Reads
-from seedrank.site.web.rendering import page
-from seedrank.site.web.replies import Reply
+from seedrank.site.web import api, overlay, pages, refusals, report_files
+from seedrank.site.web.reads import Link, Reads
+from seedrank.site.web.refusals import RefusedError, refusal_for
+from seedrank.site.web.replies import Reply, page
 
 _DESCRIPTION = f"""Ratings and forecasts of randomizer races. Everything is read-only, and open to any origin.
 
-Replies may gain fields. One address may make {limiting.REQUESTS.amount:,} requests in {limiting.WINDOW_SECONDS} s, of
-which {limiting.COMPUTATIONS.amount} may need a new answer."""
+Replies may gain fields. One address may make {refusals.REQUESTS.amount:,} requests in {refusals.WINDOW_SECONDS} s, of
+which {refusals.COMPUTATIONS.amount} may need a new answer."""
 # Any path that none of these has is a file of the report.
 ROUTERS = (api.router, overlay.router, pages.router)
 _ANSWERED_IN_JSON = ("/api/", "/frames/", "/healthz", "/openapi.json")
@@ -49,7 +47,7 @@ def create_app(settings: SiteSettings, link: Link) -> FastAPI:
 
 
 class _Guard:
-    def __init__(self, app: ASGIApp, limiter: limiting.Limiter) -> None:
+    def __init__(self, app: ASGIApp, limiter: refusals.Limiter) -> None:
         self._app, self._limiter = app, limiter
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -59,9 +57,9 @@ class _Guard:
             await send(message)
 
         try:
-            self._limiter.charge(scope, limiting.REQUESTS)
-            if len(scope["raw_path"]) + len(scope["query_string"]) > limiting.LONGEST_ADDRESS:
-                raise RefusedError(414, f"An address may hold {limiting.LONGEST_ADDRESS:,} bytes.")
+            self._limiter.charge(scope, refusals.REQUESTS)
+            if len(scope["raw_path"]) + len(scope["query_string"]) > refusals.LONGEST_ADDRESS:
+                raise RefusedError(414, f"An address may hold {refusals.LONGEST_ADDRESS:,} bytes.")
             # The server leaves out the body of a reply to HEAD.
             await self._app({**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, receive, send_as_typed)
         except Exception as error:
@@ -75,7 +73,7 @@ def _refusal(request: Request, refusal: RefusedError) -> Response:
         reply = page("fault", status=refusal.status, message=str(refusal))
     response = replace(reply, status=refusal.status).to(request)
     if refusal.status in (429, 503):
-        response.headers["Retry-After"] = str(limiting.WINDOW_SECONDS)
+        response.headers["Retry-After"] = str(refusals.WINDOW_SECONDS)
     return response
 
 

@@ -1,6 +1,7 @@
-"""The page for OBS. It holds no figure itself, and asks each second for the frame that its delay allows.
+"""Serves the page for OBS, which holds no figure itself and asks each second for the frame that its delay allows.
 
-Asking, rather than a stream of events, since a browser keeps only six connections to a host for all of its sources.
+It polls, since a browser keeps only six connections to a host and an event stream would hold one for each source. The
+delay is applied here, so that no spoiler reaches a browser.
 """
 
 import time
@@ -16,12 +17,12 @@ from seedrank.core import text
 from seedrank.core.clock import now
 from seedrank.live.records import Chance
 from seedrank.live.timelines import LONGEST_DELAY
-from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
-from seedrank.site.web import fields, rooms, wording
+from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question, predict
+from seedrank.site.web import odds, wording
 from seedrank.site.web.api import LeagueName, RoomPart
-from seedrank.site.web.fields import Name
+from seedrank.site.web.odds import Name
 from seedrank.site.web.reads import reads_of
-from seedrank.site.web.rendering import page
+from seedrank.site.web.replies import page
 
 router = APIRouter(include_in_schema=False)
 
@@ -45,7 +46,7 @@ class FieldOptions(Options):
 async def room_frame(
     request: Request, category: RoomPart, slug: RoomPart, options: Annotated[Options, Query()]
 ) -> Response:
-    watched = await rooms.watch(reads_of(request), category, slug)
+    watched = await odds.watch(reads_of(request), category, slug)
     at = now() - timedelta(seconds=options.delay)
     if not (frame := watched.odds.frame_at(at)):
         return JSONResponse({"error": "Catching up with the room."}, 202, {"Cache-Control": "no-store"})
@@ -58,19 +59,19 @@ async def room_frame(
 
 @router.get("/frames/{league}")
 async def field_frame(request: Request, league: LeagueName, options: Annotated[FieldOptions, Query()]) -> Response:
-    """From the fit that was current a delay ago, since a later one may know the result."""
+    """Forecast named racers from the fit that was current a delay ago, since a later one may know the result."""
     reads, question = reads_of(request), Question(tuple(options.racer), options.allow_new, mode=options.mode or None)
 
     def job() -> Sequence[Chance]:
-        return fields.chances(fields.forecast(reads, league, question, now() - timedelta(seconds=options.delay)))
+        return odds.chances(predict(reads.reader, question, league, now() - timedelta(seconds=options.delay)))
 
-    key = ("frame", league, question, options.delay, options.delay and time.monotonic() // _NAMED_RACERS_SECONDS)
-    return _frame("forecast", await reads.current(request, key, job, reads.forecasts, fields.cost(question)), options)
+    key = ("frame", league, options.delay, options.delay and time.monotonic() // _NAMED_RACERS_SECONDS)
+    return _frame("forecast", await odds.forecast(request, key, question, job), options)
 
 
 @router.get("/overlay/{category}/{slug}")
 async def room_overlay(request: Request, options: Annotated[Options, Query()]) -> Response:
-    """Served whatever the state of the room or the database, since OBS does not load a page twice."""
+    """Serve the page whatever the state of the room or the database, since OBS does not load a page twice."""
     return page("overlay", corner=options.corner).to(request)
 
 

@@ -1,4 +1,4 @@
-"""The pages that only a running service can give."""
+"""Serves the pages that only a running service can give."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -13,15 +13,14 @@ from seedrank.core.errors import FitError, InputError
 from seedrank.public import jobs as website
 from seedrank.public.addresses import league_folder
 from seedrank.public.jobs import RatedLeague
-from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
-from seedrank.site.web import fields, rooms
+from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question, predict
+from seedrank.site.web import odds
 from seedrank.site.web.api import RoomPart
-from seedrank.site.web.faults import SITE_DOWN, RefusedError, refusal_for
-from seedrank.site.web.fields import Name
+from seedrank.site.web.odds import Name
 from seedrank.site.web.overlay import Options
 from seedrank.site.web.reads import reads_of
-from seedrank.site.web.rendering import page
-from seedrank.site.web.replies import Reply
+from seedrank.site.web.refusals import SITE_DOWN, RefusedError, refusal_for
+from seedrank.site.web.replies import Reply, page
 from seedrank.site.web.report_files import report_file
 
 router = APIRouter(include_in_schema=False)
@@ -40,7 +39,7 @@ class OverlayForm(Options):
 @router.get("/live")
 async def live(request: Request) -> Response:
     reads = reads_of(request)
-    found, reachable = await rooms.open_rooms(reads)
+    found, reachable = await odds.open_rooms(reads)
     notice = None if reachable else SITE_DOWN
     return page("live", rooms=found, notice=notice, simulated=not reads.settings.racetime_url).to(request)
 
@@ -48,7 +47,7 @@ async def live(request: Request) -> Response:
 @router.get("/live/{category}/{slug}")
 async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
     reads = reads_of(request)
-    watched = await rooms.watch(reads, category, slug)
+    watched = await odds.watch(reads, category, slug)
     stale, site = watched.is_stale(now()), reads.settings.racetime_url
 
     def job() -> Reply:
@@ -60,8 +59,8 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
 
 @router.get("/overlay")
 async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()]) -> Response:
-    found, _ = await rooms.open_rooms(reads_of(request))
-    leagues, racers = await _leagues(request), fields.typed(form.racer)
+    found, _ = await odds.open_rooms(reads_of(request))
+    leagues, racers = await _leagues(request), odds.typed(form.racer)
     league = next((each for each in leagues if each.name == form.league), leagues[0] if leagues else None)
     options = Options(delay=form.delay, top=form.top, corner=form.corner).model_dump(exclude_defaults=True)
     if "delay" in options:
@@ -95,28 +94,26 @@ async def match(
     allow_new: bool = False,
     mode: Name = "",
 ) -> Response:
-    """The report's own page, unless the address names a field."""
+    """Serve the report's own match page, or a forecast if the address names a field."""
     if racer is None:
         return await report_file(request, f"leagues/{folder}/match.html")
-    reads, question = reads_of(request), Question(fields.typed(racer), allow_new, mode=mode or None)
-    if not (
-        league := next((x for x in await _leagues(request) if league_folder(x.name) == f"leagues/{folder}/"), None)
-    ):
+    reads, question = reads_of(request), Question(odds.typed(racer), allow_new, mode=mode or None)
+    by_folder = {league_folder(each.name): each for each in await _leagues(request)}
+    if not (league := by_folder.get(f"leagues/{folder}/")):
         raise RefusedError(404, "No league with a fit has this address.")
 
     def job() -> Reply:
         forecast, status, fault = None, 200, None
         try:
-            forecast = fields.forecast(reads, league.name, question) if question.names else None
+            forecast = predict(reads.reader, question, league.name) if question.names else None
         except (InputError, FitError) as error:
             refusal = refusal_for(error)
             status, fault = refusal.status, str(refusal).replace("add allow_new=true", "tick the box")
-        chances = fields.chances(forecast) if forecast else ()
+        chances = odds.chances(forecast) if forecast else ()
         shown = page("field", league=league, question=question, forecast=forecast, chances=chances, fault=fault)
         return replace(shown, status=status)
 
-    key = ("field", league.name, question)
-    return (await reads.current(request, key, job, reads.forecasts, fields.cost(question))).to(request)
+    return (await odds.forecast(request, ("field", league.name), question, job)).to(request)
 
 
 async def _leagues(request: Request) -> list[RatedLeague]:

@@ -21,7 +21,7 @@ _SECONDS_BEFORE_A_RESTART = 1.0
 
 
 class Website:
-    """The port is held here, so that visitors queue while a child that died is replaced. A child ends with its pipe."""
+    """Holds the port, so that visitors queue while a child that died is replaced. A child ends with its pipe."""
 
     def __init__(self, address: str) -> None:
         host, port = host_and_port(address)

@@ -1,21 +1,22 @@
-"""Runs jobs off the event loop, each once for as long as what it read is unchanged."""
+"""Reads from the database and the service, off the event loop, and caches each answer until its source changes."""
 
 import asyncio
 import math
+import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
 from cachetools import TTLCache
 from fastapi import Request
 
 from seedrank.core.errors import SetupError
-from seedrank.live.records import ServiceState
+from seedrank.live.records import Interest, ServiceState
 from seedrank.public import jobs as website
-from seedrank.site.web.faults import DATABASE_DOWN, RefusedError
-from seedrank.site.web.limiting import COMPUTATIONS, LONGEST_QUEUE, Limiter
-from seedrank.site.web.link import Link
+from seedrank.site.web.refusals import COMPUTATIONS, DATABASE_DOWN, LONGEST_QUEUE, Limiter, RefusedError
 from seedrank.site.web.replies import Reply
 
 T = TypeVar("T")
@@ -25,12 +26,42 @@ TRUSTED_SECONDS = 0.1
 _DATABASE_WAIT_SECONDS = 5.0
 _JOB_WAIT_SECONDS = 60.0
 _CACHE_BYTES, _USUAL_BYTES = 64 * 2**20, 2**16
-# For what changes with the clock or the configuration alone.
+# Answers expire, since some change with the clock or the configuration alone.
 _CACHE_SECONDS = 60
+_SECONDS_BETWEEN_EXCHANGES = 0.2
+
+
+class Link:
+    """The website's end of the pipe to the service. `state` is the latest news, or None before the first."""
+
+    def __init__(self) -> None:
+        self.state: ServiceState | None = None
+        self.withheld: str | None = None
+        self.wants_health = False
+        self._watched: set[str] = set()
+        self._lock = threading.Lock()
+
+    def watch(self, room: str) -> None:
+        with self._lock:
+            self._watched.add(room)
+
+    def keep_asking(self, service: Connection) -> None:
+        """Exchange news with the service until it ends, which raises an error here."""
+        while True:
+            with self._lock:
+                watched, self._watched = frozenset(self._watched), set()
+            known = self.state.odds if self.state else {}
+            revisions = {name: each.revision for name, each in known.items() if each}
+            wants_health, self.wants_health = self.wants_health, False
+            service.send(Interest(watched, revisions, self.withheld, wants_health))
+            news: ServiceState = service.recv()
+            self.state = replace(news, odds={name: each or known[name] for name, each in news.odds.items()})
+            if service.poll(_SECONDS_BETWEEN_EXCHANGES):
+                return
 
 
 class WorkerPool:
-    """Threads with a short queue. Forecasts have a pool of their own, so that large fields hold up nothing else."""
+    """A few threads with a short queue. Forecasts have their own, so that large fields hold up nothing else."""
 
     def __init__(self, threads: int) -> None:
         self.pool = ThreadPoolExecutor(threads)
@@ -50,7 +81,7 @@ class Reads:
         )
 
     async def checksums(self) -> website.Checksums:
-        """Under load the next look begins early, so that nobody waits for it."""
+        """Return the database's current checksums. Under load the next look begins early, so nobody waits for it."""
         age = time.monotonic() - self._looked_at
         if age > TRUSTED_SECONDS / 2 and not (self._look and not self._look.done()):
             self._look = asyncio.get_running_loop().run_in_executor(self._looker, self._look_at_database)
@@ -66,13 +97,13 @@ class Reads:
     async def current(
         self, request: Request, key: Hashable, job: Callable[[], T], workers: WorkerPool | None = None, cost: int = 1
     ) -> T:
-        """Of a job that reads the database."""
+        """Return the answer of a job that reads the database, cached until a checksum changes."""
         return await self.cached(request, (await self.checksums(), key), job, workers or self.quick, cost)
 
     async def cached(
         self, request: Request, key: Hashable, job: Callable[[], T], workers: WorkerPool, cost: int = 0
     ) -> T:
-        """Those who ask for the same thing at once share one run."""
+        """Return a job's cached answer, or run it. Visitors who ask for the same thing at once share one run."""
         if (found := self._cache.get(key)) is not None:
             return cast(T, found)
         if not (running := workers.pending.get(key)):
@@ -92,7 +123,7 @@ class Reads:
     async def service_state(
         self, is_ready: Callable[[ServiceState], object], seconds: float, otherwise: str
     ) -> ServiceState:
-        """Waits for the service to catch up."""
+        """Wait until the service's state is ready, or refuse with the message `otherwise`."""
         deadline = time.monotonic() + seconds
         while not ((service := self.link.state) and is_ready(service)):
             if time.monotonic() > deadline:

@@ -1,4 +1,4 @@
-"""Replies that are made once and sent many times."""
+"""Makes replies that are built once and sent many times: JSON, and pages in the report's look."""
 
 import gzip
 import hashlib
@@ -9,9 +9,12 @@ from functools import cache
 from typing import Any
 
 from fastapi import Request, Response
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 from pydantic import TypeAdapter
 
 from seedrank.core.tabular import plain
+from seedrank.site.report import site
+from seedrank.site.web import wording
 
 HTML = "text/html; charset=utf-8"
 _WORTH_COMPRESSING = 1000
@@ -39,7 +42,7 @@ class Reply:
 
     @classmethod
     def of_json(cls, value: object) -> "Reply":
-        """As `--json` prints it."""
+        """Reply with a value as `--json` prints it."""
         return cls.of(json.dumps(plain(value)).encode(), "application/json")
 
     @property
@@ -47,10 +50,22 @@ class Reply:
         return len(self.body) + len(self.compressed or b"") + _WORTH_COMPRESSING
 
     def to(self, request: Request) -> Response:
-        """No cache may reuse it unasked, since a racer can be hidden at any moment."""
+        """Answer a request. No cache may reuse the reply unasked, since a racer can be hidden at any moment."""
         headers = {"ETag": self.etag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
         if self.status == 200 and self.etag in request.headers.get("If-None-Match", ""):
             return Response(status_code=304, headers=headers)
         if self.compressed and "gzip" in request.headers.get("Accept-Encoding", ""):
             return Response(self.compressed, self.status, headers | {"Content-Encoding": "gzip"}, self.media_type)
         return Response(self.body, self.status, headers, self.media_type)
+
+
+def page(template: str, **values: Any) -> Reply:
+    return Reply.of(_environment().get_template(f"{template}.html").render(page=template, **values).encode(), HTML)
+
+
+@cache
+def _environment() -> Environment:
+    loader = ChoiceLoader([PackageLoader("seedrank.site.web"), PackageLoader("seedrank.site.report")])
+    environment = site.template_environment().overlay(loader=loader)
+    environment.globals = {**environment.globals, "wording": wording}
+    return environment

@@ -12,8 +12,8 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
 from seedrank.site.report.folder import MANIFEST, Edition, written_edition, written_names
-from seedrank.site.web.faults import SITE_DOWN, RefusedError
 from seedrank.site.web.reads import Reads, reads_of
+from seedrank.site.web.refusals import SITE_DOWN, RefusedError
 from seedrank.site.web.replies import HTML, Reply
 
 router = APIRouter(include_in_schema=False)

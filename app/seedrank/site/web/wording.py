@@ -1,4 +1,4 @@
-"""A room's odds in words, so that a browser rounds nothing."""
+"""Puts a room's odds into words, so that a browser rounds nothing."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -36,7 +36,7 @@ def place(number: int) -> str:
 
 
 def stake(chances: Sequence[Chance]) -> str:
-    """Once the race is won, the odds that still move are those of the next place."""
+    """Name the place that is at stake. Once the race is won, the odds that still move are those of the next."""
     finishers = sum(each.status == "done" for each in chances)
     return "Place" if all(each.status for each in chances) else f"For {place(finishers + 1)}" if finishers else "To win"
 
@@ -63,7 +63,7 @@ def lines(chances: Sequence[Chance]) -> list[Line]:
 
 
 def charted(frames: Sequence[Frame]) -> dict[int, Chance]:
-    """By colour, the racers of the last frame who were ever likeliest to win."""
+    """Return, by colour, the racers of the last frame who were ever likeliest to win."""
     best: dict[int, float] = {}
     for each in (each for frame in frames for each in frame.chances):
         best[each.number] = max(best.get(each.number, 0), each.p_win)
@@ -72,7 +72,7 @@ def charted(frames: Sequence[Frame]) -> dict[int, Chance]:
 
 
 def points(frames: Sequence[Frame]) -> list[Point]:
-    """From the last odds before the start. A later frame at the same clock takes an earlier one's place."""
+    """Return the charts' points from the last odds before the start on. Of frames at one clock, the last stands."""
     colours = {each.number: colour for colour, each in charted(frames).items()}
     by_clock, clock = dict[float, Frame](), 0.0
     for frame in frames:

@@ -14,10 +14,10 @@ from seedrank.imports.files.tables import Header, TableRow
 from seedrank.imports.files.totals import is_summary
 from seedrank.imports.files.values import is_blank, name, outcome
 
-# For each side of a duel, the positions of its columns.
+# Each side of a duel has the positions of its columns.
 Sides = dict[str, dict[str, int]]
 _OF_A_SIDE = ("racer", "seconds", "status", "racer_id", "forfeit_seconds")
-# The ways to mark the sides, likeliest first: `Winner` may be only a note beside `Player 1` and `Player 2`.
+# The likeliest marking comes first: `Winner` may be only a note beside `Player 1` and `Player 2`.
 _MARKINGS = (tuple("123456789"), tuple("abcd"), ("home", "away"), ("winner", "loser"))
 # A racer whose headers have no mark may be followed by these.
 _SECOND_MARKINGS = (tuple("23456789"), ("opponent",))

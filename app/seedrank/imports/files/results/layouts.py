@@ -21,7 +21,7 @@ from seedrank.imports.files.totals import is_summary, without_sums
 from seedrank.imports.files.values import computed, is_blank, outcome
 
 _DATE_WITHIN = re.compile(r"\d{1,4}([/.-])\d{1,2}\1\d{2,4}|(?<=\().{6,}(?=\)$)")
-# Columns of a wide table that sum its races up.
+# These columns of a wide table sum its races up.
 _SUMMARY = re.compile(r"(?:.*_)?(?:total|sum|average|avg\.?|mean|median|best|pb|points|pts|score|rank|place|#)(?:_.*)?")
 _LONGEST_DATE = 60
 _TICKED = {"true", "yes", "y", "x", "1", "✓", "✔"}
@@ -38,7 +38,7 @@ class Hints:
     race: str | None = None
     date: str | None = None
     blank_times: BlankTimes | None = None
-    # False where the user has no way to give these, so that no message offers one.
+    # This is false where the user has no way to give these, so that no message offers one.
     has_options: bool = True
 
     def date_reader(self, column: Iterable[str]) -> Callable[[str], datetime]:

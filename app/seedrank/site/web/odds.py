@@ -1,0 +1,92 @@
+"""Gets the odds of open rooms and of named racers, for the API, the pages and the overlay alike.
+
+Rooms are read and forecast in the service, and the website only asks for the odds. One process thus keeps to
+racetime.gg's rate limit, and a visitor can cause no request of their own choosing.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from fastapi import Query, Request
+from pydantic import StringConstraints
+
+from seedrank.core import text
+from seedrank.core.records import Row
+from seedrank.live.records import Chance, OpenRoom, RoomOdds, ServiceState, chances_of
+from seedrank.live.timelines import OVER
+from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
+from seedrank.site.web.reads import Reads, T, reads_of
+from seedrank.site.web.refusals import LONGEST_NAME, SITE_DOWN, RefusedError
+
+_WAIT_SECONDS = 8.0
+# A room's odds are stale once it has missed this many readings.
+_STALE_TURNS = 6
+_STARTING = "The service is still looking for open rooms. Ask again in a moment."
+Name = Annotated[str, StringConstraints(max_length=LONGEST_NAME)]
+Racers = Annotated[
+    list[Name], Query(min_length=1, max_length=LARGEST_FIELD, description="A name, `name#1234` or id. Repeat it.")
+]
+AllowNew = Annotated[bool, Query(description="Take unknown names as newcomers.")]
+
+
+@dataclass(frozen=True)
+class Watched:
+    room: OpenRoom
+    odds: RoomOdds
+    fresh_for: timedelta
+
+    def is_stale(self, at: datetime) -> bool:
+        return self.room.state not in OVER and (not self.room.checked_at or at > self.room.checked_at + self.fresh_for)
+
+
+async def open_rooms(reads: Reads) -> tuple[list[OpenRoom], bool]:
+    """Return the open rooms, running ones first, and whether racetime.gg could be read."""
+    await reads.checksums()
+    service = await reads.service_state(lambda each: None not in each.reachable.values(), _WAIT_SECONDS, _STARTING)
+    rooms = (room for room in service.rooms.values() if room.state not in OVER)
+    return sorted(rooms, key=lambda room: (room.state != "in_progress", room.name)), all(service.reachable.values())
+
+
+async def watch(reads: Reads, category: str, slug: str) -> Watched:
+    """Ask the service to follow a room that it has found, and wait for odds that name no withheld racer."""
+    name, withheld = f"{category.lower()}/{slug}", (await reads.checksums()).withheld
+
+    def is_settled(service: ServiceState) -> bool:
+        reachable = service.reachable.get(category.lower(), True)
+        if name not in service.rooms:
+            return reachable is not None
+        reads.link.watch(name)
+        is_current = service.odds_withheld in (withheld, reads.link.withheld)
+        return is_current if service.odds.get(name) else reachable is False
+
+    service = await reads.service_state(
+        is_settled, _WAIT_SECONDS, "This room's odds are not ready. Ask again in a moment."
+    )
+    if (room := service.rooms.get(name)) and (odds := service.odds.get(name)):
+        return Watched(room, odds, timedelta(seconds=_STALE_TURNS * reads.settings.live_interval_seconds))
+    if service.reachable.get(category.lower()) is False:
+        raise RefusedError(503, SITE_DOWN)
+    raise RefusedError(
+        404, f"{name} is not an open, listed room of a category in use. A new one can take a minute to show."
+    )
+
+
+async def forecast(request: Request, key: Hashable, question: Question, job: Callable[[], T]) -> T:
+    """Run a job that forecasts a question, or reuse its answer. Each ten racers count once more against the limit."""
+    reads = reads_of(request)
+    return await reads.current(request, (key, question), job, reads.forecasts, 1 + len(question.names) // 10)
+
+
+def chances(answer: Row) -> tuple[Chance, ...]:
+    """Return each racer's chances in a forecast, numbered by their place in the question."""
+    racers = answer["racers"]
+    rows = [racer | {"racer_id": n, "discriminator": None} for n, racer in enumerate(racers)]
+    labels = text.labels(rows, lambda n: str(int(n) + 1))
+    return chances_of(answer, list(labels.values()), range(len(racers)))
+
+
+def typed(names: list[str]) -> tuple[str, ...]:
+    """Return the names in a form, which sends its empty boxes too."""
+    return tuple(filter(None, map(str.strip, names)))
