@@ -52,7 +52,9 @@ function showSide(letter, racer, opponent) {
     range: against.seconds_q05 === "-" ? "-" : `${against.seconds_q05} to ${against.seconds_q95}`,
     form: made("span", { className: "form" }, ...side.form.map((result) => made("b", { className: tone(result) }, result))),
   };
-  for (const row of document.querySelectorAll("[data-figure]")) row.querySelector(`.${letter}`).replaceChildren(figures[row.dataset.figure]);
+  for (const row of document.querySelectorAll("[data-figure]")) {
+    row.querySelector(`.${letter}`).replaceChildren(figures[row.dataset.figure]);
+  }
   showChance(`${letter}-wins`, `${letter}-share`, against.p_beats);
   showChance("neither", "neither-share", against.p_both_forfeit);
 }
@@ -104,21 +106,9 @@ function start() {
   showCard();
 }
 
-async function copyLink() {
-  element("link").select();
-  try {
-    await navigator.clipboard.writeText(element("link").value);
-    element("copy").textContent = "Copied";
-  } catch {
-    // A site without HTTPS has no clipboard.
-    element("copy").textContent = "Selected: copy it";
-  }
-}
-
 const pickerOf = (letter) => makePicker(element(letter), racers, ({ key }) => setPair({ ...pair(), [letter]: key }));
 const pickers = { a: pickerOf("a"), b: pickerOf("b") };
 element("swap").addEventListener("click", () => setPair({ a: pair().b, b: pair().a }));
-element("copy").addEventListener("click", copyLink);
-element("link").addEventListener("focus", (event) => event.target.select());
+enableCopying(element("link"), element("copy"));
 addEventListener("hashchange", showMatch);
 start();

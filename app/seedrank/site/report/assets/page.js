@@ -1,4 +1,7 @@
-// What every page does or shares. Without scripts, pages show dates and every row.
+// Holds what every page does or shares. Without scripts, pages show dates and every row.
+//
+// On a slow phone a page is used before its scripts arrive. Each script therefore starts from what its inputs already
+// hold, and a button that needs a script comes disabled.
 "use strict";
 
 function showAges() {
@@ -13,7 +16,7 @@ function showAges() {
 
 const plainLetters = JSON.parse(document.getElementById("letters")?.textContent ?? "{}");
 
-// The steps of seedrank.likeness, whose table of letters the page carries.
+// This takes the steps of seedrank.core.likeness, whose table of letters the page carries.
 function likeness(name) {
   const bare = name.replaceAll("\u00b4", "'").normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}]/gu, "");
   const plain = [...bare].map((letter) => plainLetters[letter] ?? letter).join("");
@@ -29,6 +32,22 @@ function made(tag, properties, ...children) {
 // Data comes as scripts, since a page that is opened from disk may not fetch.
 function load(src) {
   return document.head.appendChild(made("script", { src }));
+}
+
+function enableCopying(link, button) {
+  link.addEventListener("focus", () => link.select());
+  if (link === document.activeElement) link.select();
+  button.addEventListener("click", async () => {
+    link.select();
+    try {
+      await navigator.clipboard.writeText(link.value);
+      button.textContent = "Copied";
+    } catch {
+      // A site without HTTPS has no clipboard.
+      button.textContent = "Selected: copy it";
+    }
+  });
+  button.disabled = false;
 }
 
 function enableMenu(menu) {

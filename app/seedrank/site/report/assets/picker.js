@@ -8,7 +8,8 @@ function makePicker(input, racers, onPick) {
   let [picked, offered, current] = [null, [], 0];
 
   function option(racer, number) {
-    const choice = made("div", { id: `${list.id}-${number}`, role: "option" }, made("bdi", {}, racer.name), " ", made("small", {}, racer.standing));
+    const label = [made("bdi", {}, racer.name), " ", made("small", {}, racer.standing)];
+    const choice = made("div", { id: `${list.id}-${number}`, role: "option" }, ...label);
     choice.addEventListener("click", () => pick(racer));
     return choice;
   }

@@ -27,7 +27,11 @@ function addRacers(laterRows, racers) {
   document.querySelector(".searched tbody").append(later);
   unratedRows = racers.map(([name, page, why]) => ({
     words: likeness(name),
-    row: made("li", {}, made("a", { href: unrated.dataset.home + page }, made("bdi", {}, name)), made("small", { className: "under" }, why)),
+    row: made(
+      "li", {},
+      made("a", { href: unrated.dataset.home + page }, made("bdi", {}, name)),
+      made("small", { className: "under" }, why),
+    ),
   }));
   filter();
 }

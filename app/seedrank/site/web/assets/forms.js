@@ -19,13 +19,5 @@ if (link) {
   const address = new URL(link.value, location.href);
   address.search = new URLSearchParams([...address.searchParams].filter(([, value]) => value));
   link.value = address;
-  link.addEventListener("focus", () => link.select());
-  if (link === document.activeElement) link.select();
-  // The page comes with this button disabled, since a click before now would be lost.
-  const copy = Object.assign(document.getElementById("copy"), { disabled: false });
-  copy.addEventListener("click", async ({ target }) => {
-    link.select();
-    // A site without HTTPS has no clipboard.
-    target.textContent = (await navigator.clipboard?.writeText(link.value).then(() => "Copied", () => null)) ?? "Selected: copy it";
-  });
+  enableCopying(link, document.getElementById("copy"));
 }

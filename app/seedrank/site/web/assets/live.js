@@ -16,7 +16,9 @@ function drawCharts() {
     const [width, end] = [chart.clientWidth, Math.max(60, d3.max(points, (point) => point.seconds))];
     const at = { x: "seconds", y, z: "series" };
     const colour = (point) => `var(--series-${point.series})`;
-    const axis = y === "p_win" ? { tickFormat: "%", zero: true, nice: true, ticks: 5 } : { tickFormat: clock, inset: 8, ticks: ticks(...d3.extent(points, (point) => point[y]), 7) };
+    const axis = y === "p_win"
+      ? { tickFormat: "%", zero: true, nice: true, ticks: 5 }
+      : { tickFormat: clock, inset: 8, ticks: ticks(...d3.extent(points, (point) => point[y]), 7) };
     const plot = Plot.plot({
       width, height: 280, marginLeft: 46, marginRight: 14, marginBottom: 38,
       x: { label: "Race clock", domain: [0, end], ticks: ticks(0, end, width / 60), tickFormat: clock },

@@ -9,7 +9,10 @@ let answeredAt = -Infinity;
 let fault = "";
 
 function showLine(line, place) {
-  if (!rows.has(line.number)) rows.set(line.number, element("lines").appendChild(document.querySelector("template").content.firstChild.cloneNode(true)));
+  if (!rows.has(line.number)) {
+    const blank = document.querySelector("template").content.firstChild.cloneNode(true);
+    rows.set(line.number, element("lines").appendChild(blank));
+  }
   const row = rows.get(line.number);
   const [, name, time, chance] = row.children;
   [name.textContent, time.textContent, chance.textContent] = [line.name, line.time, line.chance];
