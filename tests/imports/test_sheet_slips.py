@@ -7,11 +7,7 @@ from pathlib import Path
 import pytest
 
 from seedrank.ratings.jobs.scoring import score_arrivals
-from tests.imports.test_sheets import (
-    everything_shown,
-    results,
-    sheet,  # noqa: F401
-)
+from tests.imports.sheets import everything_shown, results
 from tests.people.scene import dump
 
 RACERS = ("Ann", "Bo", "Edwina")
@@ -47,16 +43,11 @@ def alarm(install):
 
 
 @pytest.fixture
-def published(sheet):  # noqa: F811
-    return sheet
-
-
-@pytest.fixture
-def show(empty, published):
+def show(empty, sheet):
     """Put rows in the sheet, and sync unless told otherwise."""
 
     def show(rows, sync=True):
-        published.rows = rows
+        sheet.rows = rows
         return empty.run("sync") if sync else None
 
     return show
@@ -100,11 +91,11 @@ def test_a_run_of_small_losses_counts_as_one_for_a_day(empty, show):
     assert "2 withdrawn" in empty.run("sync")
 
 
-def test_a_sheet_that_loses_most_of_its_rows_is_broken_unless_those_races_are_forced(empty, published, show):
+def test_a_sheet_that_loses_most_of_its_rows_is_broken_unless_those_races_are_forced(empty, sheet, show):
     show(weeks(1, 2, 3))
     show(weeks(1, 2, 3, racers=["Ann"]), sync=False)
     assert "lost most of its rows" in alarm(empty) and len(results(empty)) == 9
-    published.configure(sheet_keys='force = ["W1", "W2", "W3"]')
+    sheet.configure(sheet_keys='force = ["W1", "W2", "W3"]')
     assert "3 changed" in empty.run("sync")
 
 
@@ -136,8 +127,8 @@ def history(install):
 
 
 @pytest.mark.slow
-def test_a_race_that_goes_or_is_renamed_keeps_all_that_is_known_of_it(empty, quick_model, published, show):
-    published.configure(keys='model = "inverse-gamma"')
+def test_a_race_that_goes_or_is_renamed_keeps_all_that_is_known_of_it(empty, quick_model, sheet, show):
+    sheet.configure(keys='model = "inverse-gamma"')
     # Times in perfect step would leave the model no spread to find.
     rng = random.Random(0)
     rows = [f"{row[:-4]}{rng.randrange(3000, 4500)}" for row in weeks(*range(1, 9))]
@@ -185,7 +176,7 @@ def test_a_correction_follows_its_results_through_a_renumbering_and_back(empty, 
     assert empty.values(COUNTED) == ["W1", "W3"] and empty.value("SELECT count(*) FROM store.races") == 3
 
 
-def test_renaming_every_race_is_no_loss_and_keeps_a_secret(empty, show, published):
+def test_renaming_every_race_is_no_loss_and_keeps_a_secret(empty, show, sheet):
     show(rows := weeks(1, 2, 3))
     empty.rows("UPDATE store.races SET reveal_at = '2999-01-01' WHERE name LIKE '%%W3'")
     assert "3 changed" in show(edited(rows, "W", "Week "))
@@ -288,15 +279,15 @@ def test_a_hidden_racers_results_do_not_pass_to_a_shown_racer_unasked(empty, sho
     assert "Eddie" not in everything_shown(empty)
 
 
-def test_an_account_of_the_site_is_never_renamed_and_an_erased_one_gains_no_name(empty, sites, published):
+def test_an_account_of_the_site_is_never_renamed_and_an_erased_one_gains_no_name(empty, sites, sheet):
     room = sites.add_race("last", {"vanisher": 4000, "stayer": 4100})
     sync = ("sync", "--full", "--since", room["started_at"][:10])
-    published.rows = weeks(1, 2, racers=["Vanisher", "Stayer"])
-    published.configure("main", sheet_keys='new = ["Stays"]')
+    sheet.rows = weeks(1, 2, racers=["Vanisher", "Stayer"])
+    sheet.configure("main", sheet_keys='new = ["Stays"]')
     empty.run(*sync)
     room["entrants"][0]["user"] = None
     empty.run(*sync)
-    published.rows = weeks(1, 2, racers=["Vanished", "Stays"])
+    sheet.rows = weeks(1, 2, racers=["Vanished", "Stays"])
     empty.run(*sync)
     assert ids(empty) == {"Stayer": "stayer", "Stays": "import/main/Stays"}
     assert "vanishe" not in dump(empty).lower()
@@ -331,17 +322,17 @@ def test_only_a_declared_and_forced_newcomer_is_shown_in_a_hidden_racers_place(e
     assert ids(empty).keys() == {"Ann", "Bo", "Flo"}
 
 
-def test_results_typed_before_their_room_is_scraped_count_once_through_any_slip(empty, sites, published):
+def test_results_typed_before_their_room_is_scraped_count_once_through_any_slip(empty, sites, sheet):
     first = sites.add_race("first", {"ann": 4000, "bo": 4100})
     sync = ("sync", "--since", first["started_at"][:10])
     room = sites.rooms.pop(sites.add_race("later", {"ann": 4200.6, "cy": 4300.2})["name"])
     typed = [f"Weekly,{room['started_at'][:10]},{result}" for result in ("Ann,4200", "Cy,4300")]
-    published.configure("main", sheet_keys='new = ["Cy"]')
-    published.rows = typed
+    sheet.configure("main", sheet_keys='new = ["Cy"]')
+    sheet.rows = typed
     empty.run(*sync)
     assert "Weekly" in empty.values(COUNTED)
     sites.rooms[room["name"]] = room
-    for published.rows in (typed, [], typed):
+    for sheet.rows in (typed, [], typed):
         empty.run(*sync)
         assert "Weekly" not in empty.values(COUNTED)
     assert "count already, as those of smr/later" in empty.run("race", "Weekly")

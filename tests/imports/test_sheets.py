@@ -11,52 +11,10 @@ import pytest
 from seedrank.core import http
 from seedrank.core.clock import now
 from seedrank.imports.files.sheet import serves_google_sheet
-from seedrank.service.demo.server import serving
 from seedrank.service.jobs.serving import Service
+from tests.imports.sheets import WEEKS, everything_shown, results
 from tests.processes import eventually
 from tests.sites import send
-
-HEADER = "Which seed?,Date,Who,Time"
-WEEKS = ["W1,2025-03-01,Ann,3600", "W1,2025-03-01,Bo,3700", "W2,2025-03-08,Ann,3500", "W2,2025-03-08,Cy,FF"]
-RESULTS = (
-    "SELECT split_part(race, '/', 3), name, seconds FROM dashboard.results WHERE race LIKE 'import/%' ORDER BY 1, 2"
-)
-
-
-class Published:
-    def __init__(self):
-        self.rows, self.requests, self.answer = WEEKS, [], None
-
-    def reply(self, request):
-        self.requests.append(request.path)
-        if self.answer:
-            return self.answer(request)
-        return send(request, 200, "\n".join([HEADER, *self.rows]).encode())
-
-    def configure(self, league="cup", keys="", sheet_keys="", path="s3cret"):
-        columns = 'columns = {racer = "Who", race = "Which seed?"}'
-        address = f'url = "{self.url}/{path}?output=csv"'
-        Path("seedrank.toml").write_text(
-            f"[leagues.{league}]\n{keys}\n[leagues.{league}.sheet]\n{address}\n{columns}\n{sheet_keys}"
-        )
-
-
-@pytest.fixture
-def sheet():
-    published = Published()
-    with serving(published.reply) as published.url:
-        published.configure()
-        yield published
-
-
-def results(install):
-    return [tuple(row.values()) for row in install.rows(RESULTS)]
-
-
-def everything_shown(install):
-    views = install.values("SELECT table_name FROM information_schema.views WHERE table_schema = 'dashboard'")
-    rows = " UNION ALL ".join(f"SELECT t::text FROM dashboard.{view} t" for view in views)
-    return "\n".join(install.values(rows))
 
 
 def test_edits_and_deleted_rows_follow_and_imported_races_are_left_alone(empty, sheet):

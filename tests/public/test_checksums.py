@@ -7,10 +7,10 @@ import pytest
 from seedrank.leagues.context import PublicReader
 from seedrank.public.jobs import checksums
 
-pytestmark = pytest.checksum.slow
+pytestmark = pytest.mark.slow
 
 
-def test_every_change_moves_a_mark_and_whatever_takes_something_away_moves_withheld(fitted, sites):
+def test_every_change_moves_a_checksum_and_whatever_takes_something_away_moves_withheld(fitted, sites):
     def edit_users(racer_id, edit):
         for entrant in (entrant for room in sites.rooms.values() for entrant in room["entrants"]):
             if entrant["user"] and entrant["user"]["id"] == racer_id:

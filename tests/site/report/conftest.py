@@ -1,18 +1,16 @@
 """The shared fit with everything that can be stored about it, and beside it a sparse league with awkward names."""
 
 import csv
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from seedrank.cli.main import app
 from seedrank.studies.careers import jobs as careers
 from seedrank.studies.careers.chains import Effort
+from tests.conftest import Install
 from tests.site.report.reading import NAMES, ODD_LEAGUE, ODD_RACES
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUICK_CAREERS = careers.Plan(None, "complete", Effort(components=3, warmup=20, max_sweeps=100, held_out_draws=10))
 
 
@@ -59,6 +57,15 @@ def fill_main(install):
     )
 
 
+def with_report(cluster, template, tmp_path_factory, work=lambda install, patch: None):
+    """Return a copy of a template on which `work` has run, with its report in `folder`."""
+    folder = tmp_path_factory.mktemp("report") / "site"
+    name = cluster.prepare(template, lambda install, patch: (work(install, patch), run("report", "--out", folder)))
+    install = Install(cluster.url(name), None)
+    install.folder = folder
+    return install
+
+
 @pytest.fixture(scope="session")
 def shown_template(cluster, fitted_template):
     return cluster.prepare(fitted_template, lambda install, patch: (fill_main(install), add_odd_league()))
@@ -70,19 +77,14 @@ def shown(clone, shown_template):
 
 
 @pytest.fixture(scope="session")
-def site(cluster, shown_template, tmp_path_factory):
-    """The folder of a report of `shown`, for tests that only read it."""
-    folder = tmp_path_factory.mktemp("report") / "site"
-    cluster.prepare(shown_template, lambda install, patch: run("report", "--out", folder))
-    return folder
+def reported(cluster, shown_template, tmp_path_factory):
+    """Return one copy of `shown` with its report in `folder`, for tests that only read them."""
+    return with_report(cluster, shown_template, tmp_path_factory)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("no chromium or google-chrome is on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+@pytest.fixture(scope="session")
+def site(reported):
+    return reported.folder
 
 
 @pytest.fixture

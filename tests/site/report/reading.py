@@ -1,5 +1,7 @@
 """Awkward text, and ways to read a written report."""
 
+from contextlib import contextmanager
+
 from selectolax.lexbor import LexborHTMLParser
 
 ODD_LEAGUE = "Odd cup.html"
@@ -13,6 +15,7 @@ NAMES = [
     "../../$__timeFilter(x) ${league}",
 ]
 ODD_RACES = ["../../<b>final</b>", "</title></script>", "Heat 1", "heat-1"]
+BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
 CUT_OFF = "[...document.querySelectorAll('.card')].filter(c => c.scrollWidth > c.clientWidth).map(c => c.innerText)"
 
 
@@ -29,3 +32,19 @@ def everything_in(folder, pattern="*.*"):
 def pick(page, picker, name):
     page.get_by_label(picker).fill(name)
     page.get_by_role("option").first.click()
+
+
+@contextmanager
+def held_back(page, url, scripts):
+    """Open the page, and let the scripts that match a pattern arrive only after the block."""
+    held = []
+    page.route(scripts, lambda route: held.append(route))
+    with page.expect_request(scripts):
+        page.goto(url, wait_until="commit")
+    page.locator("footer").wait_for()
+    yield
+    assert held
+    for route in held:
+        route.continue_()
+    page.unroute(scripts)
+    page.wait_for_load_state()

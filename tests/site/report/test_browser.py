@@ -7,18 +7,17 @@ from seedrank.core import text
 from seedrank.core.likeness import PLAIN_LETTERS, likeness
 from seedrank.public import addresses
 from seedrank.site.report.site import MENU
-from tests.site.report.reading import CUT_OFF, NAMES, ODD_LEAGUE, pick
+from tests.site.report.reading import BOARD, CUT_OFF, NAMES, ODD_LEAGUE, pick
 
 pytestmark = pytest.mark.slow
-BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
 
 
 def visible_rows(page):
     return [" ".join(row.split()) for row in page.locator("tbody tr:visible").all_inner_texts()]
 
 
-def test_search_open_a_racer_and_pick_a_match(page, site, shown):
-    board = shown.rows(BOARD)
+def test_search_open_a_racer_and_pick_a_match(page, site, reported):
+    board = reported.rows(BOARD)
     page.goto((site / "index.html").as_uri())
     assert visible_rows(page) == [
         f"{row['rank']} {row['name']} {text.time_saved(row['skill'])} {text.skill_interval(row)} "
@@ -48,7 +47,7 @@ def test_search_open_a_racer_and_pick_a_match(page, site, shown):
     page.goto(link)
     pair = "SELECT * FROM dashboard.match_cards WHERE racer_id = %s AND opponent_id = %s"
     for side, own, other in (("a", racer, opponent), ("b", opponent, racer)):
-        [card] = shown.rows(pair, own["racer_id"], other["racer_id"])
+        [card] = reported.rows(pair, own["racer_id"], other["racer_id"])
         expect(page.locator(f"#{side}-wins")).to_have_text(text.chance(card["p_beats"]))
         times = [
             text.duration(card[name]) for name in ("typical_seconds", "seconds_q05", "seconds_q95", "line_seconds")
@@ -87,13 +86,13 @@ def test_awkward_names_can_be_found_and_matched(page, site):
     expect(page.locator(".versus a")).to_have_text(NAMES[:2])
 
 
-def test_the_search_matches_names_as_imports_do(page, site, shown):
+def test_the_search_matches_names_as_imports_do(page, site, reported):
     page.goto((site / "index.html").as_uri())
     letters = [chr(code) for code in [*range(0xA0, 0x530), *range(0x1E00, 0x1F00), *range(0x2000, 0x2028), 0xFF21]]
     names = [f" A{letter}  b{letter}" for letter in [*letters, *PLAIN_LETTERS]] + ["Wren#1042", "Race #1042", "a#12"]
     script = "names => names.map(name => likeness(name))"
     assert page.evaluate(script, names) == [likeness(name) for name in names]
-    name = shown.rows(BOARD)[0]["name"]
+    name = reported.rows(BOARD)[0]["name"]
     page.get_by_role("searchbox").fill(f"{name}#0042")
     expect(page.locator("tbody tr:visible a")).to_have_text([name])
 

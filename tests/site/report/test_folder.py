@@ -10,7 +10,7 @@ SITE = Path("site")
 
 
 def write(state, *names):
-    folder.replace(SITE, [(name, state.encode()) for name in names], folder.Edition(state, "mark"))
+    folder.replace(SITE, [(name, state.encode()) for name in names], folder.Edition(state, "checksum"))
 
 
 def contents():
@@ -23,7 +23,7 @@ def test_old_pages_go_and_files_that_others_added_stay():
     (SITE / "racers/photo.txt").write_text("mine")
     (SITE / "link").symlink_to(Path("elsewhere").absolute())
     write("new", "index.html")
-    assert contents() == {"index.html": "new", "racers/photo.txt": "mine", folder.MANIFEST: "new mark\nindex.html"}
+    assert contents() == {"index.html": "new", "racers/photo.txt": "mine", folder.MANIFEST: "new checksum\nindex.html"}
     assert (SITE / ".git/refs").is_dir() and (SITE / "link").is_symlink() and not (SITE / "gone").exists()
     assert list(Path().iterdir()) == [SITE]
 
@@ -46,7 +46,7 @@ def test_a_file_of_someone_else_is_not_overwritten():
 
 def test_the_working_folder_is_not_swapped_away():
     with pytest.raises(InputError, match="folder inside it"):
-        folder.replace(Path(), [], folder.Edition("new", "mark"))
+        folder.replace(Path(), [], folder.Edition("new", "checksum"))
 
 
 def test_a_failure_half_way_leaves_the_old_report():
@@ -57,7 +57,7 @@ def test_a_failure_half_way_leaves_the_old_report():
     write("old", "index.html")
     before = contents()
     with pytest.raises(KeyboardInterrupt):
-        folder.replace(SITE, failing(), folder.Edition("new", "mark"))
+        folder.replace(SITE, failing(), folder.Edition("new", "checksum"))
     assert contents() == before
     assert list(Path().iterdir()) == [SITE]
 

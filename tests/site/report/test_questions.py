@@ -12,8 +12,7 @@ from seedrank.core import text
 from seedrank.public import addresses
 from seedrank.site.report import data
 from seedrank.site.report.site import MENU
-from tests.conftest import Install
-from tests.site.report.conftest import run
+from tests.site.report.conftest import with_report
 from tests.site.report.reading import CUT_OFF, ODD_LEAGUE, everything_in, parsed, pick
 from tests.site.report.story import FREE_TEXT, tell
 
@@ -25,14 +24,8 @@ FALLEN = """SELECT * FROM dashboard.weekly_movement WHERE league = 'main' AND ra
 
 @pytest.fixture(scope="session")
 def story(cluster, fitted_template, tmp_path_factory):
-    """The install, which is only to be read, with its report in `folder`."""
-    folder = tmp_path_factory.mktemp("story") / "site"
-    name = cluster.prepare(
-        fitted_template, lambda install, patch: (tell(install, patch), run("report", "--out", folder))
-    )
-    install = Install(cluster.url(name), None)
-    install.folder = folder
-    return install
+    """Return the install, which is only to be read, with its report in `folder`."""
+    return with_report(cluster, fitted_template, tmp_path_factory, tell)
 
 
 @pytest.fixture(params=SCREENS)

@@ -31,20 +31,20 @@ def test_every_link_leads_to_a_file_of_the_report_or_to_one_of_the_sites(site):
     assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html"}))
 
 
-def test_a_race_shows_each_entry_against_its_expected_time(site, shown):
-    race = shown.value("SELECT max(race) FROM dashboard.league_results WHERE league = 'main' AND status = 'dnf'")
-    entries = shown.rows("SELECT * FROM dashboard.league_results WHERE race = %s ORDER BY place, status, name", race)
+def test_a_race_shows_each_entry_against_its_expected_time(site, reported):
+    race = reported.value("SELECT max(race) FROM dashboard.league_results WHERE league = 'main' AND status = 'dnf'")
+    entries = reported.rows("SELECT * FROM dashboard.league_results WHERE race = %s ORDER BY place, status, name", race)
     page = parsed(site / "leagues/main" / addresses.race_page(race))
     assert [[cell.text(deep=n == 0) for n, cell in enumerate(row.css("td")[1:4])] for row in page.css("tbody tr")] == [
         [entry["name"], text.result(entry), text.duration(entry["expected_seconds"])] for entry in entries
     ]
 
 
-def test_the_forecasts_page_shows_the_stored_scores(site, shown):
+def test_the_forecasts_page_shows_the_stored_scores(site, reported):
     cells = [cell.text() for cell in parsed(site / "leagues/main/forecasts.html").css("td")]
     scores = """SELECT value FROM dashboard.backtest_scores WHERE metric = 'pair_log_loss'
                 UNION ALL SELECT seedrank FROM dashboard.scorecard WHERE metric = 'pair_log_loss'"""
-    assert [f"{score:.4f}" in cells for score in shown.values(scores)] == [True] * 4
+    assert [f"{score:.4f}" in cells for score in reported.values(scores)] == [True] * 4
 
 
 def test_a_backtest_of_another_model_does_not_pass_for_the_ratings_own(site):

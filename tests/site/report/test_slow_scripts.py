@@ -1,30 +1,12 @@
 """What a visitor does while a script is on its way counts, as on a slow phone. Each test holds one script back."""
 
-from contextlib import contextmanager
-
 import pytest
 from playwright.sync_api import expect
 
 from seedrank.public import addresses
-from tests.site.report.test_browser import BOARD
+from tests.site.report.reading import BOARD, held_back
 
 pytestmark = pytest.mark.slow
-
-
-@contextmanager
-def held_back(page, url, scripts):
-    """Opens the page, and lets the scripts that match a pattern arrive only after the block."""
-    held = []
-    page.route(scripts, lambda route: held.append(route))
-    with page.expect_request(scripts):
-        page.goto(url, wait_until="commit")
-    page.locator("footer").wait_for()
-    yield
-    assert held
-    for route in held:
-        route.continue_()
-    page.unroute(scripts)
-    page.wait_for_load_state()
 
 
 @pytest.fixture
@@ -33,8 +15,8 @@ def home(site):
 
 
 @pytest.fixture
-def names(shown):
-    return [row["name"] for row in shown.rows(BOARD)]
+def names(reported):
+    return [row["name"] for row in reported.rows(BOARD)]
 
 
 @pytest.mark.parametrize("scripts", ["**/page.js", "**/picker.js", "**/match.js", "**/matches/*"])

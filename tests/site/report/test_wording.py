@@ -6,9 +6,9 @@ import pytest
 
 import seedrank.leagues
 from seedrank.core.records import Eligibility
-from seedrank.site.report import seeds, verdicts
+from seedrank.site.report import verdicts
 from seedrank.site.report.league import LeagueReport
-from seedrank.site.report.reasons import why_not_counted
+from seedrank.site.report.verdicts import why_not_counted
 
 
 def verdict(gaps=(), backtest=None):
@@ -51,7 +51,7 @@ def test_the_newest_version_is_set_against_the_one_before(newest, words):
         {"version": name, "difficulty": at, "difficulty_q05": at - 0.04, "difficulty_q95": at + 0.04, "race_count": 9}
         for name, at in (("3", newest), ("2", 0), ("1", 5))
     ]
-    assert f"The newest version, 3, {words}" in seeds.newest_version(versions)
+    assert f"The newest version, 3, {words}" in verdicts.newest_version(versions)
 
 
 def test_every_reason_for_a_race_has_its_own_fixed_words():

@@ -101,3 +101,15 @@ def install(_shared, cluster, monkeypatch, capsys):
 @pytest.fixture
 def report_folder(_shared):
     return _shared[4]
+
+
+@pytest.fixture
+def page(browser):
+    """Yield a page that fails its test on a script error or a breach of the content security policy."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda fault: faults.append(str(fault)))
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    yield page
+    page.close()
+    assert faults == []

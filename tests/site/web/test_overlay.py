@@ -1,33 +1,20 @@
 """A race on the stand-in site, watched in Chromium."""
 
-import shutil
 import time
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.rooms import LiveRoom
 from tests.processes import eventually
 from tests.site.web.conftest import website
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="no chromium or google-chrome is on PATH")]
+pytestmark = pytest.mark.slow
 DELAY = 2
 FIELD = ["demo0001", "demo0002", "demo0003", "demo0004"]
 ODDS = """Object.fromEntries([...document.querySelectorAll('.line')].map(
     (row) => [row.children[1].textContent, [row.children[3].textContent, row.style.getPropertyValue('--share')]]))"""
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        page, faults = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]).new_page(), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda fault: faults.append(str(fault)))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        yield page
-    assert faults == []
 
 
 def test_the_overlay_follows_a_race_no_sooner_than_its_delay_and_through_a_restart(fitted, sites, page, tmp_path):

@@ -11,14 +11,16 @@ import psutil
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
+from playwright.sync_api import expect
 from schemathesis import checks
 
 from benchmarks.rooms import LiveRoom
 from seedrank.public import records as schemas
 from seedrank.public.addresses import racer_page
-from seedrank.site.web import limiting
+from seedrank.site.web import refusals
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually, running
+from tests.site.report.reading import held_back
 from tests.site.web.conftest import INTERVAL, ODD_NAMES, new_visitor
 
 pytestmark = pytest.mark.slow
@@ -53,6 +55,38 @@ def test_any_name_works_in_a_path_and_stays_text_in_a_page(web):
         assert page.status_code == 200 and "&lt;b&gt;x&lt;/b&gt; &amp;amp;" in page.text and "<b>x" not in page.text
 
 
+@pytest.mark.parametrize("path", ["/overlay", "/leagues/main/match.html?racer="])
+def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):
+    web.once(path)
+    with held_back(page, web.url + path, "**/forms.js"):
+        for number in (1, 2, 3):
+            page.get_by_label(f"Racer {number}").fill(f"demo000{number}")
+    expect(page.get_by_label("Racer 4")).to_have_value("")
+    expect(page.locator("[name=racer]")).to_have_count(4)
+
+
+def test_copy_cannot_be_clicked_before_it_works(web, page):
+    with held_back(page, f"{web.url}/overlay?room=smr/a-b-1", "**/forms.js"):
+        expect(page.get_by_role("button", name="Copy link")).to_be_disabled()
+    expect(page.get_by_role("button", name="Copy link")).to_be_enabled()
+
+
+def test_a_link_is_copied_or_else_selected(web, page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{web.url}/overlay?room=smr/a-b-1")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == f"{web.url}/overlay/smr/a-b-1"
+    page.evaluate("delete Navigator.prototype.clipboard")
+    page.locator("#copy").click()
+    expect(page.locator("#copy")).to_have_text("Selected: copy it")
+
+
+def test_a_room_that_is_no_address_gets_advice(web):
+    reply = web.get("/overlay", room="http://[")
+    assert reply.status_code == 200 and "is not a room" in reply.text
+
+
 def test_the_match_page_and_the_overlay_forecast_the_mode_asked(web, install):
     asked = {"racer": FIELD, "mode": "sprint"}
     for path in ("/leagues/main/match.html", "/frames/main"):
@@ -77,7 +111,7 @@ def test_bad_questions_get_one_line_and_a_status_that_says_why(web):
         (f"{MAIN}/predict?racer=demo0001&racer=demo0001", 400, "named twice"),
         (f"{MAIN}/predict", 422, "racer"),
         (f"{MAIN}/predict?{'racer=a&' * 501}", 422, "500"),
-        (f"{MAIN}/predict?racer={'a' * limiting.LONGEST_ADDRESS}", 414, "bytes"),
+        (f"{MAIN}/predict?racer={'a' * refusals.LONGEST_ADDRESS}", 414, "bytes"),
         ("/frames/smr/any?delay=nan", 422, "delay"),
         ("/frames/smr/any?delay=-1", 422, "delay"),
         ("/api/v2", 404, "openapi"),
