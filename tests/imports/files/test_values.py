@@ -1,4 +1,5 @@
 import csv
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from seedrank.core.errors import InputError
 from seedrank.events.files.entrants import read_entrants
 from seedrank.imports.files import opening
 from seedrank.imports.files.results.races import read_results
+from seedrank.imports.files.values import computed
 
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 CLEAN = """race,started_at,racer,status,seconds
@@ -113,7 +115,15 @@ def test_an_oversized_file_is_refused(monkeypatch):
         read(CLEAN + "\n" * 2**20)
 
 
-names = st.text(st.characters(categories=["L", "N", "P", "Sm"], max_codepoint=0x24F), min_size=1, max_size=10)
+def is_computed(text):
+    """Tell whether a text can be a name at all. A failed formula such as `#N/A` is refused on purpose."""
+    with suppress(InputError):
+        return bool(computed(text))
+    return False
+
+
+letters = st.characters(categories=["L", "N", "P", "Sm"], max_codepoint=0x24F)
+names = st.text(letters, min_size=1, max_size=10).filter(is_computed)
 
 
 @in_a_folder

@@ -53,7 +53,7 @@ def tell(install, patch):
         run("sync", "--full")
         alexes = {("Alex", "alex@one.example"): 4000, ("Alex", "alex@two.example"): 4200}
         run("import", results_file(("async", alexes, 99), ids=True), "--league", "main", "--new", "Alex")
-        run("correct", "exclude", "--race", "demo-race-0003", "--reason", f"{FREE_TEXT} cheated", "--public")
+        run("correct", "exclude", "--race", "demo-race-0003", "--reason", f"{FREE_TEXT} cheated")
         for league in ("main", "season"):
             run("refit", "--league", league)
         sites.add_race("first-steps", {"newbie": 5000, last: 4600}, seed="demoSeed116")
