@@ -9,6 +9,7 @@ from seedrank.cli.main import app
 from seedrank.studies.careers import jobs as careers
 from seedrank.studies.careers.chains import Effort
 from tests.conftest import Install
+from tests.site.browsing import chromium
 from tests.site.report.reading import NAMES, ODD_LEAGUE, ODD_RACES
 
 QUICK_CAREERS = careers.Plan(None, "complete", Effort(components=3, warmup=20, max_sweeps=100, held_out_draws=10))
@@ -85,6 +86,12 @@ def reported(cluster, shown_template, tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(reported):
     return reported.folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

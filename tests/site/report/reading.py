@@ -1,7 +1,5 @@
 """Awkward text, and ways to read a written report."""
 
-from contextlib import contextmanager
-
 from selectolax.lexbor import LexborHTMLParser
 
 ODD_LEAGUE = "Odd cup.html"
@@ -32,19 +30,3 @@ def everything_in(folder, pattern="*.*"):
 def pick(page, picker, name):
     page.get_by_label(picker).fill(name)
     page.get_by_role("option").first.click()
-
-
-@contextmanager
-def held_back(page, url, scripts):
-    """Open the page, and let the scripts that match a pattern arrive only after the block."""
-    held = []
-    page.route(scripts, lambda route: held.append(route))
-    with page.expect_request(scripts):
-        page.goto(url, wait_until="commit")
-    page.locator("footer").wait_for()
-    yield
-    assert held
-    for route in held:
-        route.continue_()
-    page.unroute(scripts)
-    page.wait_for_load_state()

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from seedrank.public import addresses
-from tests.site.report.reading import BOARD, held_back
+from tests.site.browsing import held_back
+from tests.site.report.reading import BOARD
 
 pytestmark = pytest.mark.slow
 

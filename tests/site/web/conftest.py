@@ -10,6 +10,7 @@ import pytest
 from seedrank.service.demo.server import serving
 from tests.conftest import COMMUNITY, Install, point_at
 from tests.processes import Running, eventually, running
+from tests.site.browsing import chromium
 from tests.sites import Sites
 
 INTERVAL = 0.2
@@ -104,12 +105,12 @@ def report_folder(_shared):
 
 
 @pytest.fixture
-def page(browser):
+def page():
     """Yield a page that fails its test on a script error or a breach of the content security policy."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda fault: faults.append(str(fault)))
-    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    yield page
-    page.close()
+    with chromium() as browser:
+        page, faults = browser.new_page(), []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda fault: faults.append(str(fault)))
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        yield page
     assert faults == []

@@ -20,7 +20,7 @@ from seedrank.public.addresses import racer_page
 from seedrank.site.web import refusals
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually, running
-from tests.site.report.reading import held_back
+from tests.site.browsing import held_back
 from tests.site.web.conftest import INTERVAL, ODD_NAMES, new_visitor
 
 pytestmark = pytest.mark.slow
