@@ -1,4 +1,4 @@
-"""`import`: loads results files."""
+"""Defines `import`, which loads results files."""
 
 import shlex
 from collections import Counter
@@ -17,8 +17,7 @@ from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
 from seedrank.core.errors import InputError
 
 if TYPE_CHECKING:
-    from seedrank.imports.jobs.differences import Difference, Result
-    from seedrank.imports.jobs.loading import Imported
+    from seedrank.imports.records import Difference, Imported, ShownEntry
 
 _NAMES_LISTED = 10
 
@@ -99,10 +98,8 @@ def import_(
 
 
 def _summary(done: "Imported", most: int | None) -> Iterator[str]:
-    races = (
-        f"{text.counted(len(done.added), 'race')} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged"
-    )
-    yield f"{done.league}: {races}; {text.counted(len(done.new_racers), 'new racer')}."
+    added, racers = text.counted(len(done.added), "race"), text.counted(len(done.new_racers), "new racer")
+    yield f"{done.league}: {added} added, {len(done.replaced)} replaced, {len(done.unchanged)} unchanged; {racers}."
     for label, names in (("Added", done.added), ("Replaced", done.replaced), ("New racers", done.new_racers)):
         if shown := [name.removeprefix(f"import/{done.league}/") for name in names[:most]]:
             yield f"  {label}: {', '.join(shown)}" + (", ..." if len(names) > len(shown) else "")
@@ -121,6 +118,6 @@ def _changes(race: "Difference", *, with_new: bool) -> Iterator[str]:
         yield f"{fact} from {before or 'none'} to {after or 'none'}"
 
 
-def _result(entry: "Result") -> str:
+def _result(entry: "ShownEntry") -> str:
     after = f" after {text.result_time(entry.forfeit_seconds)}" if entry.forfeit_seconds else ""
     return text.result({"status": entry.status, "seconds": entry.seconds}) + after

@@ -1,4 +1,4 @@
-"""A file as rows of text cells: CSV with any usual separator, or the sheets of a workbook."""
+"""Reads a file as rows of text cells, be it CSV with any usual separator or a sheet of a workbook."""
 
 import csv
 import io
@@ -12,16 +12,16 @@ MAX_FILE_MEBIBYTES = 64
 MAX_ROWS = 500_000
 MAX_ROW_CHARACTERS = 200_000
 MAX_CELL_CHARACTERS = 1000
-# Twice a spreadsheet's height, since some programs end each line twice.
+# This is twice a spreadsheet's height, since some programs end each line twice.
 _MAX_LINES = 2**21
 _MOST_LINES_OF_A_ROW = 20
 
-# The line on which a row starts, and its trimmed cells.
+# A record is the line on which a row starts, and its trimmed cells.
 Record = tuple[int, list[str]]
 
 
 class Merge(NamedTuple):
-    """Cells of one column that a workbook merges. Only the first of them holds the value."""
+    """A run of cells in one column that a workbook merges. Only the first of them holds the value."""
 
     first_line: int
     last_line: int
@@ -39,7 +39,7 @@ class Grid:
     merges: Sequence[Merge] = ()
 
     def records(self, *, strict: bool = True) -> Iterator[Record]:
-        """The rows that hold anything. Unless `strict`, they end where this separator proves to be the wrong one."""
+        """Yield the rows that hold anything. Unless `strict`, stop quietly where the separator proves wrong."""
         lines = _Lines(self.file, self.content)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         line, count = 1, 0
