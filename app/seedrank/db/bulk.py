@@ -21,7 +21,6 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
-from seedrank.core.digests import digest as digest
 from seedrank.core.records import Row
 from seedrank.db.tables import metadata
 

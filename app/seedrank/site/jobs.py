@@ -9,10 +9,10 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from seedrank.core.clock import now
+from seedrank.core.digests import digest
 from seedrank.core.errors import InputError
 from seedrank.core.progress import log
 from seedrank.core.text import counted
-from seedrank.db.bulk import digest
 from seedrank.db.queries import fits
 from seedrank.db.runs import SERVED_REPORT, recorded
 from seedrank.events.jobs.points import adopt_points_rule

@@ -1,6 +1,5 @@
 """Brings the results webhook's messages into line with the races. What is due is read from the database."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,7 +29,6 @@ from seedrank.public import addresses
 # After this many it looks again, so that a new race need not wait for a long run of edits.
 _STEPS_AT_ONCE = 10
 _WAIT_AFTER_A_REFUSAL = timedelta(hours=1)
-_one_thread = threading.Lock()
 
 
 def post_results(context: Context, preferred: str | None = None, config: Config | None = None) -> None:
@@ -42,7 +40,7 @@ def post_results(context: Context, preferred: str | None = None, config: Config 
     if not (url := context.settings.results_webhook_url):
         return
     channel = _Channel(context, Webhook(str(url)), preferred, config)
-    with _one_thread, context.database.lock("posting of results"):
+    with context.database.lock("posting of results"):
         while (steps := channel.next_steps()) and deliver(context, str(url), lambda _: [step() for step in steps]):
             pass
 

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 from seedrank.core.records import Row
 from seedrank.discord.queries import messages, webhooks
 from seedrank.discord.queries.messages import Exposure, State
-from seedrank.discord.webhook import Webhook
 
 _LONGEST_PASSING_PAUSE = timedelta(hours=1)
 _DETAILS = {
@@ -22,8 +21,12 @@ _DETAILS = {
 
 def uneditable_messages(connection: Connection, url: HttpUrl | None, at: datetime) -> list[Row]:
     """Return a row for each message that must be deleted by hand. One that only waits for its edit is left out."""
-    webhook = Webhook(str(url)).key if url else None
-    failure = webhooks.load_failure(connection, str(url)) if url else None
+    webhook = failure = None
+    if url:
+        # This is imported late, so that `status` loads no HTTP client unless Discord is in use.
+        from seedrank.discord.webhook import Webhook
+
+        webhook, failure = Webhook(str(url)).key, webhooks.load_failure(connection, str(url))
     return [
         {"race": exposure.race, "cause": cause, "detail": _DETAILS[cause]}
         for exposure in messages.load_exposures(connection)

@@ -8,7 +8,7 @@ from math import inf
 
 from sqlalchemy import Connection
 
-from seedrank.db.bulk import digest
+from seedrank.core.digests import digest
 from seedrank.db.queries.newcomers import link_newcomers
 from seedrank.events.brackets.progress import bracket_progress
 from seedrank.events.queries import events

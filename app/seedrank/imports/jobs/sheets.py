@@ -7,9 +7,9 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from seedrank.core.clock import now
+from seedrank.core.digests import digest
 from seedrank.core.errors import InputError, SeedrankError, SiteError, describe
 from seedrank.core.records import fold
-from seedrank.db.bulk import digest
 from seedrank.db.runs import recorded
 from seedrank.imports.files.faults import FileError
 from seedrank.imports.files.opening import grids_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
@@ -12,13 +12,14 @@ from sqlalchemy import Connection
 
 from seedrank.core import text
 from seedrank.core.clock import now
+from seedrank.core.digests import digest
 from seedrank.core.errors import FitError, SeedrankError, TooLittleDataError, describe
 from seedrank.core.processes import stopping
 from seedrank.core.processes.isolation import run_isolated
 from seedrank.core.processes.programs import executable
 from seedrank.core.progress import task
 from seedrank.core.records import CountedRace, Row
-from seedrank.db.bulk import analyze_grown_tables, digest
+from seedrank.db.bulk import analyze_grown_tables
 from seedrank.db.queries import fits
 from seedrank.db.runs import recorded
 from seedrank.leagues.context import Context, stored_leagues
@@ -161,7 +162,9 @@ def in_child(context: Context, description: str, work: Callable[[], T], fit_coun
 def fingerprint_of(league: League, counted_digest: str | None, model: str) -> str:
     """Digest everything that a fit depends on. A league is refitted when this changes."""
     code = code_of(model_named(model))
-    return digest((counted_digest, model, code, league.model_priors, league.eligibility, version("seedrank")))
+    return digest(
+        (counted_digest, model, code, astuple(league.model_priors), astuple(league.eligibility), version("seedrank"))
+    )
 
 
 def earlier_tries(connection: Connection, league: str, current: Row | None, fingerprint: str) -> list[Row]:

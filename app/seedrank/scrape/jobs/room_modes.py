@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from seedrank.core.digests import digest
 from seedrank.core.records import Race
-from seedrank.db.bulk import digest
 from seedrank.db.queries import mode_boards
 from seedrank.leagues.context import stored_leagues
 from seedrank.leagues.modes import BY_GOAL, ModeRule, mode_of
