@@ -10,9 +10,9 @@ from seedrank.core.errors import FitError, TooLittleDataError
 from seedrank.core.records import Eligibility
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
+from seedrank.model.arrays import quantiles
 from seedrank.model.models import MODELS
 from seedrank.model.models.form.priors import scalar_priors
-from seedrank.model.quantiles import quantiles
 from seedrank.model.sampling import fitting, gates, sampler, tuning
 from seedrank.model.sampling.fitting import FitOptions, Kind
 from seedrank.model.sampling.posterior import reference_racers

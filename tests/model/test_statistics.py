@@ -5,10 +5,10 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy import signal, stats
 
+from seedrank.model.arrays import quantiles
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import OFFSET, PERIOD, RACER, SCALAR, SEED, Draws, owned_key
 from seedrank.model.packing import Packed, pack, unpack
-from seedrank.model.quantiles import quantiles
 from seedrank.model.sampling.convergence import convergence
 from seedrank.model.sampling.gates import Diagnostics, diagnose
 from seedrank.model.sampling.sampler import Chains

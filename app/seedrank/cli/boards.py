@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from seedrank.cli.output import print_table, say
-from seedrank.cli.seeds import seed_label, seed_note
+from seedrank.cli.output import print_table, say, seed_label, seed_note
 from seedrank.core import explaining, text
 from seedrank.core.fit_rows import ModeStanding
 from seedrank.core.records import Row

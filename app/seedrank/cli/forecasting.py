@@ -1,5 +1,6 @@
 """Defines `predict`, which forecasts a race or a series."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Annotated
@@ -8,13 +9,17 @@ import typer
 
 from seedrank.cli.app import JsonOption, LeagueOption, app, job_context
 from seedrank.cli.output import print_json, print_table, say
-from seedrank.cli.series import ModesOption, print_series, typed_score
 from seedrank.core import text
 from seedrank.core.clock import parse_duration
 from seedrank.core.errors import InputError
 from seedrank.core.records import Row
 
 _MOST_IN_A_GRID = 8
+
+ModesOption = Annotated[
+    list[str] | None,
+    typer.Option("--mode", metavar="MODE", help="The mode. In a series, that of every game, or repeated, of each."),
+]
 
 
 @app.command()
@@ -40,10 +45,10 @@ def predict(
     if best_of is not None:
         if race or under or finished or forfeited or elapsed or room or watch:
             raise InputError("--best-of forecasts games on new seeds, so leave out the options of a single race.")
-        from seedrank.ratings.jobs import predicting, series
+        from seedrank.ratings.jobs import games, predicting
 
         pair = predicting.Question(names or [], allow_new, version)
-        answer = series.predict_series(job_context(ctx), pair, best_of, typed_score(score), modes or (), league)
+        answer = games.predict_series(job_context(ctx), pair, best_of, typed_score(score), modes or (), league)
         print_json(answer) if as_json else print_series(answer)
         return
     if score or len(modes or ()) > 1:
@@ -133,3 +138,28 @@ def _notes(forecast: Row) -> list[str]:
     if forecast["rests_on_prior"]:
         notes.append("No chain of shared finishes links all of these racers, so some odds rest on the prior.")
     return [*notes, *forecast.get("warnings", [])]
+
+
+def typed_score(typed: str | None) -> tuple[int, int]:
+    if not (score := re.fullmatch(r"([0-9]{1,2}) ?[-:\u2013] ?([0-9]{1,2})", (typed or "0-0").strip())):
+        raise InputError(f"--score {typed!r} must be the first racer's games and then the second's, such as 1-0.")
+    return int(score[1]), int(score[2])
+
+
+def print_series(series: Row) -> None:
+    modes = f" ({', '.join(map(text.mode, series['modes']))})" if series["modes"] else ""
+    fit = f"fit {series['fit_id']} of {series['league']} ({series['model']})"
+    say(f"Best of {series['best_of']}{modes} at {'-'.join(map(str, series['score']))}, from {fit}.", "")
+    endings = list(dict.fromkeys(score for racer in series["racers"] for score in racer["p_scores"]))
+    cells = [
+        [
+            racer["name"] + (" (newcomer)" if racer["newcomer"] else ""),
+            *map(text.chance, (racer["p_win"], racer["p_next_game"])),
+            *(text.chance(racer["p_scores"].get(score)) for score in sorted(endings)),
+        ]
+        for racer in series["racers"]
+    ]
+    print_table(["Racer", "Series", "Next game", *(f"Wins {score}" for score in sorted(endings))], cells, ["Racer"])
+    say("", "A game that both forfeit is played again.")
+    if note := text.mode_note(next(iter(series["modes"]), None), models_modes=series["models_modes"]):
+        say(note)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from seedrank.core.tabular import plain, write_csv
 from seedrank.core.text import printable
@@ -43,3 +44,12 @@ def print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def print_rows(rows: Sequence[Mapping[str, object]], *, as_csv: bool) -> None:
     """Print rows as CSV, or else as JSON."""
     print_csv(list(rows[0]) if rows else [], [list(row.values()) for row in rows]) if as_csv else print_json(rows)
+
+
+def seed_label(entrant: Mapping[str, Any], column: str = "seed") -> str:
+    return f"{'' if entrant['order_determined'] else '~'}{entrant[column]}"
+
+
+def seed_note(entrants: Iterable[Mapping[str, Any]]) -> list[str]:
+    settled = all(entrant["order_determined"] for entrant in entrants)
+    return [] if settled else ["~ marks a seed that the results cannot separate from the one above or below."]

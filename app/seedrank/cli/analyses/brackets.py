@@ -1,7 +1,6 @@
 """Prints a bracket."""
 
-from seedrank.cli.output import print_table, say
-from seedrank.cli.seeds import seed_label, seed_note
+from seedrank.cli.output import print_table, say, seed_label, seed_note
 from seedrank.core import text
 from seedrank.core.records import Row
 

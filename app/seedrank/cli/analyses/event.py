@@ -10,9 +10,8 @@ import typer
 
 from seedrank.cli.analyses.brackets import print_bracket
 from seedrank.cli.app import JsonOption, LeagueOption, app, command_group, job_context, moment
-from seedrank.cli.output import print_json, print_table, say
-from seedrank.cli.seeds import seed_label, seed_note
-from seedrank.cli.series import ModesOption
+from seedrank.cli.forecasting import ModesOption
+from seedrank.cli.output import print_json, print_table, say, seed_label, seed_note
 from seedrank.core import text
 from seedrank.core.records import Row
 

@@ -20,7 +20,7 @@ from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
 from seedrank.leagues.rules import Reason, objection
 from seedrank.leagues.selection import headline_settings
-from seedrank.ratings.jobs.lineups import Conditions
+from seedrank.ratings.jobs.draws import Conditions
 from seedrank.ratings.jobs.predicting import Starter, forecast_field
 from seedrank.scrape.jobs.sync import sites
 from seedrank.scrape.sites import racetime

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from seedrank.core.records import Priors
-from seedrank.model.arrays import Floats, Rng
+from seedrank.model.arrays import Floats, Rng, quantiles
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import RACER, SCALAR, SEED, VERSION, Axis, Draws
 from seedrank.model.interface import Inputs, Lineup, Model, Outcomes, dataset_keys
 from seedrank.model.models import anchored
-from seedrank.model.quantiles import quantiles
 from seedrank.model.reparameterisation.approximation import least_squares
 from seedrank.model.times import LogTimes
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from seedrank.core.fit_rows import ModeRow, ModeSkillRow
 from seedrank.core.records import Eligibility
-from seedrank.model.arrays import Flags, Ints
+from seedrank.model.arrays import Flags, Ints, estimates, quantiles
 from seedrank.model.draws import MODE, OFFSET, Draws, evenly
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.interface import NEW_SEED, Lineup, Outcomes
-from seedrank.model.quantiles import estimates, quantiles
 from seedrank.model.sampling.posterior import Posterior, reference_racers
 from seedrank.model.summaries.racers import skill_estimates
 

@@ -8,13 +8,12 @@ from scipy.sparse.csgraph import connected_components
 
 from seedrank.core.fit_rows import CurveRow, PairRow, ProfileRow, Skill, SkillRow
 from seedrank.core.records import Eligibility
-from seedrank.model.arrays import Floats, Ints
+from seedrank.model.arrays import Floats, Ints, estimates
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forecasting.matches import Matches
 from seedrank.model.interface import SEED_QUANTILES, Lineup, Outcomes
-from seedrank.model.quantiles import estimates
 from seedrank.model.sampling.posterior import Posterior, established, reference_racers
 
 # Every active racer has matches, up to the first number. Idle regulars make up the second.

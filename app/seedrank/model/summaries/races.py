@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seedrank.core.fit_rows import Difficulty, RaceRow, VersionRow
-from seedrank.model.quantiles import estimates
+from seedrank.model.arrays import estimates
 from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.summaries.racers import components
 

@@ -9,7 +9,7 @@ from seedrank.db.queries import fits, races
 from seedrank.leagues.jobs import ranking
 from seedrank.leagues.jobs.selecting import refresh_selections
 from seedrank.leagues.queries import leagues
-from seedrank.people.queries import erasure, traces
+from seedrank.people.queries import erasure
 from seedrank.people.queries.corrections import apply_corrections
 from seedrank.people.queries.redaction import redact
 
@@ -30,7 +30,7 @@ def save_accounts(connection: Connection, found: Sequence[Racer]) -> None:
     erasure.restore(connection, returning)
     was_renamed = races.save_racers(connection, changed)
     if returning:
-        traces.read_again(connection, [racer.id for racer in returning.values()])
+        erasure.read_again(connection, [racer.id for racer in returning.values()])
         enforce(connection)
     elif was_renamed:
         redact(connection)

@@ -8,11 +8,10 @@ import numpy as np
 
 from seedrank.core.fit_rows import CheckRow
 from seedrank.core.records import Priors
-from seedrank.model.arrays import Flags, Floats, Ints
+from seedrank.model.arrays import Flags, Floats, Ints, quantiles
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws
 from seedrank.model.interface import NEW_SEED, Lineup, Model
-from seedrank.model.quantiles import quantiles
 from seedrank.model.summaries.entries import fitted_entries, rerun
 
 REPLICATES = 200

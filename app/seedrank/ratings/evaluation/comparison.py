@@ -8,8 +8,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from seedrank.core.records import Row
-from seedrank.model.arrays import Floats
-from seedrank.model.quantiles import estimates
+from seedrank.model.arrays import Floats, estimates
 from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.sampling.sampler import CHAINS
 from seedrank.model.summaries.entries import fitted_entries, log_likelihoods

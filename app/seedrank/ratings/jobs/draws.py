@@ -1,6 +1,7 @@
-"""Loads a fit's stored draws, for as long as this release's model can read them."""
+"""Prepares a forecast: it loads a fit's stored draws, and lines racers up under a race's conditions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
@@ -8,6 +9,7 @@ from seedrank.core.errors import FitError
 from seedrank.core.records import Row
 from seedrank.db.queries import fits
 from seedrank.model.draws import Draws
+from seedrank.model.interface import NEW_SEED, Lineup
 from seedrank.model.models import model_named
 from seedrank.model.packing import as_draws
 
@@ -25,3 +27,28 @@ def forecast_draws(connection: Connection, fit: Row, racer_ids: Collection[str],
         )
     seeds = fits.load_seed_draws(connection, fit["league"], seed) if seed else {}
     return as_draws(fits.load_draws(connection, fit["id"], "forecast", racer_ids), seeds)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """A race with no `version` has the fit's own. A `seed` that the fit does not know is a new one."""
+
+    version: str | None = None
+    seed: str = NEW_SEED
+    settings: Mapping[str, str] = field(default_factory=dict)
+    elapsed_seconds: float = 0
+    under_seconds: float | None = None
+    # None for a race whose mode is not known.
+    mode: str | None = None
+
+
+def lineup_of(fit: Row, racers: Sequence[str], conditions: Conditions, field_size: float) -> Lineup:
+    return Lineup.of_race(
+        racers,
+        fit["version"] if conditions.version is None else conditions.version,
+        fit["as_of"].timestamp(),
+        seed=conditions.seed,
+        field_size=field_size,
+        settings=conditions.settings,
+        mode=conditions.mode,
+    )

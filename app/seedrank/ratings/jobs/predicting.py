@@ -17,11 +17,11 @@ from seedrank.leagues.league import League
 from seedrank.model.draws import MODE
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
+from seedrank.model.forecasting.odds import Odds
 from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
 from seedrank.model.models import model_named
-from seedrank.ratings.jobs.draws import forecast_draws
-from seedrank.ratings.jobs.lineups import Conditions, lineup_of
-from seedrank.ratings.jobs.matches import as_published
+from seedrank.ratings.jobs.draws import Conditions, forecast_draws, lineup_of
+from seedrank.ratings.queries.matches import load_side
 
 LARGEST_FIELD = 500
 
@@ -176,3 +176,27 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
             for n, starter in enumerate(starters)
         ],
     }
+
+
+def as_published(connection: Connection, league: str, racer_ids: Sequence[str], odds: Odds) -> Odds:
+    """Replace a match's odds by the stored ones, since Monte Carlo error could change a rounded percentage."""
+    first, second = racer_ids
+    one, other = load_side(connection, league, first, second), load_side(connection, league, second, first)
+    if not (one and other):
+        return odds
+    p_win, p_forfeit = np.array([one.p_beats, other.p_beats]), np.array([one.p_forfeit, other.p_forfeit])
+    columns = {
+        "p_win": p_win,
+        "p_forfeit": p_forfeit,
+        "seconds_q50": np.array([one.typical_seconds, other.typical_seconds]),
+        "line_seconds": np.array([one.line_seconds, other.line_seconds]),
+    }
+    for end in ("seconds_q05", "seconds_q95"):
+        stored = np.array([getattr(one, end), getattr(other, end)])
+        columns[end] = np.where(np.isnan(stored), odds.columns[end], stored)
+    return Odds(
+        p_no_finisher=float(np.nan_to_num(one.p_both_forfeit)),
+        p_beats=np.array([[0, one.p_beats], [other.p_beats, 0]]),
+        p_places=np.column_stack([p_win, np.maximum(1 - p_win - np.nan_to_num(p_forfeit), 0)]),
+        columns=odds.columns | columns,
+    )

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from seedrank.core.records import Row
 from seedrank.db.bulk import query, replace_rows
-from seedrank.db.tables import forecasts, metadata
+from seedrank.db.tables import evaluation, metadata
 
 
 def save_backtest(connection: Connection, league: str, parts: Mapping[str, Sequence[Row]]) -> None:
@@ -31,4 +31,4 @@ def races_to_score(connection: Connection) -> list[Row]:
 
 
 def save_race_score(connection: Connection, league: str, race: str, rows: Sequence[Row]) -> None:
-    replace_rows(connection, forecasts.scorecard, rows, league=league, race=race)
+    replace_rows(connection, evaluation.scorecard, rows, league=league, race=race)

@@ -7,10 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from seedrank.core.fit_rows import FitTables, SuspectRow
 from seedrank.db.bulk import copy_rows, is_any, query, replace_rows
-from seedrank.db.queries.fits import (
-    DRAWS_KEPT_FOR,
-    supersede,
-)
+from seedrank.db.queries.fits import DRAWS_KEPT_FOR, supersede
 from seedrank.db.queries.job_runs import INTERRUPTED
 from seedrank.db.queries.movement import note_new_races
 from seedrank.db.tables import metadata

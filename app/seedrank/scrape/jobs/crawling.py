@@ -17,7 +17,7 @@ from seedrank.db.queries import races
 from seedrank.leagues.context import Context
 from seedrank.leagues.queries import leagues
 from seedrank.people.jobs.enforcing import save_accounts
-from seedrank.people.queries import traces
+from seedrank.people.queries import erasure
 from seedrank.scrape import queries
 from seedrank.scrape.jobs import departures
 from seedrank.scrape.jobs.room_modes import ModeRules
@@ -179,7 +179,7 @@ class Crawler:
 
     def _check_withdrawn(self) -> None:
         with self.context.database.transaction() as connection:
-            rooms = [name for name in traces.last_rooms(connection, self.category) if name not in self._asked]
+            rooms = [name for name in erasure.last_rooms(connection, self.category) if name not in self._asked]
         for name in random.sample(rooms, min(len(rooms), MOST_ROOMS_CHECKED)):
             if (room := self._ask(name)) and not room.listed:
                 self._save_room(room)

@@ -15,7 +15,7 @@ from seedrank.core.records import Entry, Race, is_erased
 from seedrank.db.queries import races
 from seedrank.leagues.context import Context
 from seedrank.people.jobs.enforcing import enforce
-from seedrank.people.queries import erasure, traces
+from seedrank.people.queries import erasure
 from seedrank.people.queries.redaction import redact_goals
 
 Field = Sequence[Entry]
@@ -31,7 +31,7 @@ def find_deleted(context: Context, fields: Mapping[str, Field], read: Callable[[
     with context.database.snapshot() as connection:
         pairs = [(race.entries, fields[race.name]) for race in _stored(connection, with_gaps)]
         suspects = _accounts(entry for pair in pairs for entry in _departed(*pair)) - alive
-        others = [traces.latest_rooms(connection, each, fields, _MOST_ROOMS_ASKED) for each in sorted(suspects)]
+        others = [erasure.latest_rooms(connection, each, fields, _MOST_ROOMS_ASKED) for each in sorted(suspects)]
     asked: list[tuple[Field, Field]] = []
     for suspect, rooms in zip(sorted(suspects), others, strict=True):
         for room in rooms:
@@ -53,9 +53,9 @@ def save_races(connection: Connection, found: Sequence[Race], deleted: Set[str])
     departed = _accounts(entry for name in before for entry in _departed(before[name], after[name]))
     races.save_races(connection, found)
     redact_goals(connection, after)
-    unused = traces.unused(connection, departed - deleted) if departed else set()
+    unused = erasure.unused(connection, departed - deleted) if departed else set()
     for name, field in before.items():
-        traces.link_entries(connection, name, _owners(field, after[name], deleted, unused))
+        erasure.link_entries(connection, name, _owners(field, after[name], deleted, unused))
     if erased := {*deleted, *unused}:
         enforce(connection, erasure.erase(connection, erased))
     return erased
