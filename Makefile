@@ -3,13 +3,20 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint lock generated
+# Tests start many processes, and each would otherwise compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+.PHONY: demo test quick lint lock generated
 
 demo: $(VENV)/.runtime
 	$(BIN)/seedrank demo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) --durations 20
+
+quick: lint
+	$(PYTEST) --quiet -m quick
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

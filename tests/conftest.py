@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import pickle
 import shutil
 import signal
 import sys
@@ -17,20 +18,20 @@ from hypothesis import settings as hypothesis_settings
 
 from seedrank.cli.main import main
 from seedrank.core import http
+from seedrank.core.digests import digest
 from seedrank.core.processes import programs, stopping
 from seedrank.core.settings import load_settings
+from seedrank.db.database import Database
 from seedrank.db.embedded import EmbeddedPostgres
 from seedrank.leagues.jobs.selecting import served_leagues
 
 # Commands import these late, and would keep whatever a test had patched into `refit` at that moment.
-from seedrank.ratings.jobs import (
-    backtesting,  # noqa: F401
-    judging,  # noqa: F401
-)
+from seedrank.ratings.jobs import backtesting, judging, refit  # noqa: F401
+from seedrank.ratings.jobs.sampling import fit_and_summarise
 from seedrank.service.demo.community import simulate
 from seedrank.service.demo.server import serving
 from seedrank.service.jobs import pipeline
-from seedrank.service.wiring import context_for
+from seedrank.service.wiring import HOOKS, context_for
 from seedrank.site.jobs import keep_current
 from tests.factories import START
 from tests.people.scene import SmallSite
@@ -43,6 +44,13 @@ hypothesis_settings.load_profile("seeded")
 # Nothing listens there, so a test that forgets its site fails instead of reaching a live one.
 NOWHERE = "http://127.0.0.1:9"
 COMMUNITY = simulate(START, race_count=120, racer_count=36)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not (item.get_closest_marker("slow") or {"cluster", "browser"} & set(item.fixturenames)):
+            item.add_marker("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,7 +66,7 @@ def _isolated_environment():
 
 @pytest.fixture(scope="session", autouse=True)
 def _compile_while_other_tests_run(request, _isolated_environment):
-    if len(request.session.items) > 100:
+    if sum(not item.get_closest_marker("quick") for item in request.session.items) > 100:
         settings = load_settings()
         names = sorted(programs.program_names(), key=lambda name: name not in ("form", "hierarchical"))
         threading.Thread(target=lambda: [programs.executable(name, settings) for name in names], daemon=True).start()
@@ -69,6 +77,25 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
     stopping.requested.clear()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_fits():
+    """Fits in this process, and lends a test the findings of the same fit in an earlier one.
+
+    Tests of the child process itself run `seedrank` as a process too.
+    """
+    findings = {}
+
+    def run(work, timeout_seconds, niceness):
+        key = digest([work.func.__name__, *work.args]) if work.func is fit_and_summarise else object()
+        if key not in findings:
+            findings[key] = pickle.dumps(pickle.loads(pickle.dumps(work))())
+        return pickle.loads(findings[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(refit, "run_isolated", run)
+        yield
 
 
 @pytest.fixture
@@ -145,11 +172,19 @@ class Result:
         return self.err.strip().splitlines()[-1]
 
 
+class _KeptOpen(Database):
+    """Lasts from one command to the next, since connecting and warming up would take most of a short command's time."""
+
+    def close(self):
+        pass
+
+
 class Install:
     """A database, and the `seedrank` command pointed at it."""
 
     def __init__(self, url, capsys):
         self.url, self._capsys, self._contexts = url, capsys, []
+        self._database = _KeptOpen(lambda: url, HOOKS)
 
     @property
     def context(self):
@@ -158,6 +193,7 @@ class Install:
         return self._contexts[-1]
 
     def close(self):
+        Database.close(self._database)
         for context in self._contexts:
             context.unmigrated.close()
 
@@ -165,6 +201,10 @@ class Install:
         self._capsys.readouterr()
         handler = signal.getsignal(signal.SIGTERM)
         with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
+            if os.environ.get("SEEDRANK_DATABASE_URL", "") == self.url and not {"demo", "--demo"} & set(
+                map(str, arguments)
+            ):
+                patch.setattr("seedrank.leagues.context.Database", lambda url, hooks: self._database)
             patch.setattr(sys, "argv", ["seedrank", *map(str, arguments)])
             main()
         signal.signal(signal.SIGTERM, handler)

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -32,6 +33,8 @@ _LONGEST_WAIT_SECONDS = 30
 _LONGEST_PAUSE = timedelta(days=1)
 
 stamina.instrumentation.set_on_retry_hooks([])
+# Loading the certificates takes longer than a poll that finds nothing new.
+_tls_context = cache(httpx.create_ssl_context)
 
 
 class NotFoundError(SiteError):
@@ -80,7 +83,8 @@ class SiteClient:
     def __init__(self, base_url: str, requests_per_second: float, agent: str | None = None) -> None:
         agent = agent or f"seedrank/{version('seedrank')} (open-source race ratings; caches what it reads)"
         headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
-        self._client = httpx.AsyncClient(base_url=base_url, headers=headers, timeout=httpx.Timeout(20, connect=5))
+        timeout = httpx.Timeout(20, connect=5)
+        self._client = httpx.AsyncClient(base_url=base_url, headers=headers, timeout=timeout, verify=_tls_context())
         self._runner = asyncio.Runner()
         self.host = self._client.base_url.netloc.decode()
         self.seconds_per_request = 1 / requests_per_second if requests_per_second else 0.0

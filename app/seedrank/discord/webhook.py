@@ -93,9 +93,8 @@ class Webhook:
         self._allowance = self._allowances.setdefault(url, _Allowance())
         # The id, token and thread are the same under each of Discord's hosts and API versions.
         identity = "', '".join([*self._url.path.rstrip("/").split("/")[-2:], self._url.params.get("thread_id", "")])
-        # Messages are stored under `key`, and failures under `address_key`. The address is a secret that is never
-        # stored, so no migration could make these keys again, and the text that they digest must never change.
-        self.key, self.address_key = text_digest(f"('{identity}')"), text_digest(f"'{url}'")
+        # Messages are stored under this key. No migration could make it again, so the digested text must never change.
+        self.key = text_digest(f"('{identity}')")
 
     def wait_for_turn(self) -> None:
         """Wait out the rate limit, as each request does, for a caller that has something to store just beforehand."""

@@ -15,7 +15,15 @@ from tests.events.commands import CUP, leaders, write
 from tests.events.test_top_four import CORRECTED, POD_GAMES, PODS, start
 from tests.events.test_top_four import results as played
 from tests.processes import eventually
+from tests.site.browsing import chromium
 from tests.site.report.reading import CUT_OFF, NAMES, parsed
+
+
+@pytest.fixture
+def browser():
+    """Lasts for one test, since the others here reach a site."""
+    with chromium() as browser:
+        yield browser
 
 
 def page_of(event):

@@ -1,5 +1,7 @@
 """What a visitor does while a script is on its way counts, as on a slow phone. Each test holds one script back."""
 
+import itertools
+
 import pytest
 from playwright.sync_api import expect
 
@@ -56,9 +58,11 @@ def test_swap_cannot_be_clicked_before_it_works(page, home):
 
 
 def test_the_link_is_of_the_new_pair_while_their_odds_load(page, home, names):
+    asked = itertools.count()
+    # Only the first pair's odds ever arrive.
+    page.route("**/matches/*", lambda route: route.continue_() if next(asked) < 2 else None)
     page.goto(f"{home}/match.html")
     expect(page.locator("#card")).to_be_visible()
-    page.route("**/matches/*", lambda route: None)
     page.get_by_label("First racer").fill(names[4])
     page.keyboard.press("Enter")
     expect(page.locator("#card")).to_have_attribute("aria-busy", "true")

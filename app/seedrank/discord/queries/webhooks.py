@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
+from seedrank.core.digests import text_digest
 from seedrank.db.bulk import upsert
 from seedrank.db.tables.operations import webhook_failures
-from seedrank.discord.webhook import Webhook
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,18 @@ class Failure:
 
 def load_failure(connection: Connection, url: str) -> Failure | None:
     columns = select(*(webhook_failures.c[name] for name in Failure.__annotations__))
-    row = connection.execute(columns.where(webhook_failures.c.digest == Webhook(url).address_key)).first()
+    row = connection.execute(columns.where(webhook_failures.c.digest == _key(url))).first()
     return Failure(*row) if row else None
 
 
 def save_failure(connection: Connection, url: str, failure: Failure) -> None:
-    upsert(connection, webhook_failures, [{"digest": Webhook(url).address_key, **asdict(failure)}])
+    upsert(connection, webhook_failures, [{"digest": _key(url), **asdict(failure)}])
 
 
 def clear_failure(connection: Connection, url: str) -> None:
-    connection.execute(webhook_failures.delete().where(webhook_failures.c.digest == Webhook(url).address_key))
+    connection.execute(webhook_failures.delete().where(webhook_failures.c.digest == _key(url)))
+
+
+def _key(url: str) -> str:
+    # The address is never stored, so no migration could make this again, and the digested text must never change.
+    return text_digest(f"'{url}'")
