@@ -16,7 +16,7 @@ from scipy.stats import chisquare
 
 from seedrank.core import progress
 from seedrank.core.processes.programs import executable
-from seedrank.core.records import CountedRace, Entry, Priors
+from seedrank.core.records import Entry, ModelRace, Priors
 from seedrank.core.settings import load_settings
 from seedrank.model import forfeits
 from seedrank.model.dataset import Dataset
@@ -68,7 +68,7 @@ def schedule(count):
         mode = "abc"[number % 5 // 2]
         name, started_at = f"race-{number}", start + timedelta(days=384 / count * number)
         races.append(
-            CountedRace(name, started_at, name, entries, str(1 + 16 * number // count // 9), settings, mode=mode)
+            ModelRace(name, started_at, name, entries, str(1 + 16 * number // count // 9), settings, mode=mode)
         )
     return Dataset.of(races)
 

@@ -1,13 +1,14 @@
 """Real results from ../shared/realdata, and larger leagues with their pattern of who raced whom."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from seedrank.core.records import CountedRace, Entry
+from seedrank.core.records import Entry, ModelRace
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TIMED = ("case_study", "alttpr", "pkmncrystal", "ff4fe", "crossword")
@@ -35,7 +36,7 @@ def timed_races(name, with_modes=False):
     """One of TIMED or AWKWARD, in start order."""
     labels = _rows_by_race("alttpr_modes" if name == "alttpr" else name) if with_modes else defaultdict(lambda: [{}])
     races = [
-        CountedRace(
+        ModelRace(
             race,
             datetime.fromisoformat(rows[0]["started_at"]).replace(tzinfo=UTC),
             race,
@@ -46,6 +47,24 @@ def timed_races(name, with_modes=False):
         for race, rows in _rows_by_race(name).items()
     ]
     return sorted(races, key=lambda race: race.started_at)
+
+
+def with_others():
+    """The case study, and the goal's other races up to its end as races that inform. Their times are invented."""
+    own = timed_races("case_study")
+    # As in a league, a race of unknown version takes that of the race before it.
+    version, races = own[0].version, []
+    for race in sorted([*own, *timed_races("case_study_others")], key=lambda race: race.started_at):
+        version = race.version or version
+        races.append(race if race.version else replace(race, version=version, mode="Unknown seed", role="informs"))
+    return races
+
+
+def one_mode_counted(name):
+    """A file's commonest mode as the league, and its other races as ones that inform."""
+    races = timed_races(name, with_modes=True)
+    [(usual, _)] = Counter(race.mode for race in races if race.mode).most_common(1)
+    return [race if race.mode == usual else replace(race, role="informs") for race in races]
 
 
 def real_size(copies=1, rng_seed=0):
@@ -71,5 +90,5 @@ def real_size(copies=1, rng_seed=0):
                 known = None if racer.startswith("Deleted") else racer
                 entries.append(Entry(known, row["status"], float(seconds) if row["status"] == "done" else None))
             started_at = datetime.fromisoformat(rows[0]["started_at"]) + timedelta(seconds=copy)
-            races.append(CountedRace(f"{race}-{copy}", started_at, f"{race}-{copy}", tuple(entries), version))
+            races.append(ModelRace(f"{race}-{copy}", started_at, f"{race}-{copy}", tuple(entries), version))
     return sorted(races, key=lambda race: race.started_at)

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from benchmarks.datasets import path_of, timed_races
 from benchmarks.measuring import report
 from seedrank.core.processes.programs import executable
-from seedrank.core.records import CountedRace, Entry
+from seedrank.core.records import Entry, ModelRace
 from seedrank.core.settings import load_settings
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models.form import FORM
@@ -55,7 +55,7 @@ def ladder(racers=30, duels=450, rng_seed=0, with_modes=False):
             Entry(names[n], "done", round(kind.seconds * np.exp(own))) for n, own in zip(pair, pace, strict=True)
         ]
         started_at, name = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=12 * number), f"duel-{number}"
-        played_out.append(CountedRace(name, started_at, name, tuple(finishes), mode=label))
+        played_out.append(ModelRace(name, started_at, name, tuple(finishes), mode=label))
         shown = (Entry(entry.racer_id, "dnf") if stop else entry for entry, stop in zip(finishes, stops, strict=True))
         conceded.append(replace(played_out[-1], entries=tuple(shown)))
     offsets = {(name, mode): offset[n, m] for n, name in enumerate(names) for m, mode in enumerate(MODES)}

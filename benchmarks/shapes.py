@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from benchmarks.measuring import report
 from seedrank.core.processes.programs import executable
-from seedrank.core.records import CountedRace, Entry
+from seedrank.core.records import Entry, ModelRace
 from seedrank.core.settings import load_settings
 from seedrank.leagues.league import DEFAULT_MODEL
 from seedrank.model.sampling.fitting import FitOptions
@@ -50,7 +50,7 @@ class Shape:
                 Entry(f"r{racer}", "dnf") if quit else Entry(f"r{racer}", "done", float(time))
                 for racer, time, quit in zip(field, seconds, quits, strict=True)
             )
-            races.append(CountedRace(f"race-{len(races)}", started_at, f"race-{len(races)}", results))
+            races.append(ModelRace(f"race-{len(races)}", started_at, f"race-{len(races)}", results))
             started_at += timedelta(days=float(rng.choice(self.days_between)) / max(self.races / 12, 1))
             entries += len(field)
         return races

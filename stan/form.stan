@@ -15,8 +15,8 @@ data {
                 first_era_prior, first_spread_prior, seed_skew_prior, mode_spread_prior, offset_spread_prior,
                 forfeit_log_odds_prior, forfeit_spread_prior, forfeit_by_weakness_prior, forfeit_by_seed_prior,
                 forfeit_by_field_prior, forfeit_by_experience_prior, forfeit_by_cohort_prior, forfeit_when_new_prior,
-                concede_log_odds_prior, concede_spread_prior, concede_in_duel_prior;
-  real<lower=0> era_step, spread_step, setting_sd, mode_luck_sd, mode_noise_sd;
+                forfeit_when_informing_prior, concede_log_odds_prior, concede_spread_prior, concede_in_duel_prior;
+  real<lower=0> era_step, spread_step, setting_sd, mode_luck_sd, mode_noise_sd, mode_forfeit_sd, racer_drift_sd;
 }
 transformed data {
   int run_count = finish_count + known_count + unknown_count;
@@ -46,6 +46,7 @@ parameters {
   real forfeit_by_experience;
   real forfeit_by_cohort;
   real forfeit_when_new;
+  real forfeit_when_informing;
 
   real concede_log_odds;
   real<lower=0> concede_spread;
@@ -60,7 +61,7 @@ transformed parameters {
   vector[racer_count] racer_noise, racer_forfeit, racer_concede;
   #include form/coordinates/habits.stan
 
-  vector[racer_count] talent, learning_rate;
+  vector[racer_count] talent, learning_rate, racer_drift;
   vector[step_count] walk_step;
   vector[offset_count] mode_offset;
   #include form/coordinates/skills.stan
@@ -73,7 +74,7 @@ transformed parameters {
 
   vector[baseline_count] baseline;
   vector[era_count] log_spread;
-  vector[mode_count] mode_difficulty, mode_luck, mode_noise;
+  vector[mode_count] mode_difficulty, mode_luck, mode_noise, mode_forfeit;
   vector[seed_count] seed_difficulty;
   #include form/coordinates/seeds.stan
   vector[era_count] era_difficulty = baseline[1 : era_count];
@@ -89,7 +90,9 @@ model {
   drift ~ lognormal(drift_prior[1], drift_prior[2]);
   talent ~ normal(0, talent_spread);
   learning_rate ~ normal(learning, learning_spread);
-  walk_step ~ normal(0, drift);
+  racer_drift ~ normal(0, racer_drift_sd);
+  vector[racer_count] own_drift = drift * exp(racer_drift);
+  walk_step ~ normal(0, own_drift[step_racer]);
 
   // Seeds
   seed_skew ~ normal(seed_skew_prior[1], seed_skew_prior[2]);
@@ -150,6 +153,7 @@ model {
   forfeit_by_experience ~ normal(forfeit_by_experience_prior[1], forfeit_by_experience_prior[2]);
   forfeit_by_cohort ~ normal(forfeit_by_cohort_prior[1], forfeit_by_cohort_prior[2]);
   forfeit_when_new ~ normal(forfeit_when_new_prior[1], forfeit_when_new_prior[2]);
+  forfeit_when_informing ~ normal(forfeit_when_informing_prior[1], forfeit_when_informing_prior[2]);
   racer_forfeit ~ normal(0, forfeit_spread);
   vector[racer_count] habit = quit_log_odds + racer_forfeit;
   vector[period_count] own_log_odds = habit[period_racer] - forfeit_by_weakness * edge
@@ -157,6 +161,11 @@ model {
                                       + scaled(forfeit_when_new, novelty);
   vector[seed_count] hardness = plain_difficulty - era_difficulty[seed_era];
   vector[seed_count] seed_log_odds = forfeit_by_seed * hardness + scaled(forfeit_by_field, seed_field);
+  if (mode_count) {
+    mode_forfeit ~ normal(scaled(forfeit_when_informing, mode_informs), mode_forfeit_sd);
+    vector[mode_count] mode_log_odds = mode_forfeit - dot_product(mode_entry_share, mode_forfeit);
+    seed_log_odds = seed_log_odds + mode_log_odds[seed_mode];
+  }
   // An entry's odds are the product of its period's and its seed's, which saves an exponential for each.
   vector[period_count] own_odds = exp(own_log_odds);
   vector[seed_count] seed_odds = exp(seed_log_odds);

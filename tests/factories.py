@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.datasets import SHARED
 from seedrank.core.processes.programs import executable
-from seedrank.core.records import HEADLINE, CountedRace, Entry, Race, Seed
+from seedrank.core.records import HEADLINE, Entry, ModelRace, Race, Seed
 from seedrank.core.settings import load_settings
 from seedrank.model.sampling.fitting import FitOptions, fit
 
@@ -19,7 +19,7 @@ def counted_race(day, results, version="1", **fields):
     """`results` maps racers to seconds, or to None for a forfeit."""
     entries = tuple(Entry(racer, "done" if seconds else "dnf", seconds) for racer, seconds in results.items())
     name = fields.pop("name", f"race-{day}")
-    return CountedRace(name, START + timedelta(days=day), fields.pop("seed", name), entries, version, **fields)
+    return ModelRace(name, START + timedelta(days=day), fields.pop("seed", name), entries, version, **fields)
 
 
 def simulated_races(races=40, racers=12, field=5, rng_seed=0):

@@ -127,9 +127,7 @@ def _convert_selection(league: Row) -> None:
     """Convert the digests of a league's counted races, of their scores, and of the list of them."""
     races = _counted_races(league["name"])
     new = {
-        race["digest"]: _digest(
-            _content(race | {"entries": [_content(entry, _ENTRY) for entry in race["entries"]]}, _COUNTED_RACE)
-        )
+        race["digest"]: _digest(_counted_content(race))
         for race in races
         if race["digest"] == _hash(_counted_repr(race))
     }
@@ -180,6 +178,11 @@ def _convert_events() -> None:
         known = [bool(entrant["racer_id"]) for entrant in entrants[event["id"]]]
         event["digest"] = _digest([known, [_content(match, _MATCH) for match in matches[event["id"]]]])
     _run("UPDATE store.events SET digest = :digest WHERE id = :id", events)
+
+
+def _counted_content(race: Row) -> Row:
+    content = _content(race | {"entries": [_content(entry, _ENTRY) for entry in race["entries"]]}, _COUNTED_RACE)
+    return content if content.pop("in_season", True) else content | {"role": "history"}
 
 
 def _counted_repr(race: Row) -> str:

@@ -6,6 +6,7 @@ vector[period_count] entry_share, period_finishes, period_forfeits;
 
 // Periods x steps, sparse: the root of the clock's advance in each step that the period comes after.
 int<lower=1> step_count;
+array[step_count] int<lower=1, upper=racer_count> step_racer;
 array[period_count + 1] int walk_start;
 array[walk_start[period_count + 1] - 1] int walk_column;
 vector[size(walk_column)] walk_value;
@@ -45,4 +46,6 @@ real<lower=0, upper=1> beaten_share;
 int<lower=0> mode_count, offset_count;
 array[mode_count ? seed_count : 0] int<lower=1, upper=mode_count> seed_mode;
 array[mode_count ? size(run_period) : 0] int<lower=1> run_offset, run_mode;
-vector[mode_count] mode_seeds, mode_share;
+vector[mode_count] mode_seeds, mode_share, mode_entry_share;
+// This is 1 for a mode whose races only inform, and 0 for one of the league's own.
+vector[mode_count] mode_informs;

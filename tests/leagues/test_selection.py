@@ -80,13 +80,13 @@ def test_other_rules(rule, expected):
 
 def test_a_mistaken_finish_goes_and_the_rest_of_its_race_stays_however_slow():
     selection = select(BUILT_IN, Archive([room({"ann": 12, "bob": 4000, "cy": 4100, "di": 90000})], {"s": seed()}))
-    assert [entry.racer_id for entry in selection.counted[0].entries] == ["bob", "cy", "di"]
+    assert [entry.racer_id for entry in selection.fitted[0].entries] == ["bob", "cy", "di"]
     assert selection.left_out_entries["smr/race-0", 0].code == "too_fast"
 
 
 def test_a_race_of_unknown_version_takes_that_of_the_race_before():
     races = [room(), room({"ann": 3700.0, "bob": 3900.0}, day=1, category=None, seeds=())]
-    assert [race.version for race in select(BUILT_IN, Archive(races, {"s": seed()})).counted] == ["113", "113"]
+    assert [race.version for race in select(BUILT_IN, Archive(races, {"s": seed()})).fitted] == ["113", "113"]
 
 
 def test_versions_are_ordered_by_their_numbers():
@@ -117,7 +117,7 @@ rooms = st.lists(
 @given(rooms, st.randoms())
 def test_every_race_and_entry_counts_or_has_one_reason_in_any_order(races, random):
     selection = select(BUILT_IN, Archive(races, {"s": seed()}))
-    counted = {race.name: race for race in selection.counted}
+    counted = {race.name: race for race in selection.fitted}
     for race in races:
         assert (race.name in counted) == (selection.races[race.name] is None)
         if race.name in counted:
@@ -130,7 +130,7 @@ def test_every_race_and_entry_counts_or_has_one_reason_in_any_order(races, rando
 def test_excluding_a_race_is_the_same_as_never_having_it(races):
     ruling = Correction("exclude", "void", race=races[0].name)
     without = select(BUILT_IN, Archive(races[1:], {"s": seed()}))
-    assert select(BUILT_IN, Archive(races, {"s": seed()}, rulings(ruling))).counted == without.counted
+    assert select(BUILT_IN, Archive(races, {"s": seed()}, rulings(ruling))).fitted == without.fitted
 
 
 ROOM = {"ann": 3600.7, "bob": 4000.2, "cy": 4100.0, "di": None}
@@ -175,7 +175,7 @@ def test_runs_from_outside_a_room_still_count_beside_it():
         (race.name, 0): "scraped",
         (race.name, 1): "scraped",
     }
-    assert sorted(len(each.entries) for each in selection.counted) == [2, 4]
+    assert sorted(len(each.entries) for each in selection.fitted) == [2, 4]
 
 
 @pytest.mark.parametrize(("kind", "name"), [("exclude", "smr/race-0"), ("include", "import/main/Weekly")])

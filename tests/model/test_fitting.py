@@ -28,7 +28,7 @@ DEMO = simulate(START)
 
 
 def counted(community):
-    return select(BUILT_IN, Archive(community.races, {seed.name: seed for seed in community.seeds})).counted
+    return select(BUILT_IN, Archive(community.races, {seed.name: seed for seed in community.seeds})).fitted
 
 
 RACES = counted(COMMUNITY)

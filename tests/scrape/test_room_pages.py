@@ -44,7 +44,7 @@ def times(install):
 def counted(install):
     with install.context.database.snapshot() as connection:
         known = stored_leagues(connection)
-        return {race.name: race for race in compute_selection(connection, known["main"], known).counted}
+        return {race.name: race for race in compute_selection(connection, known["main"], known).fitted}
 
 
 def say(site, room, seconds, text, **options):

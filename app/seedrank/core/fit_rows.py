@@ -22,7 +22,13 @@ class CurveRow(Skill):
     at: datetime
 
 
-class ProfileRow(TypedDict):
+class Trend(TypedDict):
+    trend: float | None
+    trend_q05: float | None
+    trend_q95: float | None
+
+
+class ProfileRow(Trend):
     racer_id: str
     forfeit_count: int
     finishes_known: int
@@ -35,9 +41,6 @@ class ProfileRow(TypedDict):
     p_forfeit_easy: float | None
     p_forfeit_typical: float | None
     p_forfeit_hard: float | None
-    trend: float
-    trend_q05: float
-    trend_q95: float
 
 
 class PairRow(TypedDict):
@@ -80,6 +83,7 @@ class VersionRow(Difficulty):
 class ModeRow(TypedDict):
     mode: str
     race_count: int
+    informing_race_count: int
     typical_seconds: float
     seconds_q05: float
     seconds_q95: float

@@ -11,12 +11,16 @@ from typing import Any, Literal
 
 Status = Literal["done", "dnf", "dq"]
 Row = dict[str, Any]
+# A race that does not count still informs skills. One from before a season also makes its finishers less provisional.
+Role = Literal["counts", "history", "informs"]
 
 MAP_RANDO_CATEGORY = "smr"
 HEADLINE = "Seed Info"
 PROGRESSION_DETAILS = "Item progression details"
 NO_VERSION = ""
 NEWCOMER_SITE_SCORE = 833
+# A trend is over so many days, and takes so many finishes within them.
+TREND_DAYS, TREND_FINISHES = 90, 3
 # This starts the id of the nameless row that an erased account leaves.
 ERASED = "erased/"
 # A hidden or erased racer is shown under this name.
@@ -83,8 +87,8 @@ class Seed:
 
 
 @dataclass(frozen=True, slots=True)
-class CountedRace:
-    """A race as a model sees it. Rooms with one `seed` share a difficulty; `settings` are its headline rows."""
+class ModelRace:
+    """This is a race as a model sees it. Rooms with one `seed` share a difficulty. `settings` are headline rows."""
 
     name: str
     started_at: datetime
@@ -92,8 +96,7 @@ class CountedRace:
     entries: tuple[Entry, ...]
     version: str = NO_VERSION
     settings: Mapping[str, str] = field(default_factory=dict)
-    # A race from before the season only informs skills.
-    in_season: bool = True
+    role: Role = "counts"
     # The mode is empty for a race that has none.
     mode: str = ""
 

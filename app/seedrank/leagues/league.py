@@ -1,7 +1,7 @@
 """Defines a league: the rule that selects its races, and how it is fitted and ranked."""
 
 from datetime import UTC, date, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
@@ -56,6 +56,7 @@ class League(Strict):
     since: date | None = None
     until: date | None = None
     history_from: Name | None = None
+    learn_from: Literal["goal", "none"] | tuple[str, ...] = "goal"
     sheet: Sheet | None = None
     reveal_at: Moment | None = None
     too_fast_share: float = Field(default=0.25, ge=0, lt=1)
@@ -95,6 +96,11 @@ class League(Strict):
     @property
     def model_name(self) -> str:
         return self.model or DEFAULT_MODEL
+
+    @property
+    def learns_from_others(self) -> bool:
+        """Say whether rooms that do not count inform the fit. The case study's models keep to the league's own."""
+        return self.learn_from != "none" and self.model_name == DEFAULT_MODEL
 
     @property
     def eligibility(self) -> Eligibility:

@@ -38,7 +38,7 @@ def settings_read_by(league: League) -> list[str]:
 
 def objection(league: League, race: Race, seeds: Mapping[str, Seed]) -> Reason | None:
     """Return the first part of the rule that the race fails. Imported races skip the goal and seed rules."""
-    return next(_objections(league, race, seeds), None)
+    return next(objections(league, race, seeds), None)
 
 
 def has_goal(league: League, race: Race) -> bool:
@@ -58,7 +58,7 @@ def version_of(race: Race, seeds: Mapping[str, Seed]) -> str | None:
     return seed.version if seed else race.version
 
 
-def _objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterator[Reason]:
+def objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterator[Reason]:
     if race.category:
         yield from _room_objections(league, race)
     day = race.started_at.date()

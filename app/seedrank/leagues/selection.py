@@ -8,13 +8,15 @@ from seedrank.core.records import (
     HEADLINE,
     NEWCOMER_SITE_SCORE,
     NO_VERSION,
-    CountedRace,
     Entry,
+    ModelRace,
     Race,
+    Role,
     Rulings,
     Seed,
     anonymised,
 )
+from seedrank.leagues.informing import informing_mode, informs
 from seedrank.leagues.league import League
 from seedrank.leagues.mistakes import EntryKey, too_fast
 from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
@@ -36,6 +38,8 @@ class Archive:
     rulings: Rulings = field(default_factory=Rulings)
     # These entries were disqualified before the start.
     unready: Set[EntryKey] = frozenset()
+    # The pages of these seeds were asked for, and could not be read.
+    unreadable_seeds: Set[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -44,33 +48,49 @@ class Selection:
 
     races: Mapping[str, Reason | None]
     left_out_entries: Mapping[tuple[str, int], Reason]
-    counted: Sequence[CountedRace]
+    # These are the races that the model sees, of every role.
+    fitted: Sequence[ModelRace]
     site_scores: Mapping[str, int]
     modes: Mapping[str, str]
 
 
 def select(league: League, archive: Archive, history: League | None = None) -> Selection:
-    """Decide what the league counts. `history` is the league that `league.history_from` names."""
+    """Decide what the league counts and what informs it. `history` is the league that `league.history_from` names."""
     races = sorted(archive.races, key=lambda race: (race.started_at, race.name))
     verdicts = {race.name: _verdict(league, history, race, archive) for race in races}
-    copies, copied_entries = _scraped(
-        [race for race in races if verdicts[race.name] in (None, HISTORY)], archive.rulings
-    )
+    roles = {race.name: _role(league, history, race, archive, verdicts[race.name]) for race in races}
+    own = [race for race in races if roles[race.name] in ("counts", "history")]
+    copies, copied_entries = _scraped(own, archive.rulings)
     verdicts |= copies
-    admitted = [race for race in races if verdicts[race.name] in (None, HISTORY)]
+    own_modes = {race.mode or "" for race in own}
+    races = [
+        replace(race, mode=informing_mode(league, race, archive.seeds, own_modes))
+        if roles[race.name] == "informs"
+        else race
+        for race in races
+    ]
+    admitted = [race for race in races if roles[race.name] and race.name not in copies]
 
     left_out = _left_out_entries(league, admitted, archive, copied_entries)
     versions = _versions(admitted, archive.seeds)
-    counted = []
+    fitted = []
     for race in admitted:
         entries = [entry for position, entry in enumerate(race.entries) if (race.name, position) not in left_out]
-        if entries:
-            seed = seed_of(race, archive.seeds)
-            counted.append(_counted(race, entries, seed, versions[race.name], in_season=not verdicts[race.name]))
-        else:
+        if entries and (role := roles[race.name]):
+            fitted.append(_for_the_model(race, entries, seed_of(race, archive.seeds), versions[race.name], role))
+        elif roles[race.name] != "informs":
             verdicts[race.name] = Reason("no_entries", "None of its entries counts.")
     modes = {race.name: race.mode for race in races if race.mode}
-    return Selection(verdicts, left_out, counted, _site_scores(league, races), modes)
+    return Selection(verdicts, left_out, fitted, _site_scores(league, races), modes)
+
+
+def _role(league: League, history: League | None, race: Race, archive: Archive, verdict: Reason | None) -> Role | None:
+    if verdict in (None, HISTORY):
+        return "history" if verdict else "counts"
+    if not race.listed or race.name in archive.rulings.excluded_races:
+        return None
+    rule = history if history and league.since and race.started_at.date() < league.since else league
+    return "informs" if informs(league, rule, race, archive.seeds, archive.unreadable_seeds) else None
 
 
 def _verdict(league: League, history: League | None, race: Race, archive: Archive) -> Reason | None:
@@ -141,15 +161,14 @@ def headline_settings(seed: Seed) -> dict[str, str]:
     return {label: value for (section, label), value in rows if section == HEADLINE and label not in _NOT_SETTINGS}
 
 
-def _counted(race: Race, entries: list[Entry], seed: Seed | None, version: str, in_season: bool) -> CountedRace:
-    settings = headline_settings(seed) if seed else {}
+def _for_the_model(race: Race, entries: list[Entry], seed: Seed | None, version: str, role: Role) -> ModelRace:
+    # The settings of a race that informs are what its mode stands for.
+    settings = headline_settings(seed) if seed and role != "informs" else {}
     # Only what a model reads is kept, in a fixed order, so that no other edit causes a refit.
     results = [replace(anonymised(entry), place=None, site_score=None, site_score_change=None) for entry in entries]
     results.sort(key=lambda entry: (entry.seconds is None, entry.seconds or 0, entry.racer_id or "", entry.status))
     seed_key = race.seeds[0] if len(race.seeds) == 1 else race.name
-    return CountedRace(
-        race.name, race.started_at, seed_key, tuple(results), version, settings, in_season, race.mode or ""
-    )
+    return ModelRace(race.name, race.started_at, seed_key, tuple(results), version, settings, role, race.mode or "")
 
 
 def _site_scores(league: League, races: Sequence[Race]) -> dict[str, int]:

@@ -7,19 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from seedrank.core.records import CountedRace, version_key
+from seedrank.core.records import ModelRace, version_key
 from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.forfeits import Forfeits
 
 _ANONYMOUS = "anonymous/"
 MOST_MODES = 300
+_RARE_INFORMING_MODES = "Rare modes"
 
 
 def is_anonymous(racer: str) -> bool:
     return racer.startswith(_ANONYMOUS)
 
 
-def entrants(race: CountedRace) -> list[str]:
+def entrants(race: ModelRace) -> list[str]:
     """Return a key for each entry's racer. Each entry of a deleted account is a racer of its own."""
     return [entry.racer_id or f"{_ANONYMOUS}{race.name}/{n}" for n, entry in enumerate(race.entries)]
 
@@ -28,7 +29,7 @@ def entrants(race: CountedRace) -> list[str]:
 class Dataset:
     """Races are in start order, racers and seeds in order of first appearance, and versions oldest first."""
 
-    races: tuple[CountedRace, ...]
+    races: tuple[ModelRace, ...]
     racers: tuple[str, ...]
     seeds: tuple[str, ...]
     versions: tuple[str, ...]
@@ -41,7 +42,7 @@ class Dataset:
     seconds: Floats  # NaN for a forfeit
 
     @classmethod
-    def of(cls, races: Sequence[CountedRace]) -> "Dataset":
+    def of(cls, races: Sequence[ModelRace]) -> "Dataset":
         ordered = tuple(sorted(races, key=lambda race: (race.started_at, race.name)))
         racers: dict[str, int] = {}
         seeds: dict[str, int] = {}
@@ -73,17 +74,28 @@ class Dataset:
 
     @cached_property
     def modes(self) -> tuple[str, ...]:
-        """Return the modes, or none if there is only one. Races of no mode or of a very rare one are in ""."""
-        counts = Counter(self.races[race].mode for race in self.first_race)
-        common = {mode for mode, _ in counts.most_common(MOST_MODES)}
-        return tuple(sorted({mode if mode in common else "" for mode in counts})) if len(counts) > 1 else ()
+        """Return the modes, or none if there is only one. Races of no mode are in the mode ""."""
+        return tuple(sorted(labels)) if len(labels := set(self._seed_labels)) > 1 else ()
 
     @cached_property
     def seed_mode(self) -> Ints:
         """Return each seed's mode, or nothing in a league without modes."""
         number = {mode: n for n, mode in enumerate(self.modes)}
-        labels = [self.races[race].mode for race in self.first_race if number]
-        return np.array([number[label if label in number else ""] for label in labels], dtype=np.intp)
+        return np.array([number[label] for label in self._seed_labels if number], dtype=np.intp)
+
+    @cached_property
+    def _seed_labels(self) -> list[str]:
+        """Name each seed's mode. Past a limit, the rarest share one, but never with races that only inform."""
+        races = [self.races[race] for race in self.first_race]
+        common = dict(Counter(race.mode for race in races).most_common(MOST_MODES))
+        return [
+            race.mode if race.mode in common else _RARE_INFORMING_MODES * (race.role == "informs") for race in races
+        ]
+
+    @cached_property
+    def own_modes(self) -> Flags:
+        """Flag the modes of the league's own races. The others only inform."""
+        return np.isin(np.arange(len(self.modes)), self.seed_mode[self.own_seeds] if self.modes else [])
 
     @cached_property
     def field_size(self) -> Ints:
@@ -112,14 +124,33 @@ class Dataset:
         return np.bincount(self.seed[self.finished], minlength=len(self.seeds))
 
     @cached_property
-    def in_season(self) -> Flags:
-        """Flag the entries that are not from the history before a season."""
-        return np.array([race.in_season for race in self.races])[self.race]
+    def counted(self) -> Flags:
+        """Flag the entries of races that count."""
+        return np.array([race.role == "counts" for race in self.races])[self.race]
+
+    @cached_property
+    def own(self) -> Flags:
+        """Flag the entries of the league's own races, which are those that count and its history."""
+        return np.array([race.role != "informs" for race in self.races])[self.race]
+
+    @cached_property
+    def own_seeds(self) -> Ints:
+        return np.unique(self.seed[self.own])
+
+    @cached_property
+    def own_finishes(self) -> Ints:
+        """Count each racer's finishes in the league's own races."""
+        return np.bincount(self.racer[self.own & self.finished], minlength=len(self.racers))
 
     @cached_property
     def racer_races(self) -> Ints:
-        """Count each racer's races within the season."""
-        return np.bincount(self.racer[self.in_season], minlength=len(self.racers))
+        """Count each racer's counted races."""
+        return np.bincount(self.racer[self.counted], minlength=len(self.racers))
+
+    @cached_property
+    def usual_races(self) -> Ints:
+        """Return the races that say what is usual in the league: those that count, or until one does, its history."""
+        return np.unique(self.race[self.counted if self.counted.any() else self.own])
 
     @cached_property
     def named(self) -> Flags:
@@ -128,11 +159,16 @@ class Dataset:
 
     @property
     def as_of(self) -> float:
-        """Return when the latest race started."""
+        """Return when the league's latest race started."""
+        return float(self.race_at[self.usual_races[-1]])
+
+    @property
+    def now(self) -> float:
+        """Return when the latest race of any role started, which is the moment that skills are published for."""
         return float(self.race_at[-1])
 
     @property
     def current_version(self) -> str:
         """Return the commonest version of the last ten races, so that one race on a new one does not take over."""
-        recent = np.bincount(self.seed_version[self.race_seed[-10:]])
+        recent = np.bincount(self.seed_version[self.race_seed[self.usual_races[-10:]]])
         return self.versions[int(np.flatnonzero(recent == recent.max())[-1])]

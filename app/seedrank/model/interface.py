@@ -25,12 +25,13 @@ class Lineup:
     racers: Sequence[str]
     seeds: Sequence[str]
     versions: Sequence[str]
-    at: Floats  # seconds since 1970
+    # Each start in seconds since 1970; NaN stands for the latest race that the fit knows.
+    at: Floats
     # Entrants in each start's race; NaN stands for the league's usual field.
     field_sizes: Floats
     # Each start's seed settings; an empty mapping stands for the league's usual ones.
     settings: Sequence[Mapping[str, str]]
-    # Each start's mode; None stands for one drawn from the league's recent races.
+    # Each start's mode; None stands for one drawn from the league's recent counted races.
     modes: Sequence[str | None]
     # Fixes every new seed at this quantile of difficulty, instead of drawing it.
     seed_quantile: float | None = None
@@ -139,6 +140,10 @@ class Model:
     complete: Callable[[Draws, Dataset, Rng], Draws]
     # So many draws of `parameters` from the prior, with the constants, for checks and calibration.
     prior: Callable[[Dataset, Priors, int, Rng], Draws]
+    # Draws x racers of the change in skill between two times that is the racer's own. None if skills are fixed.
+    own_change: Callable[[Draws, float, float, Rng], Floats] | None = None
+    # Whether it is also fitted to races that only inform, which takes modes.
+    learns_from_others: bool = False
     # Sampled scalars with a lower bound of zero.
     positive: frozenset[str] = frozenset()
     # Raise it when `outcomes` can no longer use the draws that earlier fits stored.

@@ -24,6 +24,7 @@
     mode_difficulty = pooled_jacobian(z_mode, mode_pull, mode_information, mode_spread, 1);
     mode_luck = spreads[era_count + 1 : era_count + mode_count];
     mode_noise = mode_noise_root * z_mode_noise;
+    mode_forfeit = mode_forfeit_root * z_mode_forfeit + scaled(forfeit_when_informing, mode_forfeit_response);
     expected = expected + mode_difficulty[seed_mode];
     vector[mode_count] log_factor = mode_noise - dot_product(mode_share, mode_noise);
     vector[mode_count] factor = exp(log_factor);

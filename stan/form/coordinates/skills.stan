@@ -1,6 +1,6 @@
 // Each block is standardised given the blocks before it, with those after it integrated out:
-//   walk_step | shared,   learning_rate | shared, walk_step,   talent | shared, walk_step, learning_rate,
-//   mode_offset | all of those.
+//   racer_drift,   walk_step | shared, racer_drift,   learning_rate | shared, walk_step,
+//   talent | shared, walk_step, learning_rate,   mode_offset | all of those.
 // `shared` holds the trends and the shifts: directions in which many racers move together while seeds take up the
 // difference. A shift is an auxiliary variable. It has a normal density given the skills, which integrates to one.
 {
@@ -9,7 +9,11 @@
   vector[rows(effect_pull)] pull = effect_pull + effect_response * shared;
 
   vector[step_count] step_pull = pull[1 : step_count];
-  vector[step_count] rotated = pooled_jacobian(z_step, step_pull, step_information, drift, relative_noise);
+  vector[racer_count] factor_pull = drift_pull - scaled(log(drift), drift_information);
+  racer_drift = pooled_jacobian(z_drift, factor_pull, drift_information, racer_drift_sd, 1);
+  vector[racer_count] step_pooling = square(relative_noise / drift) * exp(-2 * racer_drift);
+  vector[step_count] step_precision = step_information + step_pooling[step_racer];
+  vector[step_count] rotated = conditional_jacobian(z_step, step_pull, step_precision, relative_noise);
   walk_step = csr_matrix_times_vector(step_count, step_count, rotation_value, rotation_column, rotation_start, rotated);
 
   vector[racer_count] learning_pull = pull[step_count + 1 : step_count + racer_count]

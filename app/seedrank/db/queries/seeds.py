@@ -54,6 +54,10 @@ def load_seeds(connection: Connection, labels: Iterable[str]) -> dict[str, Seed]
     return _load(connection, wanted)
 
 
+def unreadable_seeds(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(seeds.c.name).where(seeds.c.version.is_(None), seeds.c.failures > 0)))
+
+
 def load_seed(connection: Connection, name: str) -> Seed | None:
     return _load(connection, seed_settings.c.seed == name).get(name)
 

@@ -87,7 +87,8 @@ profiles = Table(
     *required(Integer, "forfeit_count", "finishes_known", "component"),
     *required(Moment, "last_raced_at"),
     *required(Text, "recent_results"),
-    *required(Double, "typical_seconds", "spread", "trend", "trend_q05", "trend_q95"),
+    *required(Double, "typical_seconds", "spread"),
+    *optional(Double, "trend", "trend_q05", "trend_q95"),
     *optional(Double, "line_seconds", "p_forfeit", "p_forfeit_easy", "p_forfeit_typical", "p_forfeit_hard"),
 )
 
@@ -165,6 +166,7 @@ modes = Table(
     *keys("mode"),
     *required(Double, "typical_seconds", "seconds_q05", "seconds_q95"),
     *required(Integer, "race_count"),
+    Column("informing_race_count", Integer, nullable=False, server_default="0"),
 )
 
 mode_skills = Table(

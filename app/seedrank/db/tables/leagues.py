@@ -26,6 +26,7 @@ race_selection = Table(
     league_key(),
     reference("race", "races.name", primary_key=True, index=True),
     *required(Boolean, "included"),
+    Column("informs", Boolean, nullable=False, server_default="false"),
     *optional(Text, "reason_code", "reason", "admitted_by", "mode"),
     Column("digest", Text, comment="Of the race as the model sees it; null if it does not."),
     Column("revision", Integer, nullable=False, comment="The league's revision when the digest last changed."),

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from seedrank.core.records import NO_FINISH, Contest, CountedRace, Race, Row
+from seedrank.core.records import NO_FINISH, Contest, ModelRace, Race, Row
 from seedrank.db.queries import analyses, races
 from seedrank.db.queries.analyses import Basis, save_basis
 from seedrank.leagues.context import Context, stored_leagues
@@ -30,13 +30,13 @@ class RaceChoice:
         return (self.since or moment) <= moment <= (self.until or moment)
 
 
-def season_races(connection: Connection, league: League) -> list[CountedRace]:
+def season_races(connection: Connection, league: League) -> list[ModelRace]:
     """Return the counted races of a league's season, in order. A hidden racer's entries have no `racer_id`."""
     shown = analyses.shown_names(connection)
     return [
         replace(race, entries=tuple(e if e.racer_id in shown else replace(e, racer_id=None) for e in race.entries))
-        for race in compute_selection(connection, league, stored_leagues(connection)).counted
-        if race.in_season
+        for race in compute_selection(connection, league, stored_leagues(connection)).fitted
+        if race.role == "counts"
     ]
 
 
@@ -46,7 +46,7 @@ def season_contests(connection: Connection, league: League) -> list[Contest]:
 
 def dated_contests(connection: Connection, league: League, choice: RaceChoice) -> list[tuple[datetime, Contest]]:
     """Return the chosen races with their starts, in order. One that is named counts even if the league omits it."""
-    chosen: dict[str, CountedRace | Race] = {race.name: race for race in season_races(connection, league)}
+    chosen: dict[str, ModelRace | Race] = {race.name: race for race in season_races(connection, league)}
     if choice.names:
         named = races.load_races(connection, races.named(find_race(connection, league, name) for name in choice.names))
         chosen = {race.name: chosen.get(race.name, race) for race in named}
@@ -63,7 +63,7 @@ def namer(shown: Mapping[str, str]) -> Callable[[Row], Row]:
     return named
 
 
-def _contest(race: CountedRace | Race) -> Contest:
+def _contest(race: ModelRace | Race) -> Contest:
     """Return each racer's time. Merged accounts can give one racer two entries, and then the better stands."""
     ordered = sorted(race.entries, key=lambda entry: entry.seconds or NO_FINISH, reverse=True)
     return {entry.racer_id or f"deleted/{at}": entry.seconds or NO_FINISH for at, entry in enumerate(ordered)}

@@ -130,16 +130,19 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},
         hooks_of(connection).load_rulings(connection, [each.name for each in (league, history) if each]),
         unready,
+        seeds.unreadable_seeds(connection),
     )
     return select(league, archive, history)
 
 
 def _save(connection: Connection, league: leagues.StoredLeague, selection: Selection) -> None:
-    digests = {race.name: digest(race) for race in selection.counted}
+    digests = {race.name: digest(race) for race in selection.fitted}
+    informing = {race.name for race in selection.fitted if race.role == "informs"}
     verdicts = [
         {
             "race": race,
             "included": not reason,
+            "informs": race in informing,
             "reason_code": reason and reason.code,
             "reason": reason and reason.sentence,
             "admitted_by": reason and reason.admitted_by,

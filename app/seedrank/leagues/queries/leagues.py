@@ -12,7 +12,7 @@ from seedrank.core.records import Row
 from seedrank.db.bulk import copy_rows, is_any, replace_rows, upsert
 from seedrank.db.tables.leagues import configuration, leagues, left_out_entries, race_selection, site_scores
 
-_VERDICT = ("included", "reason_code", "reason", "admitted_by", "mode", "digest")
+_VERDICT = ("included", "informs", "reason_code", "reason", "admitted_by", "mode", "digest")
 
 
 @dataclass(frozen=True)

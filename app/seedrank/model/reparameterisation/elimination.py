@@ -36,10 +36,11 @@ class Elimination:
     root: Sparse
 
 
-def eliminate(information: Sparse, sizes: Sequence[int], spreads: Sequence[float]) -> Elimination:
-    """Eliminate blocks whose members have normal priors with `spreads`. `information` is the data's precision."""
+def eliminate(information: Sparse, spreads: Sequence[Floats]) -> Elimination:
+    """Eliminate blocks, given the data's precision and the sds of their priors, which are alike within a racer."""
     blocks: list[Block] = []
-    for size, spread in zip(sizes[::-1], spreads[::-1], strict=True):
+    for spread in spreads[::-1]:
+        size = len(spread)
         whole: Any = information
         values, rotation = _diagonalise(whole[-size:, -size:])
         coupling = Sparse(rotation.T @ whole[-size:, :-size])

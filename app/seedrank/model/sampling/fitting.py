@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from seedrank.core.errors import FitError, TooLittleDataError
-from seedrank.core.records import CountedRace, Eligibility, Priors
+from seedrank.core.records import Eligibility, ModelRace, Priors
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
@@ -56,13 +56,17 @@ class FitOptions:
     deadline_seconds: float = 3600
 
 
-def fit(model: Model, races: Sequence[CountedRace], options: FitOptions) -> Posterior:
+def seen_by(model: Model, races: Sequence[ModelRace]) -> list[ModelRace]:
+    return [race for race in races if model.learns_from_others or race.role != "informs"]
+
+
+def fit(model: Model, races: Sequence[ModelRace], options: FitOptions) -> Posterior:
     """Fit a model to races, and store nothing. The fit has failed its gates if `diagnostics.failures` says so."""
-    dataset = Dataset.of(races)
-    if not dataset.finished.any():
-        cause = "nobody has finished a counted race" if races else "no race counts"
+    own = [race for race in races if race.role != "informs"]
+    if not any(entry.seconds for race in own for entry in race.entries):
+        cause = "nobody has finished a counted race" if own else "no race counts"
         raise TooLittleDataError(f"There is nothing to fit yet: {cause}.")
-    fitter = _Fitter(model, dataset, options)
+    fitter = _Fitter(model, Dataset.of(seen_by(model, races)), options)
     try:
         chains = fitter.pilot()
         for kind, setting in TRIES:

@@ -34,25 +34,26 @@ class Posterior:
 
 def established(dataset: Dataset, eligibility: Eligibility) -> Flags:
     """Flag the racers who are not provisional."""
-    return dataset.named & (dataset.racer_finishes >= eligibility.min_finishes)
+    return dataset.named & (dataset.own_finishes >= eligibility.min_finishes)
 
 
 def reference_racers(dataset: Dataset, eligibility: Eligibility) -> Flags:
     """Flag the racers whose mean skill is zero: the established ones, or failing that everyone."""
     settled, present = established(dataset, eligibility), dataset.named & (dataset.racer_races > 0)
-    return next(group for group in (settled & present, present, settled, dataset.named, ~dataset.named) if group.any())
+    known = np.isin(np.arange(len(dataset.racers)), dataset.racer[dataset.own])
+    return next(group for group in (settled & present, present, settled, dataset.named & known, known) if group.any())
 
 
 def published_scale(model: Model, draws: Draws, dataset: Dataset, eligibility: Eligibility, rng: Rng) -> Draws:
     """Return skills and difficulties as users see them, on one scale for every model.
 
-    Zero skill is the mean of established racers, and zero difficulty the mean of the league's seeds.
+    Zero skill is the mean of established racers, and zero difficulty the mean of the league's own seeds.
     `average` is the median log seconds of the one on the other.
     """
-    skill = model.skills(draws, dataset.as_of, rng)
+    skill = model.skills(draws, dataset.now, rng)
     zero = skill[:, reference_racers(dataset, eligibility)].mean(axis=1, keepdims=True)
     seeds, versions = model.difficulties(draws)
-    average = seeds.mean(axis=1, keepdims=True)
+    average = seeds[:, dataset.own_seeds].mean(axis=1, keepdims=True)
     values = {
         "skill": _less(skill, zero),
         "difficulty": _less(seeds, average),

@@ -13,12 +13,13 @@ from seedrank.model.dataset import Dataset
 from seedrank.model.draws import Draws, evenly
 from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forecasting.matches import Matches
-from seedrank.model.interface import SEED_QUANTILES, Lineup, Outcomes
+from seedrank.model.interface import SEED_QUANTILES
 from seedrank.model.sampling.posterior import Posterior, established, reference_racers
+from seedrank.model.summaries.new_seeds import average_seconds, on_a_new_seed
+from seedrank.model.summaries.trends import trends
 
 # Every active racer has matches, up to the first number. Idle regulars make up the second.
 MOST_PAIRED, FEWEST_PAIRED = 1000, 300
-TREND_DAYS = 90
 _DAY = 86400
 # As a share of `active_days`.
 _LONE_RACE_GAP = 0.1
@@ -62,10 +63,12 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
     by_seed = {kind: _in_the_usual_field(posterior, kept, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
-    spread, typical = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone)), Finishes(usual.outcomes).seconds_at(0.5)
+    spread = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone))
+    # A typical time is skill in other units, so that the two can never disagree about who is ahead.
+    skill = np.array([each["skill"] for each in skill_estimates(posterior.published["skill"])])
+    typical = average_seconds(posterior, kept, eligibility, [None], [0.5])[0, 0] * np.exp(-skill)
     line = usual.line_seconds(usual.p_finish.mean(axis=0))
-    now, before = _skills_at(posterior, kept, np.array([dataset.as_of, dataset.as_of - TREND_DAYS * _DAY]), eligibility)
-    forfeits = np.bincount(dataset.racer[dataset.in_season & ~dataset.finished], minlength=len(everyone))
+    forfeits = np.bincount(dataset.racer[dataset.counted & ~dataset.finished], minlength=len(everyone))
     component, last_raced = components(dataset)[0], _last_raced(dataset)
 
     def p_forfeit(predicted: Finishes, racer: int) -> float | None:
@@ -75,7 +78,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
         ProfileRow(
             racer_id=dataset.racers[n],
             forfeit_count=int(forfeits[n]),
-            finishes_known=int(dataset.racer_finishes[n]),
+            finishes_known=int(dataset.own_finishes[n]),
             component=int(component[n]),
             last_raced_at=datetime.fromtimestamp(last_raced[n], UTC),
             typical_seconds=float(typical[n]),
@@ -85,11 +88,9 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
             p_forfeit_easy=p_forfeit(by_seed["easy"], n),
             p_forfeit_typical=p_forfeit(by_seed["typical"], n),
             p_forfeit_hard=p_forfeit(by_seed["hard"], n),
-            trend=trend,
-            trend_q05=low,
-            trend_q95=high,
+            **trend,
         )
-        for n, (trend, low, high) in enumerate(estimates(now - before))
+        for n, trend in enumerate(trends(posterior))
         if dataset.named[n]
     ]
 
@@ -97,7 +98,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
 def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[CurveRow]:
     """Return each racer's skill at evenly spaced dates, from the last one before their debut."""
     dataset = posterior.dataset
-    dates = np.unique(np.linspace(dataset.race_at[0], dataset.as_of, _CURVE_POINTS))
+    dates = np.unique(np.linspace(dataset.race_at[0], dataset.now, _CURVE_POINTS))
     debut = dataset.race_at[dataset.race[np.unique(dataset.racer, return_index=True)[1]]]
     # The curve must end where the leaderboard stands.
     skills = [*_skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates[:-1], eligibility), posterior.published["skill"]]
@@ -122,7 +123,7 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
     dataset, chosen = posterior.dataset, paired(posterior.dataset, eligibility)
     if not len(chosen):
         return []
-    matches = Matches(_on_a_new_seed(posterior, kept, chosen, field_size=2))
+    matches = Matches(on_a_new_seed(posterior, kept, chosen, field_size=2))
     match = matches.played_out
     skill = posterior.published["skill"]
     skill = np.ascontiguousarray(skill[evenly(len(skill), 2 * kept.count)][:, chosen].T)
@@ -150,23 +151,13 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
     ]
 
 
-def _on_a_new_seed(
-    posterior: Posterior, kept: Draws, racers: Ints, field_size: float, seed_quantile: float | None = None
-) -> Outcomes:
-    dataset = posterior.dataset
-    names = [dataset.racers[racer] for racer in racers]
-    lineup = Lineup.of_race(
-        names, dataset.current_version, dataset.as_of, field_size=field_size, seed_quantile=seed_quantile
-    )
-    return posterior.model.outcomes(kept, lineup, np.random.default_rng(0))
-
-
 def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float | None = None) -> Finishes:
     """Race every racer against rivals who are drawn from the league's recent entries."""
     dataset, rng = posterior.dataset, np.random.default_rng(0)
-    size = round(np.median(np.bincount(dataset.race)[-_USUAL_RACES:]))
-    outcomes = _on_a_new_seed(posterior, kept, np.arange(len(dataset.racers)), size, seed_quantile)
-    rivals = rng.choice(dataset.racer[dataset.race >= len(dataset.races) - _USUAL_RACES], (kept.count, size - 1))
+    recent = dataset.usual_races[-_USUAL_RACES:]
+    size = round(np.median(np.bincount(dataset.race)[recent]))
+    outcomes = on_a_new_seed(posterior, kept, np.arange(len(dataset.racers)), size, seed_quantile)
+    rivals = rng.choice(dataset.racer[np.isin(dataset.race, recent)], (kept.count, size - 1))
     times = np.take_along_axis(outcomes.sample(rng), rivals, axis=1)
     return Finishes(outcomes, times.min(axis=1, keepdims=True, initial=np.inf))
 
@@ -178,28 +169,29 @@ def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: E
         return posterior.model.skills(draws, at, np.random.default_rng(0))
 
     reference = reference_racers(posterior.dataset, eligibility)
-    zero = skills(posterior.dataset.as_of)[:, reference].mean(axis=1, keepdims=True)
+    zero = skills(posterior.dataset.now)[:, reference].mean(axis=1, keepdims=True)
     return [(skills(float(at)) - zero).astype(np.float32) for at in dates]
 
 
 def _active_since(dataset: Dataset, eligibility: Eligibility) -> float:
     """Count back from the latest race, or from the one before if it stands alone, as under a mistyped year."""
     span = eligibility.active_days * _DAY
-    before, latest = dataset.race_at[-2:][[0, -1]]
+    before, latest = dataset.race_at[dataset.usual_races[-2:]][[0, -1]]
     return float(before if latest - before > _LONE_RACE_GAP * span else latest) - span
 
 
 def _last_raced(dataset: Dataset) -> Floats:
-    last = np.zeros(len(dataset.racers))
-    np.maximum.at(last, dataset.racer, dataset.race_at[dataset.race])
-    return last
+    """Return the start of each racer's latest race in the league, or if they have none, of any race."""
+    at, last = dataset.race_at[dataset.race], np.zeros((2, len(dataset.racers)))
+    np.maximum.at(last, (dataset.own.astype(int), dataset.racer), at)
+    return np.asarray(np.where(last[1] > 0, last[1], last[0]))
 
 
 def _wins(dataset: Dataset, chosen: Ints) -> Ints:
     """Count at [i, j] the races in which i finished, and j forfeited or was slower."""
     slot = np.full(len(dataset.racers), -1)
     slot[chosen] = np.arange(len(chosen))
-    entries = np.flatnonzero((slot[dataset.racer] >= 0) & dataset.in_season)
+    entries = np.flatnonzero((slot[dataset.racer] >= 0) & dataset.counted)
     wins, seconds = np.zeros((len(chosen), len(chosen)), dtype=np.intp), np.nan_to_num(dataset.seconds, nan=np.inf)
     for field in np.split(entries, np.flatnonzero(np.diff(dataset.race[entries])) + 1):
         slots = slot[dataset.racer[field]]

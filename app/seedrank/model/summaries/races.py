@@ -27,10 +27,13 @@ def race_rows(posterior: Posterior) -> list[RaceRow]:
 
 def version_rows(posterior: Posterior) -> list[VersionRow]:
     dataset = posterior.dataset
-    race_count = np.bincount(dataset.seed_version[dataset.race_seed])
+    race_count = np.bincount(
+        dataset.seed_version[dataset.race_seed[np.unique(dataset.race[dataset.own])]], minlength=len(dataset.versions)
+    )
     return [
         VersionRow(version=dataset.versions[number], race_count=int(race_count[number]), **difficulty)
         for number, difficulty in enumerate(_difficulties(posterior, "version_difficulty"))
+        if race_count[number]
     ]
 
 

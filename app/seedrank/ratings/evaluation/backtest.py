@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seedrank.core.errors import InputError, TooLittleDataError
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.model.dataset import Dataset
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.interface import Model
@@ -37,24 +37,26 @@ class Backtest:
     left_out: Mapping[str, str]
 
 
-def blocks(races: Sequence[CountedRace], updates: int | None = DEFAULT_UPDATES) -> list[range]:
+def blocks(races: Sequence[ModelRace], updates: int | None = DEFAULT_UPDATES) -> list[Sequence[int]]:
     """Return the positions, in start order, of the races that each fit forecasts. With no `updates`, each has one.
 
-    The first three eighths of the races are only fitted, and more if nobody has finished by then.
+    Races that only inform are never forecast. The first three eighths of the others are only fitted, and more if
+    nobody has finished by then.
     """
     if updates is not None and updates < 1:
         raise InputError("A backtest needs at least one update.")
     ordered = Dataset.of(races).races
-    finishes = (n for n, race in enumerate(ordered) if any(entry.seconds for entry in race.entries))
-    first = max(int(len(ordered) * _TRAINING_SHARE), next(finishes, len(ordered)) + 1)
-    if first >= len(ordered):
+    own = [position for position, race in enumerate(ordered) if race.role != "informs"]
+    finishes = (n for n, position in enumerate(own) if any(entry.seconds for entry in ordered[position].entries))
+    later = own[max(int(len(own) * _TRAINING_SHARE), next(finishes, len(own)) + 1) :]
+    if not later:
         raise TooLittleDataError("There is nothing to backtest yet: it takes a race with a finish, and a later race.")
-    size = math.ceil((len(ordered) - first) / updates) if updates else 1
-    return [range(start, min(start + size, len(ordered))) for start in range(first, len(ordered), size)]
+    size = math.ceil(len(later) / updates) if updates else 1
+    return [later[start : start + size] for start in range(0, len(later), size)]
 
 
 def backtest(
-    races: Sequence[CountedRace],
+    races: Sequence[ModelRace],
     models: Sequence[tuple[Model, FitOptions]],
     updates: int | None = DEFAULT_UPDATES,
     advance: Callable[[], None] = lambda: None,
@@ -71,7 +73,7 @@ def backtest(
     fits = []
     for model, options in models:
         for block in later:
-            posterior = fit(model, ordered[: block.start], options)
+            posterior = fit(model, ordered[: block[0]], options)
             draws = posterior.draws.thinned(KEPT_DRAWS)
             scores[model.name] += [score_race(model, draws, ordered[number]) for number in block]
             fits.append(_fit_row(posterior, block))
@@ -86,10 +88,10 @@ def backtest(
     )
 
 
-def _fit_row(posterior: Posterior, block: range) -> Row:
+def _fit_row(posterior: Posterior, block: Sequence[int]) -> Row:
     return {
         "model": posterior.model.name,
-        "races_fitted": block.start,
+        "races_fitted": len(posterior.dataset.races),
         "races_forecast": len(block),
         "cpu_seconds": posterior.cpu_seconds,
         "gate_failures": "; ".join(posterior.diagnostics.failures) or None,

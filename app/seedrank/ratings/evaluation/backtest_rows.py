@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 from scipy.stats import bootstrap
 
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import entrants
 from seedrank.ratings.evaluation.race_scores import METRICS, RaceScore, finish_seconds
@@ -53,13 +53,13 @@ def difference_rows(scores: Scores) -> list[Row]:
     return rows
 
 
-def calibration_rows(scores: Scores, races: Sequence[CountedRace]) -> list[Row]:
-    """Return forecast against observed shares. `races` are all races in order, the scored ones last.
+def calibration_rows(scores: Scores, races: Sequence[ModelRace]) -> list[Row]:
+    """Return forecast against observed shares. `races` are all races in order, scored or not.
 
     A bin runs from `low` to just under `high`: the favourite's chance (`pair`), the forfeit chance (`forfeit`), or the
     racer's number of earlier races (`forfeit_by_earlier_races`).
     """
-    earlier = _earlier_races(races)
+    earlier, by_name = _earlier_races(races), {race.name: race for race in races}
     rows = []
     for name, scored in scores.items():
         p_winner = np.concatenate([score.p_pair_winner for score in scored])
@@ -68,11 +68,12 @@ def calibration_rows(scores: Scores, races: Sequence[CountedRace]) -> list[Row]:
         bins = {"pair": _bins(p_favourite, _PAIR_EDGES, p_favourite, favourite_won)}
         if chances := [score.p_forfeit for score in scored if score.p_forfeit is not None]:
             p_forfeit = np.concatenate(chances)
-            forfeited = np.concatenate([np.isinf(finish_seconds(race)) for race in races[-len(scored) :]]).astype(float)
+            forfeited = np.concatenate(
+                [np.isinf(finish_seconds(race)) for race in (by_name[score.race] for score in scored)]
+            ).astype(float)
             bins["forfeit"] = _bins(p_forfeit, _FORFEIT_EDGES, p_forfeit, forfeited)
-            bins["forfeit_by_earlier_races"] = _bins(
-                earlier[-len(p_forfeit) :], _EARLIER_RACE_EDGES, p_forfeit, forfeited
-            )
+            experience = np.concatenate([earlier[score.race] for score in scored])
+            bins["forfeit_by_earlier_races"] = _bins(experience, _EARLIER_RACE_EDGES, p_forfeit, forfeited)
         rows += [{"forecaster": name, "kind": kind, **row} for kind, filled in bins.items() for row in filled]
     return rows
 
@@ -101,14 +102,13 @@ def _interval(gaps: Floats, counts: Floats) -> tuple[float | None, float | None]
     return float(low), float(high)
 
 
-def _earlier_races(races: Sequence[CountedRace]) -> Floats:
-    """Count the races that each entry's racer had run before it."""
-    seen: Counter[str] = Counter()
-    counts: list[int] = []
-    for racers in map(entrants, races):
-        counts += [seen[racer] for racer in racers]
-        seen.update(racers)
-    return np.array(counts, dtype=float)
+def _earlier_races(races: Sequence[ModelRace]) -> dict[str, list[int]]:
+    """Count, for each race, the races that each of its entrants had run before it."""
+    seen, counts = Counter[str](), {}
+    for race in races:
+        counts[race.name] = [seen[racer] for racer in entrants(race)]
+        seen.update(entrants(race))
+    return counts
 
 
 def _bins(by: Floats, edges: Sequence[float], chance: Floats, happened: Floats) -> list[Row]:

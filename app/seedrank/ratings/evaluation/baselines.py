@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_ndtr, ndtri, softmax
 from scipy.stats import rankdata
 
-from seedrank.core.records import NEWCOMER_SITE_SCORE, CountedRace, Entry, Race
+from seedrank.core.records import NEWCOMER_SITE_SCORE, Entry, ModelRace, Race
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import entrants
 from seedrank.ratings.evaluation.race_scores import RaceScore, beats, finish_seconds, score_order
@@ -27,7 +27,7 @@ _RIDGE = 1.0
 
 
 class Rater(Protocol):
-    def learn(self, race: CountedRace) -> None: ...
+    def learn(self, race: ModelRace) -> None: ...
 
     def rate(self, racer: str) -> Sequence[float]:
         """Return the numbers that a forecast may weigh, for a known racer or a new one."""
@@ -39,7 +39,7 @@ class Baseline:
     rater: Callable[[], Rater]
 
 
-def places(race: CountedRace) -> list[int]:
+def places(race: ModelRace) -> list[int]:
     """Return each entry's place. Forfeits tie for last."""
     return [int(place) for place in rankdata(finish_seconds(race), method="min")]
 
@@ -51,7 +51,7 @@ class _Online:
         self._new, self._update, self._numbers = new, update, numbers
         self._ratings: dict[str, Any] = {}
 
-    def learn(self, race: CountedRace) -> None:
+    def learn(self, race: ModelRace) -> None:
         racers = entrants(race)
         if len(racers) > 1:
             teams = self._update([[self._rating(racer)] for racer in racers], ranks=places(race))
@@ -80,7 +80,7 @@ class _Reported:
         self._later = deque(sorted(scores, key=lambda score: score.at))
         self._points: dict[str, int] = {}
 
-    def learn(self, race: CountedRace) -> None:
+    def learn(self, race: ModelRace) -> None:
         while self._later and self._later[0].at <= race.started_at:
             score = self._later.popleft()
             self._points[score.racer] = score.points
@@ -155,15 +155,17 @@ def installed_baselines(given: Sequence[Baseline] = ()) -> tuple[list[Baseline],
     return [openskill], {SITE_RATING: reason}
 
 
-def baseline_scores(baseline: Baseline, races: Sequence[CountedRace], blocks: Sequence[range]) -> Iterator[RaceScore]:
+def baseline_scores(
+    baseline: Baseline, races: Sequence[ModelRace], blocks: Sequence[Sequence[int]]
+) -> Iterator[RaceScore]:
     """Forecast each block from the ratings, and the weights, that the races before it give."""
     rater, record = baseline.rater(), _Record()
     for block in blocks:
-        for race in races[record.races : block.start]:
+        for race in races[record.races : block[0]]:
             record.add(race, _ratings(rater, race))
             rater.learn(race)
         pair_weights, winner_weights = record.pair_weights(), record.winner_weights()
-        for race in races[block.start : block.stop]:
+        for race in (races[position] for position in block):
             ratings = _ratings(rater, race)
             strength = ratings @ pair_weights
             yield score_order(race, expit(strength[:, None] - strength), softmax(ratings @ winner_weights))
@@ -178,7 +180,7 @@ def pair_weights(leads: Floats) -> Floats:
     return _minimum(loss, leads.shape[1])
 
 
-def _ratings(rater: Rater, race: CountedRace) -> Floats:
+def _ratings(rater: Rater, race: ModelRace) -> Floats:
     return np.array([rater.rate(racer) for racer in entrants(race)])
 
 
@@ -190,7 +192,7 @@ class _Record:
         self._pair_leads: list[Floats] = []
         self._winner_leads: list[Floats] = []
 
-    def add(self, race: CountedRace, ratings: Floats) -> None:
+    def add(self, race: ModelRace, ratings: Floats) -> None:
         self.races += 1
         self._pair_leads.append((ratings[:, None] - ratings)[beats(race)])
         seconds = finish_seconds(race)

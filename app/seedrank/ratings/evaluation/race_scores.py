@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scoringrules
 
-from seedrank.core.records import CountedRace
+from seedrank.core.records import ModelRace
 from seedrank.model.arrays import Flags, Floats
 from seedrank.model.dataset import entrants
 from seedrank.model.draws import Draws
@@ -45,7 +45,7 @@ class RaceScore:
         return {metric: (float(values.sum()), len(values)) for metric, values in self.values.items()}
 
 
-def score_race(model: Model, draws: Draws, race: CountedRace) -> RaceScore:
+def score_race(model: Model, draws: Draws, race: ModelRace) -> RaceScore:
     """Forecast a race from what was known at its start, and score that. `draws` need hold only its racers."""
     lineup = Lineup.of_race(
         entrants(race),
@@ -66,7 +66,7 @@ def score_race(model: Model, draws: Draws, race: CountedRace) -> RaceScore:
     return RaceScore(race.name, values, order.p_pair_winner, predicted.p_forfeit)
 
 
-def score_order(race: CountedRace, p_beats: Floats, p_win: Floats) -> RaceScore:
+def score_order(race: ModelRace, p_beats: Floats, p_win: Floats) -> RaceScore:
     """Score chances of order alone, each taken as given that the pair, or the race, has a winner."""
     seconds = finish_seconds(race)
     ahead = beats(race)
@@ -83,12 +83,12 @@ def score_order(race: CountedRace, p_beats: Floats, p_win: Floats) -> RaceScore:
     return RaceScore(race.name, values, p_winner)
 
 
-def finish_seconds(race: CountedRace) -> Floats:
+def finish_seconds(race: ModelRace) -> Floats:
     """Return each entry's time, which is infinite for a forfeit."""
     return np.array([entry.seconds or np.inf for entry in race.entries], dtype=float)
 
 
-def beats(race: CountedRace) -> Flags:
+def beats(race: ModelRace) -> Flags:
     """Return at [i, j] whether i finished, and j forfeited or was slower."""
     seconds = finish_seconds(race)
     return seconds[:, None] < seconds

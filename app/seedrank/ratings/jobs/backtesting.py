@@ -5,7 +5,7 @@ from functools import partial
 
 from seedrank.core import text
 from seedrank.core.clock import now
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.db.queries import races
 from seedrank.db.queries.analyses import save_basis
 from seedrank.leagues.context import Context, stored_leagues
@@ -26,11 +26,11 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
     names = [model_named(name).name for name in models]
     with studying(context, league) as study:
         options = {name: fit_options(context, study.league, name) for name in names or [study.league.model_name]}
-        blocks = evaluation.blocks(study.counted, updates)
+        blocks = evaluation.blocks(study.races, updates)
         fit_count, forecast_count = len(options) * len(blocks), sum(map(len, blocks))
         size = f"{text.counted(forecast_count, 'race')}, with {text.counted(fit_count, 'fit')}"
         description = f"Backtesting {', '.join(options)} on {size}"
-        work = partial(_run, study.counted, options, updates, _site_baselines(context, study.league))
+        work = partial(_run, study.races, options, updates, _site_baselines(context, study.league))
         result = in_child(context, description, work, fit_count)
         parts = {
             "scores": result.scores,
@@ -54,7 +54,7 @@ def _site_baselines(context: Context, league: League) -> list[Baseline]:
 
 
 def _run(
-    counted: Sequence[CountedRace], options: dict[str, FitOptions], updates: int, baselines: list[Baseline]
+    fitted: Sequence[ModelRace], options: dict[str, FitOptions], updates: int, baselines: list[Baseline]
 ) -> evaluation.Backtest:
     models = [(model_named(name), each) for name, each in options.items()]
-    return evaluation.backtest(counted, models, updates, further_baselines=baselines)
+    return evaluation.backtest(fitted, models, updates, further_baselines=baselines)

@@ -1,5 +1,6 @@
 """Prepares a forecast: it loads a fit's stored draws, and lines racers up under a race's conditions."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -46,7 +47,7 @@ def lineup_of(fit: Row, racers: Sequence[str], conditions: Conditions, field_siz
     return Lineup.of_race(
         racers,
         fit["version"] if conditions.version is None else conditions.version,
-        fit["as_of"].timestamp(),
+        math.nan,
         seed=conditions.seed,
         field_size=field_size,
         settings=conditions.settings,

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from seedrank.core.clock import now
 from seedrank.core.errors import FitError, InputError
 from seedrank.core.fit_rows import CheckRow
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.db.queries import fits, reads
 from seedrank.db.queries.analyses import Basis, save_basis
 from seedrank.leagues.context import Context, stored_leagues
@@ -38,14 +38,14 @@ class Study:
 
     context: Context
     league: League
-    counted: Sequence[CountedRace]
+    races: Sequence[ModelRace]
     read_at: datetime
 
     def basis(self, analysis: str, subject: str | None = None) -> Basis:
         return Basis(analysis, [self.league.name], self.read_at, subject=subject)
 
     def with_fit(self, model: str, summarise: Callable[[Posterior, FitOptions], T]) -> T:
-        work = partial(_fit_then, summarise, model, self.counted, fit_options(self.context, self.league, model))
+        work = partial(_fit_then, summarise, model, self.races, fit_options(self.context, self.league, model))
         return in_child(self.context, f"Fitting {model} to the races of {self.league.name}", work)
 
 
@@ -54,15 +54,15 @@ def studying(context: Context, league: str | None) -> Iterator[Study]:
     apply_config(context, league)
     read_at = now()
     with context.reading(league) as (connection, chosen):
-        counted = races_to_fit(connection, chosen, stored_leagues(connection))
+        races = races_to_fit(connection, chosen, stored_leagues(connection))
     with context.database.lock(f"study of {chosen.name}"):
-        yield Study(context, chosen, counted, read_at)
+        yield Study(context, chosen, races, read_at)
 
 
 def _fit_then(
-    summarise: Callable[[Posterior, FitOptions], T], model: str, counted: Sequence[CountedRace], options: FitOptions
+    summarise: Callable[[Posterior, FitOptions], T], model: str, races: Sequence[ModelRace], options: FitOptions
 ) -> T:
-    posterior = fit(model_named(model), counted, options)
+    posterior = fit(model_named(model), races, options)
     if failures := posterior.diagnostics.failures:
         raise FitError(f"The fit of {model} failed its gates, so it cannot be judged: {'; '.join(failures)}.")
     return summarise(posterior, options)

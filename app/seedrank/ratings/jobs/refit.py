@@ -18,7 +18,7 @@ from seedrank.core.processes import stopping
 from seedrank.core.processes.isolation import run_isolated
 from seedrank.core.processes.programs import executable
 from seedrank.core.progress import task
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.db.bulk import analyze_grown_tables
 from seedrank.db.queries import fits
 from seedrank.db.runs import recorded
@@ -34,7 +34,7 @@ from seedrank.leagues.league import League
 from seedrank.leagues.queries import leagues
 from seedrank.model.fingerprint import code_of
 from seedrank.model.models import model_named
-from seedrank.model.sampling.fitting import FitOptions
+from seedrank.model.sampling.fitting import FitOptions, seen_by
 from seedrank.ratings.jobs.sampling import Findings, fit_and_summarise
 from seedrank.ratings.queries import evaluations, publishing
 
@@ -95,26 +95,28 @@ def refit_holding_lock(
         if tries and tries[0]["status"] == "rejected" and not (force or may_try_again(tries)):
             reason = tries[0]["reason"]
             raise FitError(f"Fit {tries[0]['id']} of the same races was rejected: {reason} Use --force to try again.")
-        counted = races_to_fit(connection, league, known)
+        races = seen_by(model_named(model), races_to_fit(connection, league, known))
+    informing = sum(race.role == "informs" for race in races)
+    size = text.counted(len(races) - informing, "race") + (f" and {informing:,} that only inform" if informing else "")
 
     with recorded(context.database, "refit", name, backend_pid) as run:
         with context.database.transaction() as connection:
             identity = {"model": model, "fingerprint": fingerprint, "revision": stored.revision}
             fit_id = publishing.start_fit(
-                connection, name, **identity, **_counts(counted), backend_pid=backend_pid, started_at=now()
+                connection, name, **identity, **_counts(races), backend_pid=backend_pid, started_at=now()
             )
             run.on_stop = partial(publishing.end_fit, fit_id=fit_id, status="stopped")
         try:
             options = fit_options(context, league, model, rng_seed=fit_id)
-            work = partial(fit_and_summarise, model, counted, options)
-            findings = in_child(context, f"Fitting {model} to {text.counted(len(counted), 'race')} of {name}", work)
+            work = partial(fit_and_summarise, model, races, options)
+            findings = in_child(context, f"Fitting {model} to {size} of {name}", work)
             publish(context, name, fit_id, model, findings)
         except BaseException as error:
             if not stopping.is_stop(error):
                 with suppress(SeedrankError), context.database.transaction() as connection:
                     publishing.end_fit(connection, fit_id, "failed", reason=describe(error))
             raise
-        run.detail = f"Published fit {fit_id} of {name}: {model}, {text.counted(len(counted), 'race')}."
+        run.detail = f"Published fit {fit_id} of {name}: {model}, {size}."
         return Refit(name, "published", fit_id, model, run.detail)
 
 
@@ -137,14 +139,14 @@ def publish(context: Context, league: str, fit_id: int, model: str, findings: Fi
         raise RejectedError(f"Fit {fit_id} of {league} was rejected, and any earlier fit stays current: {reason}")
 
 
-def races_to_fit(connection: Connection, league: League, known: dict[str, League]) -> Sequence[CountedRace]:
-    """Return the races to fit, or raise TooLittleDataError if none has a finish."""
-    counted = compute_selection(connection, league, known).counted
-    if not counted:
+def races_to_fit(connection: Connection, league: League, known: dict[str, League]) -> Sequence[ModelRace]:
+    """Return the races to fit, or raise TooLittleDataError if none of the league's own has a finish."""
+    races = compute_selection(connection, league, known).fitted
+    if not (own := [race for race in races if race.role != "informs"]):
         raise TooLittleDataError(f"No race counts in {league.name} yet. `seedrank leagues` shows why.")
-    if not any(entry.seconds for race in counted for entry in race.entries):
+    if not any(entry.seconds for race in own for entry in race.entries):
         raise TooLittleDataError(f"Nobody has finished a counted race of {league.name}, so there are no times to fit.")
-    return counted
+    return races
 
 
 def fit_options(context: Context, league: League, model: str, rng_seed: int = 1) -> FitOptions:
@@ -181,8 +183,8 @@ def may_try_again(tries: Sequence[Row]) -> bool:
     return bool(now() >= (tries[0]["ended_at"] or tries[0]["started_at"]) + wait)
 
 
-def _counts(counted: Sequence[CountedRace]) -> Row:
-    season = [race for race in counted if race.in_season]
+def _counts(races: Sequence[ModelRace]) -> Row:
+    season = [race for race in races if race.role == "counts"]
     entries = [entry for race in season for entry in race.entries]
     finishes = sum(entry.status == "done" for entry in entries)
     return {

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from seedrank.core.clock import format_result
 from seedrank.core.fit_rows import DrawsRow, FitTables, SeedDrawsRow, SuspectRow
 from seedrank.core.processes.cores import workers
-from seedrank.core.records import CountedRace, Row
+from seedrank.core.records import ModelRace, Row
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
 from seedrank.model.models import model_named
 from seedrank.model.packing import Packed, pack
@@ -31,7 +31,7 @@ class Findings:
     suspects: Sequence[SuspectRow] = ()
 
 
-def fit_and_summarise(model: str, counted: Sequence[CountedRace], options: FitOptions) -> Findings:
+def fit_and_summarise(model: str, counted: Sequence[ModelRace], options: FitOptions) -> Findings:
     return summarise(fit(model_named(model), counted, options), options)
 
 
@@ -71,14 +71,15 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
     pair_rows = threads.submit(racers.pair_rows, posterior, kept, eligibility)
     profile_rows = threads.submit(racers.profile_rows, posterior, kept, eligibility)
     curve_rows = threads.submit(racers.curve_rows, posterior, kept, eligibility)
-    mode_skill_rows = threads.submit(modes.mode_skill_rows, posterior, kept, eligibility)
+    mode_rows = modes.mode_rows(posterior, kept, eligibility)
     for_forecasts = pack(kept, split_seeds=True)
     skill = pack(posterior.published.only(["skill"]).thinned(KEPT_DRAWS), split_seeds=False)
     return FitTables(
         skills=racers.skill_rows(posterior, eligibility),
         race_difficulties=races.race_rows(posterior),
         version_difficulties=races.version_rows(posterior),
-        modes=modes.mode_rows(posterior, kept, eligibility),
+        modes=mode_rows,
+        mode_skills=modes.mode_skill_rows(posterior, mode_rows, eligibility),
         draws=[*_draw_rows("forecast", for_forecasts), *_draw_rows("skill", skill)],
         seed_draws=[SeedDrawsRow(seed=seed, content=content) for seed, content in for_forecasts.seeds.items()],
         checks=check_rows.result(),
@@ -87,7 +88,6 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
         pairs=pair_rows.result(),
         profiles=profile_rows.result(),
         skill_curves=curve_rows.result(),
-        mode_skills=mode_skill_rows.result(),
     )
 
 

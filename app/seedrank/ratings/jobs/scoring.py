@@ -28,7 +28,7 @@ def _score(connection: Connection, league: str, arrivals: Sequence[Row]) -> None
     from seedrank.ratings.evaluation.scorecard import scorecard_rows, shown_ratings, site_slope
 
     known = stored_leagues(connection)
-    counted = {race.name: race for race in compute_selection(connection, known[league], known).counted}
+    counted = {race.name: race for race in compute_selection(connection, known[league], known).fitted}
     rooms = races.load_races(connection, source_of(known[league]))
     stored = [replace(race, entries=tuple(map(anonymised, race.entries))) for race in rooms]
     ratings = {race.name: shown_ratings(counted[race.name], race) for race in stored if race.name in counted}

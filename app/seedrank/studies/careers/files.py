@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from seedrank.core.records import CountedRace, Entry
+from seedrank.core.records import Entry, ModelRace
 from seedrank.imports.files.opening import open_grids
 from seedrank.imports.files.results.checked import read_checked_results
 from seedrank.imports.files.tables import possible_headers, read_rows
@@ -32,10 +32,10 @@ def read_paces(path: Path) -> dict[tuple[str, int, str], float]:
     return paces
 
 
-def read_timed_races(path: Path, now: datetime, names: Spellings) -> list[CountedRace]:
+def read_timed_races(path: Path, now: datetime, names: Spellings) -> list[ModelRace]:
     """Return a results file's races, with names for ids. Files read with the same `names` share their racers."""
     return [
-        CountedRace(
+        ModelRace(
             race.name,
             race.started_at,
             f"seed/{race.seed}" if race.seed else f"race/{race.name}",

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from seedrank.core.records import CountedRace
+from seedrank.core.records import ModelRace
 from seedrank.model.arrays import Floats, Ints
 from seedrank.studies.careers.histories import Histories, histories
 
@@ -20,7 +20,7 @@ _MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _SKILL_SHRINKAGE = 0.5
 
 
-def histories_of_races(disciplines: Mapping[str, Sequence[CountedRace]], period: Period | None = None) -> Histories:
+def histories_of_races(disciplines: Mapping[str, Sequence[ModelRace]], period: Period | None = None) -> Histories:
     """Build careers from races. A racer's pace in a period is the median over their finishes in it."""
     period = period or _suited([race.started_at for races in disciplines.values() for race in races])
     finishes = defaultdict(list)
@@ -31,7 +31,7 @@ def histories_of_races(disciplines: Mapping[str, Sequence[CountedRace]], period:
     return histories(paces, lambda number: _label(number, period))
 
 
-def seed_adjusted(races: Sequence[CountedRace]) -> list[tuple[str, datetime, float]]:
+def seed_adjusted(races: Sequence[ModelRace]) -> list[tuple[str, datetime, float]]:
     """Return each finish as its seed's log time less its own, so higher is faster. A seed's only finish is left out."""
     by_seed = defaultdict(list)
     for race in races:

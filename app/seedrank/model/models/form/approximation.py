@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import softmax
 
 from seedrank.model.arrays import Floats, Ints, sums
 from seedrank.model.models.form.design import Design
-from seedrank.model.models.form.priors import MODE_LUCK_SD, SPREAD_STEP, Prior
+from seedrank.model.models.form.priors import MODE_LUCK_SD, RACER_DRIFT_SD, SPREAD_STEP, Prior
 from seedrank.model.reparameterisation.elimination import Elimination, Sparse, eliminate
 
 # What skill is linear in: the trends, and then each block of effects under the name of its spread.
@@ -63,6 +64,9 @@ class Estimate:
     # Per racer: the log of their noise as their own residuals alone would put it, and how many those are worth.
     own_log_sigma: Floats
     freedom: Floats
+    # Per racer: the log of their factor on the drift, and the precision with which their times tell it.
+    racer_drift: Floats
+    drift_information: Floats
 
 
 class NormalPosterior:
@@ -92,11 +96,9 @@ class NormalPosterior:
         self.unspent = 1 - weight / self.luck_precision[regression.seed]
         self._cell_weight = self.finishers.sum(axis=0)
         self._information = np.bincount(regression.finish_cell, weight * self.unspent, shape[1])
-        self._spreads = [last.scalars[name] for name in regression.sizes]
-        self.prior_sd = np.repeat(
-            [*(priors.scalars[name].sd for name in TRENDS), *self._spreads],
-            [*[1] * len(TRENDS), *regression.sizes.values()],
-        )
+        self._spreads = [np.full(size, last.scalars[name]) for name, size in regression.sizes.items()]
+        self._spreads[0] *= np.exp(last.racer_drift)[design.careers.step_racer]
+        self.prior_sd = np.concatenate([[priors.scalars[name].sd for name in TRENDS], *self._spreads])
         self._terms_t, self._finishers_t = Sparse(regression.terms.T), Sparse(self.finishers.T)
 
     @cached_property
@@ -106,8 +108,8 @@ class NormalPosterior:
 
     def racers_with(self, gain: float) -> Elimination:
         """Return each racer's own posterior, as if every time were `gain` times as precise."""
-        effects, sizes = self.regression.effects, list(self.regression.sizes.values())
-        return eliminate(Sparse((effects.T * (gain * self._information)) @ effects), sizes, self._spreads)
+        effects = self.regression.effects
+        return eliminate(Sparse((effects.T * (gain * self._information)) @ effects), self._spreads)
 
     @cached_property
     def luck_freedom(self) -> Floats:
@@ -163,7 +165,9 @@ def estimate(regression: Regression) -> Estimate:
     racers = np.ones(len(design.dataset.racers))
     log_spread = _prior_log_spread(design)
     sigma, residual = scalars["noise"] * racers, np.zeros(len(design.timed))
-    last = Estimate(scalars, sigma, coefficients, baseline, luck, log_spread, residual, racers, racers)
+    last = Estimate(
+        scalars, sigma, coefficients, baseline, luck, log_spread, residual, racers, racers, 0 * racers, 0 * racers
+    )
     for done in range(_MOST_ROUNDS):
         before, last = last, _improved(regression, last)
         if done > 1 and all(
@@ -189,8 +193,9 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
     effects, variance = coefficients[len(TRENDS) :], posterior.racers.root.power(2).sum(axis=1)
     known = 1 - variance / posterior.prior_sd[len(TRENDS) :] ** 2
     ends = np.cumsum(list(regression.sizes.values()))
-    for name, members in zip(regression.sizes, np.split(np.arange(len(known)), ends[:-1]), strict=True):
+    for name, members in zip(BLOCKS[1:], np.split(np.arange(len(known)), ends[:-1])[1:], strict=False):
         scalars[name] = _spread((effects[members] ** 2).sum(), known[members].sum(), priors[name])
+    scalars["drift"], *drifts = _drifts(posterior, effects)
     modes = slice(design.baselines.before_modes, None)
     known = 1 - posterior.baseline_covariance.diagonal()[modes] / last.scalars["mode_spread"] ** 2
     scalars["mode_spread"] = _spread((baseline[modes] ** 2).sum(), known.sum(), priors["mode_spread"])
@@ -208,7 +213,26 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
     pooled = np.log(share + (1 - share) * ratio) / 2
     scalars["noise_spread"] = _spread(pooled @ pooled, (1 - share).sum(), priors["noise_spread"])
     own = np.log(usual) + pooled / np.maximum(1 - share, 1e-6)
-    return Estimate(scalars, usual * np.exp(pooled), coefficients, baseline, luck, log_spread, residual, own, freedom)
+    return Estimate(
+        scalars, usual * np.exp(pooled), coefficients, baseline, luck, log_spread, residual, own, freedom, *drifts
+    )
+
+
+def _drifts(posterior: NormalPosterior, effects: Floats) -> tuple[float, Floats, Floats]:
+    """Return the likeliest drift, and each racer's log factor on it with its precision, by integrating over a grid."""
+    design, information = posterior.regression.design, posterior.racers.blocks[0].information[:, None]
+    prior, pull = design.priors.scalars["drift"], (posterior.racers.to_pull @ effects)[: len(information), None]
+    grid = prior.mean + np.linspace(-5, 5, 61)
+    variance = np.exp(2 * grid)
+    of_steps = (pull**2 / (information + 1 / variance) - np.log1p(information * variance)) / 2
+    of_racers = np.column_stack(
+        [sums(design.careers.step_racer, each, len(design.dataset.racers)) for each in of_steps.T]
+    )
+    likelihood, kernel = softmax(of_racers, axis=1), np.exp(-(((grid[:, None] - grid) / RACER_DRIFT_SD) ** 2) / 2)
+    best = (np.log(likelihood @ kernel).sum(axis=0) - ((grid - prior.mean) / prior.sd) ** 2 / 2).argmax()
+    weights, factor = likelihood * kernel[best], grid - grid[best]
+    mean, square = (weights @ each / weights.sum(axis=1) for each in (factor, factor**2))
+    return float(np.exp(grid[best])), mean, np.maximum(1 / (square - mean**2 + 0.01) - RACER_DRIFT_SD**-2, 0)
 
 
 def spread_precision(design: Design, information: Floats) -> Floats:

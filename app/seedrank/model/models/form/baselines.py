@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Baselines:
             np.column_stack([version, half_year]), axis=0, return_index=True, return_inverse=True
         )
         rows = [dataset.races[race].settings for race in first_race]
-        settings = _unusual_settings(rows, [dataset.versions[number] for number in version])
+        settings = _unusual_settings(rows, list(zip_longest(version.tolist(), dataset.seed_mode.tolist())))
         column = {key: len(eras) + number for number, key in enumerate(settings)}
         columns = [
             [era, *(column[key] for key in setting_keys(row) if key in column)]
@@ -86,12 +87,12 @@ class Baselines:
         return np.asarray(np.eye(size) - np.eye(size, k=-1) * (np.arange(size) < len(self.eras))[:, None])
 
 
-def _unusual_settings(rows: Sequence[Mapping[str, str]], versions: Sequence[str]) -> tuple[str, ...]:
+def _unusual_settings(rows: Sequence[Mapping[str, str]], kinds: Sequence[object]) -> tuple[str, ...]:
     """Return the values that recur and are not their label's usual one. Names, dates and constants are not such."""
-    by_version = Counter((pair, version) for row, version in zip(rows, versions, strict=True) for pair in row.items())
-    described = Counter(version for row, version in zip(rows, versions, strict=True) if row)
-    # A value that only changes with the version cannot be told from it, and is left to the eras.
-    mixed = {pair for (pair, version), count in by_version.items() if count < described[version]}
+    by_kind = Counter((pair, kind) for row, kind in zip(rows, kinds, strict=True) for pair in row.items())
+    described = Counter(kind for row, kind in zip(rows, kinds, strict=True) if row)
+    # A seed's kind is its version and mode. A value that only changes with those cannot be told from them.
+    mixed = {pair for (pair, kind), count in by_kind.items() if count < described[kind]}
     counts = Counter(pair for row in rows for pair in row.items() if pair in mixed)
     recent = [row for row in rows if row][-_RECENT_SEEDS:]
     # Lacking a row, such as a list of extra options, can be what is usual.

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
+from seedrank.core.records import TREND_DAYS
 from seedrank.model.arrays import Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import owned_key
@@ -22,6 +23,9 @@ YEARS_PER_ENTRY = 0.01
 # A period ends once experience, or the drift's clock, has moved on by about this much.
 _EXPERIENCE_PER_PERIOD, _CLOCK_PER_PERIOD = 0.45, 0.7
 _CLOCK_PER_STEP = 0.5
+# Recent change matters most to a rating, so the walk also steps at these ages, in days before the latest race.
+# One of them is where the window of a trend opens.
+_RECENT_STEP_DAYS = (20, 45, TREND_DAYS, 180)
 
 
 def experience(practice: Floats | float) -> Floats:
@@ -77,7 +81,8 @@ class Careers:
         clock = years - years[debut] + YEARS_PER_ENTRY * (earlier + 1)
 
         progress = (experience(practice) - experience(0)) / _EXPERIENCE_PER_PERIOD + clock / _CLOCK_PER_PERIOD
-        moved_on = (earlier == 1) | (np.diff(np.floor(progress), prepend=0) > 0)
+        age = np.searchsorted(_RECENT_STEP_DAYS, (dataset.now - dataset.race_at[dataset.race[order]]) / 86400)
+        moved_on = (earlier == 1) | (np.diff(np.floor(progress), prepend=0) > 0) | (np.diff(age, prepend=0) < 0)
         opens = (earlier == 0) | (moved_on & (gap > SHORTEST_GAP_YEARS))
         period, first = opens.cumsum() - 1, np.flatnonzero(opens)
         last = np.append(first[1:], len(racer)) - 1
@@ -85,7 +90,7 @@ class Careers:
             np.bincount(period, x) / (last + 1 - first) for x in (experience(practice), clock)
         )
 
-        stepped = np.diff(mean_clock // _CLOCK_PER_STEP, prepend=0) > 0
+        stepped = (np.diff(mean_clock // _CLOCK_PER_STEP, prepend=0) > 0) | (np.diff(age[first], prepend=0) < 0)
         stretch = ((earlier[first] == 0) | stepped).cumsum() - 1
         mean_clock = (np.bincount(stretch[period], clock) / np.bincount(stretch[period]))[stretch]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seedrank.model.arrays import Floats
+from seedrank.model.arrays import Floats, sums
 from seedrank.model.interface import sparse_data
 from seedrank.model.models.form.approximation import (
     TRENDS,
@@ -17,7 +17,7 @@ from seedrank.model.models.form.approximation import (
 )
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.habits import habits
-from seedrank.model.models.form.priors import MODE_NOISE_SD
+from seedrank.model.models.form.priors import MODE_FORFEIT_SD, MODE_NOISE_SD, RACER_DRIFT_SD
 from seedrank.model.reparameterisation.elimination import Sparse
 
 # A direction gets a shift if it is so many times as variable as the racers' own blocks expect.
@@ -76,6 +76,9 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "shift_by_learning": by_learning,
         "shift_by_talent": by_talent,
         "shift_by_offset": by_offset,
+        "drift_information": mode.drift_information,
+        "drift_pull": (mode.drift_information + RACER_DRIFT_SD**-2) * mode.racer_drift
+        + mode.drift_information * np.log(mode.scalars["drift"]),
         "step_information": steps.information,
         **sparse_data("rotation", steps.rotation),
         "learning_information": rates.information,
@@ -136,9 +139,20 @@ def _seeds(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "spread_guess": mode.log_spread,
         "spread_root": _root(spread_precision(design, 1.5 * posterior.luck_freedom**2)),
         "mode_noise_root": _root(noise_information + np.eye(len(share)) / MODE_NOISE_SD**2),
+        **_mode_forfeits(design),
         "luck_pull": posterior.luck_precision * mode.luck - finishers + posterior.seed_weight * expected,
         "luck_information": posterior.seed_weight,
     }
+
+
+def _mode_forfeits(design: Design) -> dict[str, Floats]:
+    """Lay out mode_forfeit = root @ z + response * forfeit_when_informing."""
+    dataset, share = design.dataset, design.data["mode_entry_share"]
+    forfeits = sums(dataset.seed_mode, design.data["seed_forfeits"]) if dataset.modes else share
+    # Racers' own habits could explain part of any difference between modes.
+    information, centred = 0.6 * forfeits, np.eye(len(share)) - share
+    root = _root(centred.T * information @ centred + np.eye(len(share)) / MODE_FORFEIT_SD**2)
+    return {"mode_forfeit_root": root, "mode_forfeit_response": root @ root.T @ ~dataset.own_modes / MODE_FORFEIT_SD**2}
 
 
 def _root(precision: Floats) -> Floats:

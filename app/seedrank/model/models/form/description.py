@@ -11,7 +11,7 @@ from seedrank.model.arrays import Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws
 from seedrank.model.interface import Inputs, Model
-from seedrank.model.models.form import outcomes
+from seedrank.model.models.form import outcomes, skills
 from seedrank.model.models.form.baselines import ERA, SETTING
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import SPREAD_STEP, scalar_priors
@@ -25,8 +25,8 @@ _PARAMETERS: dict[str, Axis] = {
     "field_skill": SCALAR,
     **dict.fromkeys(["era_difficulty", "seed_spread"], ERA),
     "setting_effect": SETTING,
-    **dict.fromkeys(["talent", "learning_rate", "racer_noise", "racer_forfeit", "racer_concede"], RACER),
-    **dict.fromkeys(["mode_difficulty", "mode_luck", "mode_noise"], MODE),
+    **dict.fromkeys(["talent", "learning_rate", "racer_drift", "racer_noise", "racer_forfeit", "racer_concede"], RACER),
+    **dict.fromkeys(["mode_difficulty", "mode_luck", "mode_noise", "mode_forfeit"], MODE),
     "mode_offset": OFFSET,
     "period_skill": PERIOD,
     "seed_difficulty": SEED,
@@ -64,7 +64,11 @@ def _with_racers(draws: Draws, design: Design, rng: Rng) -> Draws:
     careers, racers = design.careers, outcomes.draw_racers(draws, len(design.dataset.racers), rng)
     start = racers["talent"] + draws["talent_by_cohort"] * careers.cohort[:-1]
     skill = start[:, careers.racer] + racers["learning_rate"][:, careers.racer] * careers.experience
-    skill += draws["drift"] * rng.normal(size=(draws.count, careers.walk.shape[1])) @ careers.walk.T
+    skill += (
+        (draws["drift"] * np.exp(racers["racer_drift"]))[:, careers.step_racer]
+        * rng.normal(size=(draws.count, careers.walk.shape[1]))
+        @ careers.walk.T
+    )
     offsets = draws["offset_spread"] * rng.normal(size=(draws.count, len(design.offsets[0])))
     draws = draws.adding(OFFSET, mode_offset=offsets)
     field_skill = skill @ design.data["entry_share"][:, None]
@@ -80,6 +84,7 @@ def _with_seeds(draws: Draws, design: Design, rng: Rng) -> Draws:
         axis=1
     )
     modes = outcomes.draw_modes(draws, len(design.dataset.modes), rng)
+    modes["mode_forfeit"] += draws["forfeit_when_informing"] * design.data["mode_informs"]
     own_spread = np.exp(np.hstack([np.log(spread), modes["mode_luck"]]) @ baselines.spreads.T)
     luck = outcomes.seed_luck(draws, own_spread, rng.random(own_spread.shape))
     return (
@@ -94,25 +99,27 @@ FORM = Model(
     name="form",
     summary="Skill that grows with experience and drifts with time, skewed times, concessions and modes",
     program="form",
-    draws_version=3,
+    draws_version=4,
     build=_build,
     sampled={
         **_SCALARS,
         "z_shift": _SHIFT,
         "z_step": _STEP,
-        **dict.fromkeys(["z_learning", "z_talent", "z_noise", "z_forfeit", "z_concede"], RACER),
+        **dict.fromkeys(["z_drift", "z_learning", "z_talent", "z_noise", "z_forfeit", "z_concede"], RACER),
         "z_offset": OFFSET,
         "z_baseline": _BASELINE,
-        **dict.fromkeys(["z_mode", "z_mode_noise"], MODE),
+        **dict.fromkeys(["z_mode", "z_mode_noise", "z_mode_forfeit"], MODE),
         "z_spread": _SPREAD,
         "z_seed": SEED,
     },
     positive=frozenset(name for name, prior in scalar_priors().items() if prior.positive),
     parameters=_PARAMETERS,
-    skills=outcomes.skills,
+    skills=skills.skills,
+    own_change=skills.own_change,
+    learns_from_others=True,
     difficulties=outcomes.difficulties,
     outcomes=outcomes.outcomes,
-    complete=with_timing,
+    complete=lambda draws, dataset, rng: skills.with_mix_offset(with_timing(draws, dataset, rng), rng),
     prior=_prior,
 )
 

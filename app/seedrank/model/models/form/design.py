@@ -73,18 +73,24 @@ class Design:
     def constants(self) -> Draws:
         """Return what skills and outcomes need besides draws."""
         dataset, careers, baselines = self.dataset, self.careers, self.baselines
-        recent = np.bincount(dataset.seed_mode[-_RECENT_SEEDS:], minlength=len(dataset.modes))
+        usual_seeds = np.unique(dataset.race_seed[dataset.usual_races])[-_RECENT_SEEDS:]
+        recent = np.bincount(dataset.seed_mode[usual_seeds if dataset.modes else []], minlength=len(dataset.modes))
         by_axis: dict[Axis, dict[str, Any]] = {
             SCALAR: {
                 **self.centres,
                 "origin_day": careers.origin_day,
+                "latest_year": careers.end.max(),
                 "new_cohort": careers.cohort[-1],
-                "usual_field": np.median(baselines.seed_field[-50:]),
+                "usual_field": np.median(baselines.seed_field[usual_seeds[-50:]]),
                 "era_step": self.priors.era_step,
                 "noise_floor": self.noise_floor,
             },
             ERA: {"era_version": baselines.era_version, "era_start": careers.years(baselines.era_start)},
-            MODE: {"mode_share": self.data["mode_share"], "recent_share": recent / max(recent.sum(), 1)},
+            MODE: {
+                "mode_share": self.data["mode_share"],
+                "mode_entry_share": self.data["mode_entry_share"],
+                "recent_share": recent / max(recent.sum(), 1),
+            },
             RACER: {"cohort": careers.cohort[:-1]},
             SEED: {
                 "seed_era": baselines.seed_era,
@@ -125,6 +131,7 @@ class Design:
             "period_finishes": np.bincount(period[self.timed], minlength=len(careers.racer)),
             "period_forfeits": sums(period, ~dataset.finished),
             "step_count": careers.walk.shape[1],
+            "step_racer": careers.step_racer + 1,
             **sparse_data("walk", careers.walk),
             "seed_count": len(dataset.seeds),
             "era_count": len(baselines.eras),
@@ -175,6 +182,8 @@ class Design:
             "seed_mode": dataset.seed_mode + 1,
             "run_offset": run_offset + 1,
             "run_mode": mode[run_offset] + 1,
+            "mode_informs": ~dataset.own_modes,
+            "mode_entry_share": np.bincount(mode[of_entry]) / len(dataset.racer),
             "mode_seeds": np.bincount(dataset.seed_mode),
             "mode_share": np.bincount(mode[run_offset[: len(self.timed)]], minlength=len(dataset.modes))
             / len(self.timed),

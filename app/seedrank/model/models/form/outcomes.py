@@ -1,4 +1,4 @@
-"""Turns draws of `form` into skills, difficulties and outcomes."""
+"""Turns draws of `form` into difficulties and outcomes."""
 
 from dataclasses import dataclass
 
@@ -7,24 +7,14 @@ from scipy.special import expit
 
 from seedrank.core.records import NO_VERSION, version_key
 from seedrank.model.arrays import Flags, Floats, Ints, Rng
-from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SEED, VERSION, Draws, Places
+from seedrank.model.draws import MODE, OFFSET, RACER, SEED, VERSION, Draws, Places
 from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
-from seedrank.model.models.form.careers import SHORTEST_GAP_YEARS, experience, novelty, practice_between, years_since
+from seedrank.model.models.form.careers import experience, novelty, practice_between
 from seedrank.model.models.form.noise import SkewLogistic
-from seedrank.model.models.form.priors import MODE_LUCK_SD, MODE_NOISE_SD, SPREAD_STEP
+from seedrank.model.models.form.priors import MODE_FORFEIT_SD, MODE_LUCK_SD, MODE_NOISE_SD, RACER_DRIFT_SD, SPREAD_STEP
+from seedrank.model.models.form.skills import TOLERANCE_YEARS, latest_periods, wander, years_of
 from seedrank.model.times import LogTimes
-
-_TOLERANCE_YEARS = SHORTEST_GAP_YEARS / 4
-_LONGER_THAN_ANY_CAREER = 1e4
-
-
-def skills(draws: Draws, at: float, rng: Rng) -> Floats:
-    """Return each racer's skill when they last raced before `at`, or at their debut, widened by the drift since."""
-    racers = np.arange(len(draws.keys[RACER]))
-    period, idle = _periods(draws, racers, np.full(len(racers), _years(draws, at)))
-    drift = draws["drift"] * np.sqrt(idle, dtype=np.float32)
-    return np.asarray(draws["period_skill"][:, period] + drift * rng.standard_normal(drift.shape, dtype=np.float32))
 
 
 def difficulties(draws: Draws) -> tuple[Floats, Floats]:
@@ -38,7 +28,7 @@ def difficulties(draws: Draws) -> tuple[Floats, Floats]:
 
 
 def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
-    years = _years(draws, lineup.at)
+    years = years_of(draws, lineup.at)
     fields = np.where(np.isnan(lineup.field_sizes), draws["usual_field"][0], np.log(lineup.field_sizes))
     seeds, places = draws.locate(SEED, lineup.seeds), draws.locate(RACER, lineup.racers)
     # A stream of their own, so that the same racers are drawn whatever the mode.
@@ -55,6 +45,7 @@ def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
         + draws["forfeit_by_experience"] * (racers.experience - draws["mean_experience"])
         + draws["forfeit_by_cohort"] * racers.cohort
         + draws["forfeit_when_new"] * (novelty(racers.experience) - draws["mean_novelty"])
+        + modes.forfeit
         + draws["forfeit_by_seed"] * hardness
         + draws["forfeit_by_field"] * (seed_field - draws["mean_field"])
     )
@@ -79,6 +70,7 @@ def draw_racers(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
     return {
         "talent": draws["talent_spread"] * rng.normal(size=size),
         "learning_rate": draws["learning"] + draws["learning_spread"] * rng.normal(size=size),
+        "racer_drift": RACER_DRIFT_SD * rng.normal(size=size),
         "racer_noise": draws["noise_spread"] * rng.normal(size=size),
         "racer_forfeit": draws["forfeit_spread"] * rng.normal(size=size),
         "racer_concede": draws["concede_spread"] * rng.normal(size=size),
@@ -91,6 +83,7 @@ def draw_modes(draws: Draws, count: int, rng: Rng) -> dict[str, Floats]:
         "mode_difficulty": draws["mode_spread"],
         "mode_luck": MODE_LUCK_SD,
         "mode_noise": MODE_NOISE_SD,
+        "mode_forfeit": MODE_FORFEIT_SD,
     }
     return {name: spread * rng.normal(size=(draws.count, count)) for name, spread in spreads.items()}
 
@@ -118,16 +111,17 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: R
     skill[:, ~known] = debut_skill[:, places.columns[~known] - places.known]
     seasoned, clock = np.full(len(years), experience(0)), np.zeros(len(years))
     if known.any():
-        period, idle = _periods(draws, places.columns[known], years[known])
+        period, idle = latest_periods(draws, places.columns[known], years[known])
         # A forecast made as of a racer's latest race is still for the one after it.
-        is_next = (idle > 0) | (new_seed[known] & (years[known] > draws["period_end"][0, period] - _TOLERANCE_YEARS))
+        is_next = (idle > 0) | (new_seed[known] & (years[known] > draws["period_end"][0, period] - TOLERANCE_YEARS))
         returning = experience(draws["period_practice"][0, period] + practice_between(idle))
         gained = is_next * (returning - draws["period_experience"][0, period])
         skill[:, known] = draws["period_skill"][:, period] + draws["learning_rate"][:, places.columns[known]] * gained
         seasoned[known] = draws["period_experience"][0, period] + gained
         clock[known] = idle + is_next * np.maximum(draws["clock_ahead"][0, period], 0)
     moving = np.flatnonzero(clock)
-    skill[:, moving] += draws["drift"] * np.sqrt(clock[moving]) * rng.normal(size=(draws.count, len(moving)))
+    if len(moving):
+        skill[:, moving] += wander(draws, places.columns[moving], clock[moving], rng)
     noise, forfeit, concede = (
         _pick(places, draws, name, new[name]) for name in ("racer_noise", "racer_forfeit", "racer_concede")
     )
@@ -137,23 +131,24 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: R
 
 @dataclass(frozen=True)
 class _Modes:
-    """This is what each start's mode adds to difficulty, to the logs of luck's spread and of sigma, and to skill."""
+    """This is what each start's mode adds to difficulty, to the logs of two spreads, to forfeits and to skill."""
 
     difficulty: Floats
     luck: Floats
     noise: Floats
+    forfeit: Floats
     offset: Floats
 
 
 def _modes(draws: Draws, lineup: Lineup, seeds: Places, racers: Places, rng: Rng) -> _Modes:
     if not draws.keys[MODE]:
-        return _Modes(*[np.zeros((1, len(lineup.racers)), dtype=np.float32)] * 4)
+        return _Modes(*[np.zeros((1, len(lineup.racers)), dtype=np.float32)] * 5)
     labels = [lineup.modes[start] for start in seeds.first_new]
     modes, share = draws.locate(MODE, [label or "" for label in labels]), draws["recent_share"][0].astype(float)
     drawn = rng.choice(len(share), (draws.count, len(labels)), p=share / share.sum())
     of_new_seeds = np.where([label is None for label in labels], drawn, modes.columns).astype(float)
     mode = _pick(seeds, draws, "seed_mode", of_new_seeds).astype(np.intp)
-    difficulty, luck, noise = (
+    difficulty, luck, noise, forfeit = (
         np.take_along_axis(np.hstack([draws[name], new]), mode, axis=1)
         for name, new in draw_modes(draws, modes.new_count, rng).items()
     )
@@ -164,7 +159,11 @@ def _modes(draws: Draws, lineup: Lineup, seeds: Places, racers: Places, rng: Rng
     offset = draws["offset_spread"] * rng.standard_normal(column.shape, dtype=np.float32)
     if len(owner):
         offset = np.where(column < 0, offset, np.take_along_axis(draws["mode_offset"], column, axis=1))
-    return _Modes(difficulty, luck, noise - draws["mode_noise"] @ draws["mode_share"].T, offset)
+    noise, forfeit = (
+        noise - draws["mode_noise"] @ draws["mode_share"].T,
+        forfeit - draws["mode_forfeit"] @ draws["mode_entry_share"].T,
+    )
+    return _Modes(difficulty, luck, noise, forfeit, offset)
 
 
 def _seeds(
@@ -205,23 +204,9 @@ def _eras(draws: Draws, versions: list[str], years: Floats) -> tuple[Ints, Float
         undated = version == NO_VERSION and version not in known
         before = max(sum(undated or version_key(other) <= version_key(version) for other in known) - 1, 0)
         own = np.flatnonzero(era_version == before)
-        eras.append(own[max(np.searchsorted(era_start[own], at + _TOLERANCE_YEARS) - 1, 0)])
+        eras.append(own[max(np.searchsorted(era_start[own], at + TOLERANCE_YEARS) - 1, 0)])
         steps.append(max((at - era_start[eras[-1]]) // ERA_YEARS, version not in known))
     return np.array(eras, dtype=np.intp), np.array(steps, dtype=float)
-
-
-def _periods(draws: Draws, racers: Ints, years: Floats) -> tuple[Ints, Floats]:
-    """Return each racer's latest period by then, or their first, and the years since its last race."""
-    position = draws.owners[PERIOD][0] * _LONGER_THAN_ANY_CAREER + draws["period_start"][0].astype(float)
-    order, origin = np.argsort(position), racers * _LONGER_THAN_ANY_CAREER
-    latest = np.searchsorted(position[order], origin + years + _TOLERANCE_YEARS) - 1
-    period = order[np.maximum(latest, np.searchsorted(position[order], origin))]
-    idle = years - draws["period_end"][0, period]
-    return period, np.where(idle > _TOLERANCE_YEARS, idle, 0)
-
-
-def _years(draws: Draws, at: Floats | float) -> Floats:
-    return years_since(float(draws["origin_day"][0, 0]), at)
 
 
 def _pick(places: Places, draws: Draws, name: str, new: Floats) -> Floats:

@@ -15,6 +15,10 @@ from seedrank.model.models.anchored import Scales
 SPREAD_STEP = 0.2
 # The sds of the logs of a mode's factors on the spread of seeds, and on noise.
 MODE_LUCK_SD, MODE_NOISE_SD = 0.3, 0.15
+# The sd of what a mode adds to the log odds of a forfeit.
+MODE_FORFEIT_SD = 0.4
+# The sd of the log of a racer's factor on the drift. One in ten moves nearly five times as much as the median one.
+RACER_DRIFT_SD = 1.2
 _NOTHING = 1e-4
 
 
@@ -44,7 +48,7 @@ def scalar_priors(
         "talent_by_cohort": Prior(0, 0.03 * skill),
         "learning": Prior(0.03 * skill, 0.05 * skill),
         "learning_spread": Prior(0.025 * skill, 0.5, positive=True),
-        "drift": Prior(0.035 * skill, 0.5, positive=True),
+        "drift": Prior(0.035 * skill, 0.3, positive=True),
         "seed_skew": Prior(0, 0.6),
         "noise": Prior(0.13, 0.5, positive=True),
         "noise_spread": Prior(0.12, 0.4, positive=True),
@@ -60,6 +64,7 @@ def scalar_priors(
         "forfeit_by_experience": Prior(0, 0.3),
         "forfeit_by_cohort": Prior(0, 0.3),
         "forfeit_when_new": Prior(0, 0.7),
+        "forfeit_when_informing": Prior(0, 1.5),
         "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8 * shrinkage),
         "concede_spread": Prior(0.8, 0.5 * shrinkage, positive=True),
         "concede_in_duel": Prior(1.5, 0.7),
@@ -91,6 +96,7 @@ class FormPriors:
         named = {**self.scalars, "first_era": self.first_era, "first_spread": self.first_spread}
         pairs = {f"{name}_prior": [prior.mean, prior.sd] for name, prior in named.items()}
         fixed = {"spread_step": SPREAD_STEP, "mode_luck_sd": MODE_LUCK_SD, "mode_noise_sd": MODE_NOISE_SD}
+        fixed |= {"mode_forfeit_sd": MODE_FORFEIT_SD, "racer_drift_sd": RACER_DRIFT_SD}
         return {**pairs, **fixed, "era_step": self.era_step, "setting_sd": self.setting_sd}
 
 
