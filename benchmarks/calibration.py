@@ -58,18 +58,17 @@ class Calibration:
         return float(np.mean(np.abs(np.array(list(self.ranks.values())) - 0.5) < 0.45))
 
 
-def schedule(count):
-    """Over a year: two versions, two settings, three modes, duels, a regular, late debuts and a large first field."""
+def schedule(count, informing):
+    """A year with two versions and settings, three modes, duels, a regular, late debuts and a large first field."""
     rng, start, races = np.random.default_rng(0), datetime(2024, 1, 1, tzinfo=UTC), []
     for number in range(count):
         rivals = rng.choice(np.arange(1, 7 + number // 4), 6 if number == 0 else rng.integers(1, 5), replace=False)
         entries = tuple(Entry(f"racer-{racer}", "done", 3600.0) for racer in (0, *rivals))
         settings = {"Doors": "Beam" if number % 4 == 3 else "Ammo"}
         mode = "abc"[number % 5 // 2]
+        version, role = str(1 + 16 * number // count // 9), "informs" if informing and mode == "c" else "counts"
         name, started_at = f"race-{number}", start + timedelta(days=384 / count * number)
-        races.append(
-            ModelRace(name, started_at, name, entries, str(1 + 16 * number // count // 9), settings, mode=mode)
-        )
+        races.append(ModelRace(name, started_at, name, entries, version, settings, role, mode))
     return Dataset.of(races)
 
 
@@ -98,7 +97,8 @@ def simulate(model, design, rng):
 
 
 def calibrate(model, leagues, races=16, rng_seed=0):
-    rng, design, program = np.random.default_rng(rng_seed), schedule(races), executable(model.program, load_settings())
+    rng, program = np.random.default_rng(rng_seed), executable(model.program, load_settings())
+    design = schedule(races, model.learns_from_others)
     rows, gate_failures, cpu_seconds = [], 0, 0.0
     with progress.task(f"Calibrating {model.name}", leagues) as advance:
         for league in range(leagues):

@@ -1,6 +1,6 @@
 """The figures of docs/forecasts.md, and the worth of each part of `form`.
 
-python -m benchmarks.forecasts gates | backtest | peers | modes | every-race | ablations [--files NAME...]
+python -m benchmarks.forecasts gates | backtest | peers | modes | others | every-race | ablations [--files NAME...]
 """
 
 import argparse
@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from scipy.stats import gmean
 
-from benchmarks.datasets import AWKWARD, TIMED, timed_races
+from benchmarks.datasets import AWKWARD, TIMED, one_mode_counted, timed_races, with_others
 from seedrank.core.processes.programs import executable
 from seedrank.core.settings import load_settings
 from seedrank.model.models.form import FORM, form_without
@@ -108,6 +108,17 @@ def with_modes(names):
         report(name, backtest(timed_races(name, with_modes=True), [with_options(FORM)]))
 
 
+def with_informing_races(names):
+    """What races that do not count are worth to those that do."""
+    for name in (each for each in ("case_study", "ff4fe", "alttpr") if each in names):
+        races = with_others() if name == "case_study" else one_mode_counted(name)
+        report(
+            f"{name}, counted races alone",
+            backtest([race for race in races if race.role == "counts"], [with_options(FORM)]),
+        )
+        report(f"{name}, with the others", backtest(races, [with_options(FORM)]))
+
+
 def every_race(names):
     for name in names:
         report(name, backtest(timed_races(name), [with_options(FORM)], updates=None))
@@ -135,6 +146,7 @@ if __name__ == "__main__":
         "backtest": six_updates,
         "peers": with_peers,
         "modes": with_modes,
+        "others": with_informing_races,
         "every-race": every_race,
         "ablations": ablations,
     }

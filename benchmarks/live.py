@@ -28,9 +28,9 @@ def measure(model):
     """Nobody's forfeit time is known, so all others are taken to be still running as the first one finishes."""
     races, before, after = timed_races("case_study"), [], []
     for block in blocks(races):
-        posterior = fit(model, races[: block.start], FitOptions(executable(model.program, load_settings())))
+        posterior = fit(model, races[: block[0]], FitOptions(executable(model.program, load_settings())))
         draws = posterior.draws.thinned(KEPT_DRAWS)
-        for race in races[block.start : block.stop]:
+        for race in (races[position] for position in block):
             seconds = np.array([entry.seconds for entry in race.entries], dtype=float)
             if np.isfinite(seconds).sum() > 1:
                 first = np.arange(len(seconds)) == np.nanargmin(seconds)

@@ -52,6 +52,6 @@ class _Smoother:
 
 def through_time(blocks):
     """It is also refitted within the first races, so that its weights are fitted to real forecasts."""
-    first = blocks[0].start
-    refits = {block.start for block in blocks} | {first * n // 6 for n in range(1, 6)}
+    first = blocks[0][0]
+    refits = {block[0] for block in blocks} | {first * n // 6 for n in range(1, 6)}
     return Baseline("trueskill-through-time", lambda: _Smoother(refits))

@@ -1,6 +1,6 @@
 """Whether a rating follows a racer who breaks through, and gives no trend to those who do not.
 
-python -m benchmarks.trends [--leagues 10]
+python -m benchmarks.trends [--leagues 10] [--noise 0.07]
 """
 
 import argparse
@@ -27,7 +27,7 @@ GAINS = {
 }
 
 
-def league(rng, gain, racers=30, races=180):
+def league(rng, gain, noise=0.07, racers=30, races=180):
     """Return a year's races, and each racer's true skill at its end. Racer 0 enters three races in ten."""
     talent, keenness, entered = rng.normal(0, 0.18, racers), rng.dirichlet(np.full(racers - 1, 2)), np.zeros(racers)
     # A third of the racers join during the year.
@@ -37,7 +37,7 @@ def league(rng, gain, racers=30, races=180):
         field = 1 + rng.choice(racers - 1, rng.integers(2, 9), replace=False, p=chances / chances.sum())
         field = np.append(field, [0] * (rng.random() < 0.3)).astype(int)
         skill = talent + gain(np.arange(racers), day, entered)
-        seconds = 4000 * np.exp(0.17 * rng.normal() - skill[field] + 0.1 * rng.normal(size=len(field)))
+        seconds = 4000 * np.exp(0.17 * rng.normal() - skill[field] + noise * rng.normal(size=len(field)))
         entered[field] += 1
         entries = tuple(
             Entry(str(racer), "dnf") if rng.random() < 0.1 else Entry(str(racer), "done", round(time))
@@ -70,10 +70,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--leagues", type=int, default=10)
     parser.add_argument("--kinds", nargs="+", choices=GAINS, default=GAINS)
+    parser.add_argument("--noise", type=float, default=0.07, help="the sd of log times on one seed")
     arguments = parser.parse_args()
     for kind in arguments.kinds:
         rngs = np.random.default_rng(0).spawn(arguments.leagues)
-        with_trend, found, in_skill, rejected = np.transpose([judge(*league(rng, GAINS[kind])) for rng in rngs])
+        with_trend, found, in_skill, rejected = np.transpose(
+            [judge(*league(rng, GAINS[kind], arguments.noise)) for rng in rngs]
+        )
         own = {"found": found.mean(), "share_in_skill": in_skill.mean(), "least": in_skill.min()}
         report(
             kind,

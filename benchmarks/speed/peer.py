@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from seedrank.core.records import Priors
 from seedrank.model.models.form.design import Design
-from seedrank.model.models.form.priors import SPREAD_STEP
+from seedrank.model.models.form.priors import RACER_DRIFT_SD, SPREAD_STEP
 
 
 def _shape(skew):
@@ -52,7 +52,8 @@ def form_in_pymc(dataset):
             population("learning_rate", "learning_spread", p["learning"]),
         )
         walk = csr_array(careers.walk).tocoo()
-        steps = p["drift"] * pm.Normal("z_step", shape=d["step_count"])
+        own_drift = p["drift"] * pt.exp(pm.Normal("racer_drift", 0, RACER_DRIFT_SD, shape=racers))
+        steps = own_drift[careers.step_racer] * pm.Normal("z_step", shape=d["step_count"])
         drifted = pt.zeros(len(racer))[walk.row].inc(walk.data * steps[walk.col])
         skill = talent[racer] + p["talent_by_cohort"] * d["cohort"] + rate[racer] * d["experience"] + drifted
         edge = pm.Deterministic("period_skill", skill) - (d["entry_share"] * skill).sum()

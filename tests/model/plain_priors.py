@@ -62,11 +62,13 @@ def form_racers(p, careers):
     start = p["talent"] + p["talent_by_cohort"] * careers.cohort[:-1]
     walk = p["period_skill"] - start[racer] - p["learning_rate"][racer] * careers.experience
     steps = (np.diff(racer) == 0) & (np.diff(careers.clock) > 0)
+    own_drift = p["drift"] * np.exp(p["racer_drift"])[racer[1:]]
     assert steps.any() and np.diff(walk)[~steps & (np.diff(racer) == 0)] == pytest.approx(0, abs=1e-9)
     return (
         norm.logpdf(p["talent"], 0, p["talent_spread"]).sum()
         + norm.logpdf(p["learning_rate"], p["learning"], p["learning_spread"]).sum()
-        + norm.logpdf(np.diff(walk)[steps], 0, p["drift"] * np.sqrt(np.diff(careers.clock)[steps])).sum()
+        + norm.logpdf(p["racer_drift"], 0, 1.2).sum()
+        + norm.logpdf(np.diff(walk)[steps], 0, own_drift[steps] * np.sqrt(np.diff(careers.clock)[steps])).sum()
         + norm.logpdf(p["racer_noise"], 0, p["noise_spread"]).sum()
         + norm.logpdf(p["racer_forfeit"], 0, p["forfeit_spread"]).sum()
         + norm.logpdf(p["racer_concede"], 0, p["concede_spread"]).sum()
@@ -76,6 +78,7 @@ def form_racers(p, careers):
 
 def form_seeds(p, dataset):
     baselines, of_mode = Baselines.of(dataset), np.exp(p["mode_luck"])[dataset.seed_mode] if dataset.modes else 1
+    informs = [all(race.role == "informs" for race in dataset.races if race.mode == mode) for mode in dataset.modes]
     eras, log_spread = p["era_difficulty"], np.log(p["seed_spread"])
     luck = p["seed_difficulty"] - baselines.design @ np.concatenate([eras, p["setting_effect"], p["mode_difficulty"]])
     return (
@@ -87,6 +90,7 @@ def form_seeds(p, dataset):
         + norm.logpdf(p["mode_difficulty"], 0, p["mode_spread"]).sum()
         + norm.logpdf(p["mode_luck"], 0, 0.3).sum()
         + norm.logpdf(p["mode_noise"], 0, 0.15).sum()
+        + norm.logpdf(p["mode_forfeit"], p["forfeit_when_informing"] * np.array(informs), 0.4).sum()
         + skew_logistic(luck, p["seed_spread"][baselines.seed_era] * of_mode, p["seed_skew"])
     )
 

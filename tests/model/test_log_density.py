@@ -35,12 +35,18 @@ RACES = [
     ),
 ]
 DATASET = Dataset.of(RACES)
-WITH_MODES = Dataset.of([replace(race, mode=["open", "keys", ""][n % 3]) for n, race in enumerate(RACES)])
+WITH_MODES = Dataset.of(
+    [
+        replace(race, mode=["open", "keys", ""][n % 3], role="informs" if n % 3 == 1 else "counts")
+        for n, race in enumerate(RACES)
+    ]
+)
 
 # What the raw values of `form` are mapped to.
 FORM_EFFECTS = (
     *(
         "z_shift",
+        "racer_drift",
         "walk_step",
         "learning_rate",
         "talent",
@@ -49,7 +55,7 @@ FORM_EFFECTS = (
         "racer_forfeit",
         "racer_concede",
     ),
-    *("baseline", "log_spread", "mode_difficulty", "mode_luck", "mode_noise", "seed_difficulty"),
+    *("baseline", "log_spread", "mode_difficulty", "mode_luck", "mode_noise", "mode_forfeit", "seed_difficulty"),
 )
 
 

@@ -29,13 +29,23 @@ def value(result, forecaster, metric):
 
 def test_blocks_follow_the_protocol():
     races = simulated_races(races=146, field=2)
-    assert [(block.start, len(block)) for block in blocks(races)] == [(54 + 16 * n, 16) for n in range(5)] + [(134, 12)]
-    assert blocks(races, None) == [range(n, n + 1) for n in range(54, 146)]
+    assert [(block[0], len(block)) for block in blocks(races)] == [(54 + 16 * n, 16) for n in range(5)] + [(134, 12)]
+    assert blocks(races, None) == [[n] for n in range(54, 146)]
+
+
+def test_races_that_inform_are_never_scored_and_every_baseline_learns_from_them():
+    others = [replace(race, name=f"other-{n}", role="informs") for n, race in enumerate(simulated_races(24, 8, 4, 1))]
+    alone, informed = backtest(RACES, []), backtest([*RACES, *others], [])
+    assert [(row["race"], row["count"]) for row in informed.races] == [
+        (row["race"], row["count"]) for row in alone.races
+    ]
+    for baseline in ("openskill", "racetime.gg"):
+        assert value(informed, baseline, "pair_log_loss") != value(alone, baseline, "pair_log_loss")
 
 
 def test_the_first_fit_waits_for_a_finish():
     races = [counted_race(day, {"a": 4000 if day > 3 else None, "b": None}) for day in range(8)]
-    assert blocks(races, 1) == [range(5, 8)]
+    assert blocks(races, 1) == [[5, 6, 7]]
     for too_few in (races[:5], []):
         with pytest.raises(TooLittleDataError):
             blocks(too_few)
@@ -151,7 +161,7 @@ def test_changing_a_later_race_changes_no_earlier_forecast():
     def rows(result, days):
         return [row for row in result.races if row["race"] in {f"race-{day}" for day in days}]
 
-    assert blocks(RACES, 2) == [range(9, 17), range(17, 24)]
+    assert blocks(RACES, 2) == [list(range(9, 17)), list(range(17, 24))]
     assert {row["forecaster"] for row in rows(one, range(9, 16))} == {"form", "racetime.gg", "openskill"}
     assert rows(one, range(9, 16)) == rows(other, range(9, 16))
     assert rows(one, [17]) != rows(other, [17])

@@ -138,6 +138,10 @@ class Dataset:
         return np.unique(self.seed[self.own])
 
     @cached_property
+    def own_racers(self) -> Flags:
+        return np.bincount(self.racer[self.own], minlength=len(self.racers)) > 0
+
+    @cached_property
     def own_finishes(self) -> Ints:
         """Count each racer's finishes in the league's own races."""
         return np.bincount(self.racer[self.own & self.finished], minlength=len(self.racers))

@@ -40,8 +40,14 @@ def established(dataset: Dataset, eligibility: Eligibility) -> Flags:
 def reference_racers(dataset: Dataset, eligibility: Eligibility) -> Flags:
     """Flag the racers whose mean skill is zero: the established ones, or failing that everyone."""
     settled, present = established(dataset, eligibility), dataset.named & (dataset.racer_races > 0)
-    known = np.isin(np.arange(len(dataset.racers)), dataset.racer[dataset.own])
-    return next(group for group in (settled & present, present, settled, dataset.named & known, known) if group.any())
+    groups = (
+        settled & present,
+        present,
+        settled & dataset.own_racers,
+        dataset.named & dataset.own_racers,
+        dataset.own_racers,
+    )
+    return next(group for group in groups if group.any())
 
 
 def published_scale(model: Model, draws: Draws, dataset: Dataset, eligibility: Eligibility, rng: Rng) -> Draws:

@@ -32,10 +32,12 @@ def leave_one_out(posterior: Posterior) -> dict[str, Pointwise]:
     blocks: dict[str, list[Floats]] = {}
     for entries, outcomes in fitted_entries(posterior.model, draws, dataset):
         of_time, of_forfeit, _ = log_likelihoods(outcomes, dataset, entries)
-        if (finished := dataset.finished[entries]).any():
+        # Models are compared on the league's own races, which are all that some of them see.
+        own = dataset.own[entries]
+        if (finished := own & dataset.finished[entries]).any():
             blocks.setdefault("finish_time", []).append(_loo(of_time[:, finished]))
-        if outcomes.p_quit is not None:
-            blocks.setdefault("forfeit", []).append(_loo(of_forfeit))
+        if outcomes.p_quit is not None and own.any():
+            blocks.setdefault("forfeit", []).append(_loo(of_forfeit[:, own]))
     return {outcome: Pointwise(*np.hstack(parts)) for outcome, parts in blocks.items()}
 
 
@@ -77,7 +79,10 @@ def _standard_error(pointwise: Floats) -> float:
 def estimate_rows(posterior: Posterior) -> list[Row]:
     """Return the baseline in seconds, with no racer, and then each racer's skill, on the published scale."""
     draws = np.hstack([np.exp(posterior.published["average"]), posterior.published["skill"]])
-    racers, shown = [None, *posterior.dataset.racers], np.append(True, posterior.dataset.named)
+    racers, shown = (
+        [None, *posterior.dataset.racers],
+        np.append(True, posterior.dataset.named & posterior.dataset.own_racers),
+    )
     return [
         {"racer_id": racers[n], "model": posterior.model.name, "mean": mean, "q05": low, "q95": high}
         for n, (mean, low, high) in enumerate(estimates(draws))

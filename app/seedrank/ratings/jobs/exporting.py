@@ -89,10 +89,13 @@ def _posterior(
         return xarray.Variable(("chain", "draw", {SEED: _RACE, SCALAR: f"{name}_index"}.get(axis, axis)), by_chain)
 
     by_seed = model.difficulties(draws)[0]
+    own = draws["own_seed"][0] > 0 if model.learns_from_others else slice(None)
     skill = published["skill"][:, published.locate(RACER, draws.keys[RACER]).columns]
     variables = {
         "skill": variable("skill", skill, RACER),
-        "difficulty": variable("difficulty", (by_seed - by_seed.mean(axis=1, keepdims=True)).astype(np.float32), SEED),
+        "difficulty": variable(
+            "difficulty", (by_seed - by_seed[:, own].mean(axis=1, keepdims=True)).astype(np.float32), SEED
+        ),
     }
     taken = {*variables, *draws.keys, _RACE}
     for name, axis in model.parameters.items():

@@ -95,6 +95,7 @@ class Design:
             SEED: {
                 "seed_era": baselines.seed_era,
                 "seed_field": baselines.seed_field,
+                "own_seed": np.isin(np.arange(len(dataset.seeds)), dataset.own_seeds),
                 "seed_mode": dataset.seed_mode if dataset.modes else 0 * baselines.seed_era,
             },
             PERIOD: {
