@@ -15,7 +15,8 @@ from seedrank.model.reparameterisation.elimination import Elimination, Sparse, e
 
 # What skill is linear in: the trends, and then each block of effects under the name of its spread.
 TRENDS = ("learning", "talent_by_cohort")
-BLOCKS = ("drift", "learning_spread", "talent_spread", "offset_spread")
+# Those that the data tell least come first, so that their spreads can move without disturbing the later ones.
+BLOCKS = ("drift", "offset_spread", "learning_spread", "talent_spread")
 _MOST_ROUNDS, _SETTLED = 30, 0.02
 _LOGISTIC_SD = np.pi / 3**0.5
 
@@ -40,9 +41,9 @@ class Regression:
         self.to_offset = _indicators(entry_offset[first]) if len(modes) else Sparse((len(first), 0))
         own = _indicators(careers.racer)
         blocks = [self.to_period @ block for block in (careers.walk, own * careers.experience[:, None], own)]
-        blocks += [self.to_offset] * bool(len(modes))
+        blocks.insert(1, self.to_offset)
         trends = Sparse(self.to_period @ np.column_stack([careers.experience, design.data["cohort"]]))
-        self.sizes = {name: block.shape[1] for name, block in zip(BLOCKS, blocks, strict=False)}
+        self.sizes = {name: block.shape[1] for name, block in zip(BLOCKS, blocks, strict=True) if block.shape[1]}
         self.effects = Sparse(sparse.hstack(blocks))
         self.terms = Sparse(sparse.hstack([trends, self.effects]))
 
@@ -193,7 +194,7 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
     effects, variance = coefficients[len(TRENDS) :], posterior.racers.root.power(2).sum(axis=1)
     known = 1 - variance / posterior.prior_sd[len(TRENDS) :] ** 2
     ends = np.cumsum(list(regression.sizes.values()))
-    for name, members in zip(BLOCKS[1:], np.split(np.arange(len(known)), ends[:-1])[1:], strict=False):
+    for name, members in list(zip(regression.sizes, np.split(np.arange(len(known)), ends[:-1]), strict=True))[1:]:
         scalars[name] = _spread((effects[members] ** 2).sum(), known[members].sum(), priors[name])
     scalars["drift"], *drifts = _drifts(posterior, effects)
     modes = slice(design.baselines.before_modes, None)

@@ -18,7 +18,7 @@ from seedrank.model.models.form.approximation import (
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.habits import habits
 from seedrank.model.models.form.priors import MODE_FORFEIT_SD, MODE_NOISE_SD, RACER_DRIFT_SD
-from seedrank.model.reparameterisation.elimination import Sparse
+from seedrank.model.reparameterisation.elimination import Block, Sparse
 
 # A direction gets a shift if it is so many times as variable as the racers' own blocks expect.
 _WIDE = 1.6
@@ -48,7 +48,8 @@ def _curvature(z: Floats) -> Floats:
 def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     """Lay out effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
     racers, trends = posterior.racers, len(TRENDS)
-    steps, rates, talents, *offsets = racers.blocks
+    steps, *with_modes, rates, talents = racers.blocks
+    offsets = with_modes[0] if with_modes else Block(Sparse((0, 0)), Sparse((0, 0)), np.empty(0), np.empty(0))
     step_count, racer_count = len(steps.precision), len(talents.precision)
     root_precision = np.sqrt(np.concatenate([block.precision for block in racers.blocks]))[:, None]
     covariance = np.column_stack([posterior.solve(unit) for unit in np.eye(trends, len(mode.coefficients))])
@@ -58,9 +59,11 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     # With y the effects' raw values along a direction, its shift is normal(y * extra / (1 + extra^2), 1 / stretch).
     stretch = np.hypot(1, extra)
     to_shift = (direction / root_precision * extra / stretch).T
-    ends = step_count + racer_count * np.arange(3)
-    by_step, by_learning, by_talent, by_offset = np.split(to_shift @ racers.to_pull, ends, axis=1)
-    coupling: Any = offsets[0].coupling if offsets else Sparse((0, ends[-1]))
+    ends = np.cumsum([step_count, len(offsets.precision), racer_count])
+    by_step, by_offset, by_learning, by_talent = np.split(to_shift @ racers.to_pull, ends, axis=1)
+    # Each earlier effect bears on one racer alone, so a coupling is one value per column.
+    learning_by = dict(zip(("step", "offset"), np.split(rates.coupling.sum(axis=0), ends[:1]), strict=True))
+    talent_by = dict(zip(("step", "offset", "learning"), np.split(talents.coupling.sum(axis=0), ends[:2]), strict=True))
     along = np.eye(trends + len(extra))
     owner = posterior.regression.design.careers.step_racer
     return {
@@ -82,20 +85,19 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "step_information": steps.information,
         **sparse_data("rotation", steps.rotation),
         "learning_information": rates.information,
-        "learning_within": ((posterior.racers_with(9).blocks[1].information / (rates.information + 1e-9) - 1) / 8).clip(
-            0, 1
-        ),
-        "learning_by_step": rates.coupling.sum(axis=0),
+        "learning_within": (
+            (posterior.racers_with(9).blocks[-2].information / (rates.information + 1e-9) - 1) / 8
+        ).clip(0, 1),
+        **{f"learning_by_{name}": values for name, values in learning_by.items()},
         "talent_information": talents.information,
-        "talent_by_step": talents.coupling.sum(axis=0)[:step_count],
-        "talent_by_learning": talents.coupling.sum(axis=0)[step_count:],
+        **{f"talent_by_{name}": values for name, values in talent_by.items()},
         "racer_steps": np.searchsorted(owner, np.arange(racer_count + 1)) + 1,
         "steps": np.arange(step_count) + 1,
-        "offset_information": offsets[0].information if offsets else [],
-        "offset_racer": posterior.regression.design.offsets[0] + 1,
-        **sparse_data("offset_by_step", coupling[:, : ends[0]]),
-        "offset_by_learning": coupling[:, ends[0] : ends[1]].sum(axis=1),
-        "offset_by_talent": coupling[:, ends[1] :].sum(axis=1),
+        "offset_information": offsets.information,
+        **sparse_data("offset_rotation", offsets.rotation),
+        **sparse_data("offset_by_step", offsets.coupling),
+        "racer_offsets": np.searchsorted(posterior.regression.design.offsets[0], np.arange(racer_count + 1)) + 1,
+        "offsets": np.arange(len(offsets.precision)) + 1,
     }
 
 
