@@ -54,6 +54,10 @@ def _build(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> I
     )
 
 
+def _complete(draws: Draws, dataset: Dataset, rng: Rng) -> Draws:
+    return skills.with_mix_offset(skills.with_next_steps(with_timing(draws, dataset, rng), rng), rng)
+
+
 def _prior(dataset: Dataset, priors: Priors, count: int, rng: Rng, without: Collection[str] = ()) -> Draws:
     design = Design.of(dataset, priors, without)
     scalars = {name: prior.draw(count, rng) for name, prior in design.priors.scalars.items()}
@@ -119,7 +123,7 @@ FORM = Model(
     learns_from_others=True,
     difficulties=outcomes.difficulties,
     outcomes=outcomes.outcomes,
-    complete=lambda draws, dataset, rng: skills.with_mix_offset(with_timing(draws, dataset, rng), rng),
+    complete=_complete,
     prior=_prior,
 )
 

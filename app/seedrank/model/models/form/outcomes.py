@@ -121,7 +121,8 @@ def _racers(draws: Draws, places: Places, new_seed: Flags, years: Floats, rng: R
         clock[known] = idle + is_next * np.maximum(draws["clock_ahead"][0, period], 0)
     moving = np.flatnonzero(clock)
     if len(moving):
-        skill[:, moving] += wander(draws, places.columns[moving], clock[moving], rng)
+        racers = places.columns[moving]
+        skill[:, moving] += wander(draws, racers, clock[moving], draws["next_step"][:, racers])
     noise, forfeit, concede = (
         _pick(places, draws, name, new[name]) for name in ("racer_noise", "racer_forfeit", "racer_concede")
     )

@@ -20,7 +20,8 @@ def _as_at(draws: Draws, by_period: Floats, at: float, rng: Rng) -> Floats:
     """Return each racer's value when they last raced before `at`, or at their debut, widened by the drift since."""
     racers = np.arange(len(draws.keys[RACER]))
     period, idle = latest_periods(draws, racers, np.full(len(racers), years_of(draws, at)))
-    return by_period[:, period] + wander(draws, racers, idle, rng)
+    steps = rng.standard_normal((draws.count, len(racers)), dtype=np.float32)
+    return by_period[:, period] + wander(draws, racers, idle, steps)
 
 
 def with_mix_offset(draws: Draws, rng: Rng) -> Draws:
@@ -40,10 +41,14 @@ def own_change(draws: Draws, start: float, end: float, rng: Rng) -> Floats:
     return _as_at(draws, own, end, rng) - _as_at(draws, own, start, rng)
 
 
-def wander(draws: Draws, racers: Ints, clock: Floats, rng: Rng) -> Floats:
-    """Draw how far each racer's walk goes while its clock advances by so much."""
-    sd = draws["drift"] * np.exp(draws["racer_drift"][:, racers]) * np.sqrt(clock, dtype=np.float32)
-    return np.asarray(sd * rng.standard_normal(sd.shape, dtype=np.float32))
+def wander(draws: Draws, racers: Ints, clock: Floats, steps: Floats) -> Floats:
+    """Scale standard normal steps to how far each racer's walk goes while its clock advances by so much."""
+    return draws["drift"] * np.exp(draws["racer_drift"][:, racers]) * np.sqrt(clock, dtype=np.float32) * steps
+
+
+def with_next_steps(draws: Draws, rng: Rng) -> Draws:
+    """Add each racer's next step. Drawn once, it gives them the same skill in every forecast, whoever else is in it."""
+    return draws.adding(RACER, next_step=rng.standard_normal(draws["racer_drift"].shape, dtype=np.float32))
 
 
 def latest_periods(draws: Draws, racers: Ints, years: Floats) -> tuple[Ints, Floats]:
