@@ -117,12 +117,12 @@ rooms = st.lists(
 @given(rooms, st.randoms())
 def test_every_race_and_entry_counts_or_has_one_reason_in_any_order(races, random):
     selection = select(BUILT_IN, Archive(races, {"s": seed()}))
-    counted = {race.name: race for race in selection.fitted}
+    fitted = {race.name: race for race in selection.fitted}
     for race in races:
-        assert (race.name in counted) == (selection.races[race.name] is None)
-        if race.name in counted:
+        assert (race.name in fitted and fitted[race.name].role == "counts") == (selection.races[race.name] is None)
+        if race.name in fitted:
             left_out = sum(name == race.name for name, _ in selection.left_out_entries)
-            assert len(counted[race.name].entries) + left_out == len(race.entries)
+            assert len(fitted[race.name].entries) + left_out == len(race.entries)
     assert select(BUILT_IN, Archive(random.sample(races, len(races)), {"s": seed()})) == selection
 
 

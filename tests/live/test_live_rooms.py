@@ -39,6 +39,40 @@ def test_a_room_that_the_league_would_leave_out_says_so(fitted, live):
         assert "would not count in main" in warning and cause in warning
 
 
+def test_a_room_that_would_inform_has_the_odds_of_its_own_mode(fitted, sites, live, monkeypatch):
+    asked, real = [], rooms.forecast_field
+    monkeypatch.setattr(rooms, "forecast_field", lambda *given: asked.append(given[-1]) or real(*given))
+    counted = forecast(fitted)
+    assert (counted["mode"], counted["models_modes"], counted["seed"]) == (None, False, "demoSeed119")
+
+    live["info"] = "https://maprando.com/seed/demoSeed7/"
+    expert = forecast(fitted)
+    assert (expert["mode"], expert["new_mode"], expert["seed"]) == ("Expert Tricky", False, "demoSeed7")
+    assert "would not count in main, so these are the odds of the mode Expert Tricky." in expert["warnings"][0]
+    assert asked[0].settings and not asked[1].settings
+
+    for info in ("", "https://maprando.com/seed/gone/"):
+        live["info"] = info
+        unknown = forecast(fitted)
+        assert (unknown["mode"], unknown["new_mode"]) == ("Unknown seed", True)
+        assert "odds of the mode Unknown seed" in unknown["warnings"][0]
+
+
+def test_a_further_goal_has_its_own_odds_once_listed_and_no_counted_seeds_difficulty(fitted, live):
+    live["goal"] = {"name": "double-suit", "custom": True}
+    before = forecast(fitted)
+    assert (before["mode"], before["seed"]) == (None, "demoSeed119") and "times may differ" in before["warnings"][0]
+    Path("seedrank.toml").write_text("[leagues.main]\nlearn_from = 'Double-Suit'")
+    fitted.run("sync")
+    after = forecast(fitted)
+    assert (after["mode"], after["seed"]) == ("Community Race Season 4", None)
+
+    Path("seedrank.toml").write_text("[leagues.main]\nlearn_from = 'none'")
+    fitted.run("sync")
+    live |= {"goal": {"name": "Map Rando", "custom": False}, "info": ""}
+    assert "times may differ" in forecast(fitted)["warnings"][0]
+
+
 def test_hidden_entrants_are_said_to_be_hidden_at_the_first_request(fitted, sites, live):
     for entrant in live["entrants"]:
         entrant["user"] |= {"id": "", "name": "Disguise"}

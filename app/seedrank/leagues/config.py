@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from seedrank.core.errors import InputError
 from seedrank.core.records import fold
-from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors, Strict
+from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors
 from seedrank.leagues.points import Points
+from seedrank.leagues.seed_rule import Strict
 from seedrank.leagues.sheet import Sheet
 
 _NOT_INHERITED = {"name", "since", "until", "history_from", "schedule", "sheet", "reveal_at"}

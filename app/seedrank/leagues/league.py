@@ -1,13 +1,23 @@
 """Defines a league: the rule that selects its races, and how it is fitted and ranked."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from seedrank.core.records import MAP_RANDO_CATEGORY, Eligibility, Priors, version_key
-from seedrank.leagues.modes import Modes
+from seedrank.core.records import MAP_RANDO_CATEGORY, Eligibility, Priors, fold, version_key
+from seedrank.leagues.modes import ModeRule, Modes, seed_rules
 from seedrank.leagues.points import Points
+from seedrank.leagues.seed_rule import Choices, SeedRule, Strict
 from seedrank.leagues.sheet import Sheet
 
 MAIN = "main"
@@ -16,14 +26,19 @@ DEFAULT_MODEL = "form"
 TRICKY_LIKE = "Tricky-like"
 
 Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w. -]{0,62}$")]
-Choices = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-]
 Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+def _sources(value: object) -> str | tuple[str, ...]:
+    """Check `learn_from`. An empty list names no further goal, and so is the default."""
+    if isinstance(value, str) and fold(value) in ("goal", "none"):
+        return fold(value)
+    goals: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(goal, str) and goal.strip() and goal.isprintable() for goal in goals):
+        raise ValueError('it must be "goal", "none" or a list of further goals, such as ["Map Rando Tournament"]')
+    if "none" in map(fold, goals):
+        raise ValueError('"none" stands alone, as in learn_from = "none", and not in a list of goals')
+    return tuple(goal.strip() for goal in goals) or "goal"
 
 
 class LeaguePriors(Strict):
@@ -38,7 +53,7 @@ class LeaguePriors(Strict):
         return self
 
 
-class League(Strict):
+class League(SeedRule):
     """A league with no `category` holds imported races alone. An empty list of choices admits everything."""
 
     name: Name
@@ -46,17 +61,13 @@ class League(Strict):
     goal: Choices = ()
     goal_seasons: bool = True
     custom_goals: bool = False
-    skill: Choices = ()
-    progression: Choices = ()
-    settings_preset: Choices = ()
-    settings: dict[str, Choices] = {}
     versions: Choices = ()
     min_version: str | None = None
     max_version: str | None = None
     since: date | None = None
     until: date | None = None
     history_from: Name | None = None
-    learn_from: Literal["goal", "none"] | tuple[str, ...] = "goal"
+    learn_from: Annotated[Literal["goal", "none"] | tuple[str, ...], BeforeValidator(_sources)] = "goal"
     sheet: Sheet | None = None
     reveal_at: Moment | None = None
     too_fast_share: float = Field(default=0.25, ge=0, lt=1)
@@ -69,12 +80,21 @@ class League(Strict):
     priors: LeaguePriors = LeaguePriors()
     points: Points | None = None
 
+    @field_validator("modes")
+    @classmethod
+    def _has_seeds_to_name(cls, modes: ModeRule, info: ValidationInfo) -> ModeRule:
+        if (named := list(seed_rules(modes))) and info.data.get("category") != MAP_RANDO_CATEGORY:
+            raise ValueError(f'{named[0]!r} needs a pattern, since only category = "{MAP_RANDO_CATEGORY}" has seeds')
+        return modes
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if self.goal and not self.category:
             raise ValueError('a goal needs a category, such as category = "smr"')
         if self.modes and not self.category:
             raise ValueError("modes needs a category. Imported races take their mode from a column named mode")
+        if self.learn_from != "goal" and not self.category:
+            raise ValueError("learn_from needs a category. Imported races either count or are left out")
         if self.has_seed_rule and self.category != MAP_RANDO_CATEGORY:
             raise ValueError(f'only category = "{MAP_RANDO_CATEGORY}" has seed settings to select by')
         if self.since and self.until and self.since > self.until:
@@ -84,10 +104,6 @@ class League(Strict):
         if self.history_from and not self.since:
             raise ValueError("history_from needs since, the season's first day")
         return self
-
-    @property
-    def has_seed_rule(self) -> bool:
-        return bool(self.skill or self.progression or self.settings_preset or self.settings)
 
     @property
     def has_version_rule(self) -> bool:
@@ -101,6 +117,10 @@ class League(Strict):
     def learns_from_others(self) -> bool:
         """Say whether rooms that do not count inform the fit. The case study's models keep to the league's own."""
         return self.learn_from != "none" and self.model_name == DEFAULT_MODEL
+
+    @property
+    def further_goals(self) -> tuple[str, ...]:
+        return () if isinstance(self.learn_from, str) else self.learn_from
 
     @property
     def eligibility(self) -> Eligibility:
@@ -126,6 +146,8 @@ class League(Strict):
             "version": either(self.versions),
             "from version": self.min_version,
             "up to version": self.max_version,
+            "learning from": "counted races alone" if self.learn_from == "none" else None,
+            "learning also from goal": either(self.further_goals),
             "since": self.since,
             "until": self.until,
             "history from": self.history_from,

@@ -1,18 +1,21 @@
 """Checks a league's `modes` setting, and finds the mode that it gives a room."""
 
+import difflib
 from functools import lru_cache
+from itertools import chain
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, ValidationError
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from seedrank.core.records import fold
+from seedrank.leagues.seed_rule import SeedRule
 
 BY_GOAL: Literal["goal"] = "goal"
 MOST_MODES, MOST_PATTERNS, LONGEST_NAME, LONGEST_PATTERN = 100, 20, 63, 500
 
-# The table pairs names with patterns. It is no mapping, since the order decides and JSONB would lose it.
-ModeTable = tuple[tuple[str, tuple[str, ...]], ...]
+# The table pairs names with patterns or seeds' rows. It is no mapping, since the order decides and JSONB would lose it.
+ModeTable = tuple[tuple[str, tuple[str, ...] | SeedRule], ...]
 ModeRule = Literal["goal"] | ModeTable
 
 
@@ -21,9 +24,21 @@ def mode_of(modes: ModeRule, goal: str, info: str, *, custom_goal: bool) -> str 
     if isinstance(modes, str):
         return None if custom_goal else goal or None
     for name, patterns in modes:
-        if any(_finder(pattern).isinstance_python(text) for pattern in patterns for text in (goal, info)):
+        if isinstance(patterns, tuple) and any(
+            _finder(pattern).isinstance_python(text) for pattern in patterns for text in (goal, info)
+        ):
             return name
     return None
+
+
+def seed_rules(modes: ModeRule) -> dict[str, SeedRule]:
+    """Return the modes that name rows of the seed's page."""
+    return {} if isinstance(modes, str) else {name: rule for name, rule in modes if isinstance(rule, SeedRule)}
+
+
+def text_rules(modes: ModeRule) -> ModeRule:
+    """Return the modes that are found in a room's text, which only a crawl has at hand."""
+    return modes if isinstance(modes, str) else tuple(mode for mode in modes if isinstance(mode[1], tuple))
 
 
 @lru_cache(MOST_MODES * MOST_PATTERNS)
@@ -40,7 +55,9 @@ def _validated(value: object) -> ModeRule:
         raise ValueError('it must be "goal", or a table of names and patterns such as { Open = "open" }')
     if len(pairs) > MOST_MODES:
         raise ValueError(f"{len(pairs)} modes are over the limit of {MOST_MODES}")
-    table = tuple((_name(name), _patterns(name, patterns)) for name, patterns in pairs)
+    table = tuple(
+        (_name(name), _rows(name, rule) if isinstance(rule, dict) else _patterns(name, rule)) for name, rule in pairs
+    )
     if len({fold(name) for name, _ in table}) < len(table):
         raise ValueError("two modes have names that differ only in case or spacing")
     return table
@@ -50,6 +67,27 @@ def _name(name: object) -> str:
     if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= LONGEST_NAME):
         raise ValueError(f"a mode's name must be 1 to {LONGEST_NAME} printable characters")
     return name.strip()
+
+
+def _rows(name: str, given: dict[str, object]) -> SeedRule:
+    """Check a mode's rows. A key that is not one of the rule's is a label of the page, unless it looks like a slip."""
+    keys = {key: value for key, value in given.items() if key in SeedRule.model_fields}
+    labels = {key: value for key, value in given.items() if key not in keys}
+    for key in labels:
+        is_close = difflib.get_close_matches(key, [*SeedRule.model_fields, "goal", "versions"], cutoff=0.8)
+        if "_" in key or (is_close and " " not in key and fold(key) != "version"):
+            known = ", ".join(SeedRule.model_fields)
+            raise ValueError(f'{name!r} has the unknown key {key}. Give {known}, or a label such as "Map layout"')
+    if isinstance(settings := keys.get("settings", {}), dict):
+        keys["settings"] = settings | labels
+    try:
+        rule = SeedRule.model_validate(keys)
+    except ValidationError:
+        rule = SeedRule()
+    values = [*rule.skill, *rule.progression, *rule.settings_preset, *chain(*rule.settings.values())]
+    if not (values and all(each.isprintable() for each in (*values, *rule.settings))):
+        raise ValueError(f'{name!r} needs rows with a value or a list of them, such as {{ skill = "Very Hard" }}')
+    return rule
 
 
 def _patterns(name: str, given: object) -> tuple[str, ...]:

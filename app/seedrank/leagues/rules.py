@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 from seedrank.core.records import HEADLINE, PROGRESSION_DETAILS, Race, Seed, fold, version_key
 from seedrank.leagues.league import TRICKY_LIKE, League, either
+from seedrank.leagues.modes import seed_rules
+from seedrank.leagues.seed_rule import SeedRule
 
 _SEASON = re.compile(r" (?:[-:] )?\(?(?:s|seasons? ?)\d+(?:\.\d+)?(?: ?[-\u2013] ?(?:s|season ?)?\d+)?\)?")
 _FIRST_CUSTOM_SEASON_VERSION = 117
+_MAP_LAYOUT, _OTHER_MAPS = "Map layout", ("Small", "Vanilla")
 _TRICKY_FILLER = "ETank, ReserveTank, Super, PowerBomb, Charge, Ice, Wave, Spazer, Plasma, XRayScope"
 # Tricky and the presets of seasons 2 to 5 share these detail rows. Lists of items may come in any order.
 _TRICKY_DETAILS = {
@@ -31,9 +34,14 @@ class Reason:
     admitted_by: str | None = None
 
 
+SEED_PENDING = Reason("seed_unread", "Its seed's page has not been read yet.")
+SEED_UNREADABLE = Reason("seed_unread", "Its seed's page could not be read.")
+
+
 def settings_read_by(league: League) -> list[str]:
-    """Return the labels, beyond the headline rows, that this league's rule looks at."""
-    return [*_TRICKY_DETAILS, *(_split_label(key)[1] for key in league.settings)]
+    """Return the labels, beyond the headline rows, that this league's rule and modes look at."""
+    rules = (league, *seed_rules(league.modes).values())
+    return [*_TRICKY_DETAILS, *(_split_label(key)[1] for rule in rules for key in rule.settings)]
 
 
 def objection(league: League, race: Race, seeds: Mapping[str, Seed]) -> Reason | None:
@@ -42,11 +50,32 @@ def objection(league: League, race: Race, seeds: Mapping[str, Seed]) -> Reason |
 
 
 def has_goal(league: League, race: Race) -> bool:
-    goal = fold(race.goal or "")
-    return not league.goal or any(
-        goal == wanted or (league.goal_seasons and goal.startswith(wanted) and _SEASON.fullmatch(goal, len(wanted)))
-        for wanted in map(fold, league.goal)
-    )
+    return not league.goal or any(is_of_goal(league, race, wanted) for wanted in league.goal)
+
+
+def is_of_goal(league: League, race: Race, wanted: str) -> bool:
+    """Say whether the race has the wanted goal, or a season of it where the league takes those."""
+    goal, wanted = fold(race.goal or ""), fold(wanted)
+    is_season = league.goal_seasons and goal.startswith(wanted) and _SEASON.fullmatch(goal, len(wanted))
+    return goal == wanted or bool(is_season)
+
+
+def league_mode(league: League, race: Race, seeds: Mapping[str, Seed]) -> str | None:
+    """Return the first of the league's modes that the room's text gave the race, or whose rows its seed has.
+
+    An imported race keeps the mode that its file gave it.
+    """
+    if isinstance(league.modes, str) or (race.mode and not race.category) or not (seed := seed_of(race, seeds)):
+        return race.mode
+    for name, rule in league.modes:
+        if not any(_settings_objections(rule, seed)) if isinstance(rule, SeedRule) else name == race.mode:
+            return name
+    return race.mode
+
+
+def other_map(seed: Seed) -> str | None:
+    """Return the seed's map layout if that makes it another game."""
+    return layout if (layout := seed.settings.get((HEADLINE, _MAP_LAYOUT))) in _OTHER_MAPS else None
 
 
 def seed_of(race: Race, seeds: Mapping[str, Seed]) -> Seed | None:
@@ -70,7 +99,7 @@ def objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterato
         yield from _seed_objections(league, race, seeds)
     version = version_of(race, seeds)
     if league.has_version_rule and (version or not league.category):
-        yield from _version_objections(league, version or "unknown")
+        yield from version_objections(league, version or "unknown")
 
 
 def _room_objections(league: League, race: Race) -> Iterator[Reason]:
@@ -91,20 +120,19 @@ def _seed_objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> I
     elif len(race.seeds) > 1:
         yield Reason("several_seeds", f"Its room links {len(race.seeds)} different seeds.")
     elif not seed:
-        yield Reason("seed_unread", "Its seed's page has not been read yet.")
+        yield SEED_PENDING
     else:
         yield from _settings_objections(league, seed)
 
 
-def _settings_objections(league: League, seed: Seed) -> Iterator[Reason]:
-    progression = league.progression
-    if _is_among(TRICKY_LIKE, progression) and _is_tricky_like(seed):
-        progression = ()
+def _settings_objections(rule: SeedRule, seed: Seed) -> Iterator[Reason]:
+    tricky_like = _is_among(TRICKY_LIKE, rule.progression)
+    admits_any = tricky_like and (_is_tricky(seed) or _is_built_on_tricky(seed))
     rows = [
-        ("other_skill", "skill", "Skill assumption", league.skill),
-        ("other_progression", "progression", "Item progression", progression),
-        ("other_preset", "settings_preset", "Settings preset", league.settings_preset),
-        *(("other_setting", f"settings.{json.dumps(key)}", key, wanted) for key, wanted in league.settings.items()),
+        ("other_skill", "skill", "Skill assumption", rule.skill),
+        ("other_progression", "progression", "Item progression", () if admits_any else rule.progression),
+        ("other_preset", "settings_preset", "Settings preset", rule.settings_preset),
+        *(("other_setting", f"settings.{json.dumps(key)}", key, wanted) for key, wanted in rule.settings.items()),
     ]
     preset = seed.settings.get((HEADLINE, "Settings preset"), "Custom")
     for code, setting, key, wanted in rows:
@@ -115,9 +143,15 @@ def _settings_objections(league: League, seed: Seed) -> Iterator[Reason]:
             )
             sentence += "." if preset in ("Custom", value) else f" (preset {preset})."
             yield Reason(code, sentence, None if value is None else _setting(setting, value))
+    # A rule that admits any Custom progression, or that names map layouts itself, has decided already.
+    by_details = admits_any and not _is_tricky(seed) and not _is_among("Custom", rule.progression)
+    names_layouts = _is_among(_MAP_LAYOUT, tuple(_split_label(key)[1] for key in rule.settings))
+    if by_details and not names_layouts and (layout := other_map(seed)):
+        sentence = f"Its seed's {_MAP_LAYOUT} is {layout}, which {TRICKY_LIKE} leaves out."
+        yield Reason("other_setting", sentence, _setting(f"settings.{json.dumps(_MAP_LAYOUT)}", layout))
 
 
-def _version_objections(league: League, version: str) -> Iterator[Reason]:
+def version_objections(league: League, version: str) -> Iterator[Reason]:
     key, sentence = version_key(version), f"Its version, {version}, is outside the league's."
     if league.versions and not _is_among(version, league.versions):
         yield Reason("other_version", sentence, _setting("versions", version))
@@ -127,19 +161,19 @@ def _version_objections(league: League, version: str) -> Iterator[Reason]:
         yield Reason("other_version", sentence, _setting("max_version", version))
 
 
-def _is_tricky_like(seed: Seed) -> bool:
-    """Say whether the seed is built on Tricky. From season 3 on, community presets show their progression as Custom."""
-    progression = seed.settings.get((HEADLINE, "Item progression"))
+def _is_tricky(seed: Seed) -> bool:
+    """Say whether the seed is Tricky or a community preset. From season 3 on, those show a Custom progression."""
     preset = seed.settings.get((HEADLINE, "Settings preset"), "")
+    return seed.settings.get((HEADLINE, "Item progression")) == "Tricky" or preset.startswith("Community Race Season")
+
+
+def _is_built_on_tricky(seed: Seed) -> bool:
+    """Say whether the seed has a community preset's details, as it does if a change of one setting lost the name."""
     return (
-        progression == "Tricky"
-        or preset.startswith("Community Race Season")
-        or (
-            version_key(seed.version)[0] >= (_FIRST_CUSTOM_SEASON_VERSION,)
-            and progression == "Custom"
-            and seed.settings.get((HEADLINE, "Objectives")) == "Bosses"
-            and all(_has_detail(seed, label, allowed) for label, allowed in _TRICKY_DETAILS.items())
-        )
+        version_key(seed.version)[0] >= (_FIRST_CUSTOM_SEASON_VERSION,)
+        and seed.settings.get((HEADLINE, "Item progression")) == "Custom"
+        and seed.settings.get((HEADLINE, "Objectives")) == "Bosses"
+        and all(_has_detail(seed, label, allowed) for label, allowed in _TRICKY_DETAILS.items())
     )
 
 

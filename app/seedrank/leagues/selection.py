@@ -1,14 +1,14 @@
 """Decides which races and entries a league counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Container, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from seedrank.core.records import (
     HEADLINE,
+    MAP_RANDO_CATEGORY,
     NEWCOMER_SITE_SCORE,
     NO_VERSION,
-    Entry,
     ModelRace,
     Race,
     Role,
@@ -16,10 +16,19 @@ from seedrank.core.records import (
     Seed,
     anonymised,
 )
-from seedrank.leagues.informing import informing_mode, informs
+from seedrank.leagues.informing import further_goal, informing_mode, informs, seed_in_mode
 from seedrank.leagues.league import League
 from seedrank.leagues.mistakes import EntryKey, too_fast
-from seedrank.leagues.rules import Reason, has_goal, objection, seed_of, version_of
+from seedrank.leagues.rules import (
+    SEED_PENDING,
+    SEED_UNREADABLE,
+    Reason,
+    has_goal,
+    league_mode,
+    objection,
+    seed_of,
+    version_of,
+)
 from seedrank.leagues.typed_rooms import typed_rooms
 
 HISTORY = Reason("history", "It was raced before the season, and only informs skills.")
@@ -55,42 +64,76 @@ class Selection:
 
 
 def select(league: League, archive: Archive, history: League | None = None) -> Selection:
-    """Decide what the league counts and what informs it. `history` is the league that `league.history_from` names."""
-    races = sorted(archive.races, key=lambda race: (race.started_at, race.name))
-    verdicts = {race.name: _verdict(league, history, race, archive) for race in races}
-    roles = {race.name: _role(league, history, race, archive, verdicts[race.name]) for race in races}
-    own = [race for race in races if roles[race.name] in ("counts", "history")]
-    copies, copied_entries = _scraped(own, archive.rulings)
-    verdicts |= copies
-    own_modes = {race.mode or "" for race in own}
+    """Decide what the league counts and what informs it. `history` is the league that `league.history_from` names.
+
+    The league's own races are settled first and alone, so that a race which informs changes nothing about them.
+    """
     races = [
-        replace(race, mode=informing_mode(league, race, archive.seeds, own_modes))
-        if roles[race.name] == "informs"
-        else race
-        for race in races
+        race if (mode := league_mode(league, race, archive.seeds)) == race.mode else replace(race, mode=mode)
+        for race in sorted(archive.races, key=lambda race: (race.started_at, race.name))
     ]
-    admitted = [race for race in races if roles[race.name] and race.name not in copies]
-
-    left_out = _left_out_entries(league, admitted, archive, copied_entries)
-    versions = _versions(admitted, archive.seeds)
-    fitted = []
-    for race in admitted:
-        entries = [entry for position, entry in enumerate(race.entries) if (race.name, position) not in left_out]
-        if entries and (role := roles[race.name]):
-            fitted.append(_for_the_model(race, entries, seed_of(race, archive.seeds), versions[race.name], role))
-        elif roles[race.name] != "informs":
+    verdicts = {race.name: _verdict(league, history, race, archive) for race in races}
+    copies, copied_entries = _scraped([r for r in races if verdicts[r.name] in (None, HISTORY)], archive.rulings)
+    verdicts |= copies
+    own = [race for race in races if verdicts[race.name] in (None, HISTORY)]
+    left_out, versions = _left_out_entries(league, own, archive, copied_entries), _versions(own, archive.seeds)
+    fitted = {}
+    for race in own:
+        role: Role = "history" if verdicts[race.name] else "counts"
+        if kept := _for_the_model(race, left_out, seed_of(race, archive.seeds), versions[race.name], role):
+            fitted[race.name] = kept
+        else:
             verdicts[race.name] = Reason("no_entries", "None of its entries counts.")
-    modes = {race.name: race.mode for race in races if race.mode}
-    return Selection(verdicts, left_out, fitted, _site_scores(league, races), modes)
+
+    if others := _informing(league, history, races, archive, versions.keys(), fitted):
+        judged = _left_out_entries(league, [*own, *others], archive, copied_entries)
+        # A seed's difficulty belongs to one mode: that of the league's own races, or else of the first to race it.
+        seed_modes = {race.seed: race.mode for race in fitted.values()}
+        for race in others:
+            # It is given no settings, since its mode stands for those.
+            if kept := _for_the_model(race, judged, None, race.version or NO_VERSION, "informs"):
+                is_taken = seed_modes.setdefault(kept.seed, kept.mode) != kept.mode
+                fitted[race.name] = replace(kept, seed=seed_in_mode(kept.seed, kept.mode)) if is_taken else kept
+        informing = fitted.keys() & {race.name for race in others}
+        left_out |= {key: reason for key, reason in judged.items() if key[0] in informing}
+    in_order = [fitted[race.name] for race in races if race.name in fitted]
+    modes = {race.name: race.mode for race in races if race.mode} | {r.name: r.mode for r in in_order if r.mode}
+    return Selection(verdicts, left_out, in_order, _site_scores(league, races), modes)
 
 
-def _role(league: League, history: League | None, race: Race, archive: Archive, verdict: Reason | None) -> Role | None:
-    if verdict in (None, HISTORY):
-        return "history" if verdict else "counts"
-    if not race.listed or race.name in archive.rulings.excluded_races:
-        return None
-    rule = history if history and league.since and race.started_at.date() < league.since else league
-    return "informs" if informs(league, rule, race, archive.seeds, archive.unreadable_seeds) else None
+def _informing(
+    league: League,
+    history: League | None,
+    races: Sequence[Race],
+    archive: Archive,
+    own: Set[str],
+    fitted: Mapping[str, ModelRace],
+) -> list[Race]:
+    """Return the rooms that inform, each with its mode and version. `fitted` are the `own` races that have entries."""
+    seeds, own_modes = archive.seeds, {race.mode for race in fitted.values()}
+    in_view = [
+        race
+        for race in races
+        if race.listed and race.name not in archive.rulings.excluded_races
+        if race.name in own or has_goal(league, race) or further_goal(league, race)
+    ]
+    found, current, versions = {}, None, _versions(in_view, seeds)
+    for race in in_view:
+        current = version_of(race, seeds) or current
+        linked = race.seeds[0] if race.category == MAP_RANDO_CATEGORY and len(race.seeds) == 1 else None
+        # A seed that is still being fetched may yet make its race count, or give it another mode.
+        waits = linked and linked not in seeds and linked not in archive.unreadable_seeds
+        if not (race.name in own or waits) and informs(league, _rule_of(league, history, race), race, seeds, current):
+            mode = informing_mode(league, race, seeds, own_modes)
+            found[race.name] = replace(race, mode=mode, version=versions[race.name])
+    # Results that an organiser typed in count, and must not be fitted a second time as their room's.
+    pairable = [race for race in in_view if race.name in (found if race.category else fitted)]
+    typed_in = {typed.room for typed in typed_rooms(pairable)}
+    return [race for name, race in found.items() if name not in typed_in]
+
+
+def _rule_of(league: League, history: League | None, race: Race) -> League:
+    return history if history and league.since and race.started_at.date() < league.since else league
 
 
 def _verdict(league: League, history: League | None, race: Race, archive: Archive) -> Reason | None:
@@ -98,10 +141,11 @@ def _verdict(league: League, history: League | None, race: Race, archive: Archiv
         return Reason("unlisted", "The site no longer lists it." if race.category else "Its rows have gone.")
     if race.name in archive.rulings.excluded_races:
         return _excluded(archive.rulings.excluded_races[race.name])
-    included = race.name in archive.rulings.included_races
-    if history and league.since and race.started_at.date() < league.since:
-        return HISTORY if included else objection(history, race, archive.seeds) or HISTORY
-    return None if included else objection(league, race, archive.seeds)
+    rule = _rule_of(league, history, race)
+    reason = None if race.name in archive.rulings.included_races else objection(rule, race, archive.seeds)
+    if reason == SEED_PENDING and race.seeds[0] in archive.unreadable_seeds:
+        return SEED_UNREADABLE
+    return reason or (None if rule is league else HISTORY)
 
 
 def _scraped(counting: Sequence[Race], rulings: Rulings) -> tuple[dict[str, Reason], dict[EntryKey, Reason]]:
@@ -161,9 +205,13 @@ def headline_settings(seed: Seed) -> dict[str, str]:
     return {label: value for (section, label), value in rows if section == HEADLINE and label not in _NOT_SETTINGS}
 
 
-def _for_the_model(race: Race, entries: list[Entry], seed: Seed | None, version: str, role: Role) -> ModelRace:
-    # The settings of a race that informs are what its mode stands for.
-    settings = headline_settings(seed) if seed and role != "informs" else {}
+def _for_the_model(
+    race: Race, left_out: Container[EntryKey], seed: Seed | None, version: str, role: Role
+) -> ModelRace | None:
+    """Return the race as a model sees it, or None if all of its entries are left out."""
+    if not (entries := [entry for position, entry in enumerate(race.entries) if (race.name, position) not in left_out]):
+        return None
+    settings = headline_settings(seed) if seed else {}
     # Only what a model reads is kept, in a fixed order, so that no other edit causes a refit.
     results = [replace(anonymised(entry), place=None, site_score=None, site_score_change=None) for entry in entries]
     results.sort(key=lambda entry: (entry.seconds is None, entry.seconds or 0, entry.racer_id or "", entry.status))

@@ -9,18 +9,31 @@ from seedrank.core.fit_rows import ModeStanding, ModeSummary
 from seedrank.db.bulk import copy_rows, is_any, query, replace_rows
 from seedrank.db.tables.rooms import matched_modes, mode_crawls
 
+_FITTED = "FROM shown_difficulties d JOIN race_selection s USING (league, race) WHERE league = :league"
 SUMMARIES = "SELECT * FROM modes WHERE league = :league ORDER BY race_count DESC, mode"
 STANDINGS = "SELECT * FROM mode_leaderboard WHERE league = :league"
 BEST_FIRST = "ORDER BY rank, provisional, skill DESC, racer_id, mode"
 
 
-def raced_modes(connection: Connection, league: str) -> list[str]:
-    """Return the modes of the races that a fit would see, commonest first."""
+def own_modes(connection: Connection, league: str) -> list[str]:
+    """Return the modes of the league's counted races and history, commonest first. Races of no mode have ""."""
     statement = """
-        SELECT mode FROM race_selection
-        WHERE league = :league AND mode IS NOT NULL AND (included OR reason_code = 'history')
-        GROUP BY mode ORDER BY count(*) DESC, mode"""
+        SELECT coalesce(mode, '') AS mode FROM race_selection
+        WHERE league = :league AND (included OR reason_code = 'history') GROUP BY 1 ORDER BY count(*) DESC, 1"""
     return [row["mode"] for row in query(connection, statement, league=league)]
+
+
+def raced_modes(connection: Connection, league: str) -> list[str]:
+    """Return the modes that a forecast can name: the league's own, and then those that inform its current fit."""
+    statement = f"SELECT s.mode {_FITTED} AND NOT s.included GROUP BY 1 ORDER BY count(*) DESC, 1"
+    informing = (row["mode"] for row in query(connection, statement, league=league))
+    return list(filter(None, dict.fromkeys((*own_modes(connection, league), *informing))))
+
+
+def mode_of_seed(connection: Connection, league: str, seed: str) -> str | None:
+    """Return the mode in which the current fit knows a seed, or None if it does not know it."""
+    statement = f"SELECT coalesce(s.mode, '') AS mode {_FITTED} AND d.seed = :seed ORDER BY NOT s.included LIMIT 1"
+    return next((row["mode"] for row in query(connection, statement, league=league, seed=seed)), None)
 
 
 def summaries(connection: Connection, league: str) -> list[ModeSummary]:

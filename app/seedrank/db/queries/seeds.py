@@ -43,9 +43,10 @@ def save_seed(connection: Connection, seed: Seed, page: bytes) -> None:
     replace_rows(connection, seed_settings, rows, seed=seed.name)
 
 
-def save_seed_failure(connection: Connection, name: str, error: str, retry_at: datetime) -> None:
-    failed = seeds.update().where(seeds.c.name == name)
-    connection.execute(failed.values(failures=seeds.c.failures + 1, retry_at=retry_at, last_error=error))
+def save_seed_failure(connection: Connection, name: str, error: str, retry_at: datetime | None) -> None:
+    """Store a failure. One with no `retry_at` is retried at the next sync, and does not make the seed unreadable."""
+    failed = seeds.update().where(seeds.c.name == name).values(failures=seeds.c.failures + 1, last_error=error)
+    connection.execute(failed.values(retry_at=retry_at) if retry_at else failed)
 
 
 def load_seeds(connection: Connection, labels: Iterable[str]) -> dict[str, Seed]:
@@ -55,7 +56,8 @@ def load_seeds(connection: Connection, labels: Iterable[str]) -> dict[str, Seed]
 
 
 def unreadable_seeds(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(seeds.c.name).where(seeds.c.version.is_(None), seeds.c.failures > 0)))
+    """Return the seeds whose pages have failed for more than a passing fault, and have not been read since."""
+    return set(connection.scalars(select(seeds.c.name).where(seeds.c.retry_at.is_not(None))))
 
 
 def load_seed(connection: Connection, name: str) -> Seed | None:

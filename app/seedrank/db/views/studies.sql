@@ -1,6 +1,6 @@
 -- Gauntlets, audits and careers, and whether a stored analysis is out of date.
 
--- Each analysis's races as they are now. Hiding a racer changes an analysis too.
+-- Each analysis's races as they are now. Hiding a racer changes an analysis too, and a race's informing does not.
 CREATE VIEW store.analysis_checksums AS
 WITH hidden AS MATERIALIZED (
   SELECT e.race, sum(hashtextextended(e.position::text, 0)) AS entries
@@ -9,7 +9,7 @@ SELECT b.id, present.checksum
 FROM store.analysis_bases b
 CROSS JOIN LATERAL (
   SELECT coalesce(sum(hashtextextended(concat(s.league, coalesce(s.digest, r.digest), h.entries), 0)), 0) AS checksum
-  FROM store.race_selection s
+  FROM (SELECT league, race, CASE WHEN NOT informs THEN digest END AS digest FROM store.race_selection) s
   JOIN store.races r ON r.name = s.race
   LEFT JOIN hidden h ON h.race = s.race
   WHERE s.league = ANY(b.leagues)

@@ -108,7 +108,8 @@ class Room:
 def room_entries(connection: Connection, event: Event) -> list[Room]:
     """Return each race of the event's source that an entrant was in, in start order.
 
-    A named race counts even if the league's rule leaves it out, but not once it is excluded or withdrawn.
+    A named race counts even if the league's rule leaves it out, but not once it is excluded or withdrawn. It then
+    counts whole, whether or not it informs the fit.
     """
     statement = """
         SELECT r.name, r.started_at, array_agg(coalesce(a.merged_into, a.id)) AS racers,
@@ -120,7 +121,8 @@ def room_entries(connection: Connection, event: Event) -> list[Room]:
         WHERE CASE WHEN :named THEN r.name = ANY(:races) AND coalesce(s.reason_code, '') NOT IN ('excluded', 'unlisted')
                    ELSE s.included END
           AND r.started_at BETWEEN coalesce(:since, r.started_at) AND coalesce(:until, r.started_at)
-          AND (e.race, e.position) NOT IN (SELECT race, position FROM store.left_out_entries WHERE league = :league)
+          AND (s.informs OR (e.race, e.position) NOT IN (
+            SELECT race, position FROM store.left_out_entries WHERE league = :league))
         GROUP BY r.name HAVING array_agg(coalesce(a.merged_into, a.id)) && CAST(:ids AS text[])
         ORDER BY r.started_at, r.name"""
     source, ids = event.source, [entrant.racer_id for entrant in event.entrants if entrant.racer_id]

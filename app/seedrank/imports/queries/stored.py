@@ -13,6 +13,7 @@ from seedrank.db.tables.fits import skills
 from seedrank.db.tables.leagues import corrections, left_out_entries, race_selection
 from seedrank.imports.queries.dropping import drop_racers
 from seedrank.leagues.queries.leagues import selecting_from
+from seedrank.leagues.rules import SEED_PENDING
 from seedrank.people.queries import fitted_races
 
 _AROUND = timedelta(days=2)
@@ -33,11 +34,12 @@ def started_around(dates: Sequence[datetime]) -> ColumnElement[bool]:
 
 
 def left_out(connection: Connection, league: str) -> set[str]:
-    """Return the races that cannot make a result count twice: the unseen, and those cleared of a room's results.
+    """Return the races that cannot make a result count twice: the uncounted, and those cleared of a room's results.
 
-    A race that only waits for its seed to be read is not among them.
+    A race that only waits for its seed to be read is not among them. One that informs is, as it gives way to an import.
     """
-    unseen = race_selection.c.digest.is_(None) & (race_selection.c.reason_code != "seed_unread")
+    uncounted = race_selection.c.digest.is_(None) | race_selection.c.informs
+    unseen = uncounted & (race_selection.c.reason != SEED_PENDING.sentence)
     whole = select(race_selection.c.race).where(race_selection.c.league == league, unseen)
     in_part = select(left_out_entries.c.race).filter_by(league=league, reason_code="scraped")
     return set(connection.scalars(whole.union(in_part)))

@@ -18,7 +18,7 @@ from seedrank.leagues.context import Context, stored_leagues
 from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.mistakes import EntryKey
-from seedrank.leagues.modes import BY_GOAL, mode_of
+from seedrank.leagues.modes import BY_GOAL, mode_of, text_rules
 from seedrank.leagues.queries import leagues, reveals, room_pages
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
@@ -178,9 +178,9 @@ def with_room_facts(connection: Connection, league: League, races: Sequence[Race
 
 
 def _modes(connection: Connection, league: League, races: Sequence[Race]) -> dict[str, str | None]:
-    """Return each room's mode. Until the sync after an edit, it keeps one that the league still has."""
+    """Return the mode found in each room's text. Until the sync after an edit, one that the league still has stays."""
     if league.modes == BY_GOAL:
         return {race.name: mode_of(BY_GOAL, race.goal or "", "", custom_goal=race.custom_goal) for race in races}
-    names = {mode[0] for mode in league.modes}
+    names = {mode[0] for mode in text_rules(league.modes)}
     stored = mode_boards.load_modes(connection, league.name) if names else {}
     return {race: mode for race, mode in stored.items() if mode in names}

@@ -42,7 +42,7 @@ class EntryFinding:
 def due_pages(
     connection: Connection, category: str, due_by: datetime | None, since: datetime | None
 ) -> list[PageVisit]:
-    """Return the unread solo races with a forfeit, counted ones and then newest first.
+    """Return the unread solo races with a forfeit: those that count, that inform and the rest, each newest first.
 
     With no `due_by`, waits are ignored. A race that was taken up again after its end has a new end, and is due again.
     """
@@ -55,7 +55,8 @@ def due_pages(
           AND EXISTS (SELECT FROM store.entries e WHERE e.race = r.name AND e.status <> 'done'
                       AND e.racer_id NOT LIKE :erased || '%')
         ORDER BY p.race IS NOT NULL,
-          NOT EXISTS (SELECT FROM store.race_selection s WHERE s.race = r.name AND s.digest IS NOT NULL),
+          (SELECT bool_and(s.informs) FROM store.race_selection s WHERE s.race = r.name AND s.digest IS NOT NULL)
+            NULLS LAST,
           r.started_at DESC, r.name"""
     rows = connection.execute(
         text(statement), {"category": category, "due_by": due_by, "since": since, "erased": ERASED}

@@ -65,12 +65,18 @@ class LiveOdds:
                     self._check_names(connection, name, room.timeline)
                     self._buffers[name].checked = state
             self.withheld = checksums.withheld
-            fitted = [league for league in leagues if fits.current_fit(connection, league.name)]
+            current = {league.name: fit for league in leagues if (fit := fits.current_fit(connection, league.name))}
+        fitted = [league for league in leagues if league.name in current]
         made = False
         for name, room in followed.items():
             of_category = [league for league in (*fitted, *leagues) if league.category == name.partition("/")[0]]
             if of_category:
-                league = next((each for each in room.counted_by if each in fitted), of_category[0])
+                informed = (
+                    each
+                    for each in of_category
+                    if each in fitted and rooms.would_inform(room.summary, room.seed, each, current[each.name])
+                )
+                league = next((each for each in (*room.counted_by, *informed) if each in fitted), of_category[0])
                 made |= self._advance(name, room, league, checksums.fits)
         return made
 

@@ -13,12 +13,13 @@ from seedrank.core.http import NotFoundError, SiteClient
 from seedrank.core.progress import log
 from seedrank.core.records import Race, Row, Seed
 from seedrank.core.text import counted
-from seedrank.db.queries import races, seeds
+from seedrank.db.queries import mode_boards, races, seeds
 from seedrank.leagues.context import Context
+from seedrank.leagues.informing import informing_mode, informs, seed_in_mode
 from seedrank.leagues.jobs.lookup import require_fit
 from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
-from seedrank.leagues.rules import Reason, objection
+from seedrank.leagues.rules import SEED_PENDING, Reason, league_mode, objection
 from seedrank.leagues.selection import headline_settings
 from seedrank.ratings.jobs.draws import Conditions
 from seedrank.ratings.jobs.predicting import Starter, forecast_field
@@ -128,27 +129,52 @@ def forecast_room(
     """Return the JSON of `predict --room` at a moment. `shown` gives the id under which each account appears."""
     running = room.started_at and room.state == "in_progress"
     elapsed = max(0, (at - room.started_at).total_seconds()) if room.started_at and running else 0
-    mode = mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal) or ""
+    race, known = _as_race(room, league), _by_name(seed)
+    race = replace(race, mode=mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal))
+    race = replace(race, mode=league_mode(league, race, known))
+    informing = would_inform(room, seed, league, fit)
+    own_modes = set(mode_boards.own_modes(connection, league.name)) if informing or seed else set()
+    mode = informing_mode(league, race, known, own_modes) if informing else race.mode or ""
     conditions = Conditions(elapsed_seconds=elapsed, under_seconds=under_seconds, mode=mode)
     if seed:
-        conditions = replace(conditions, version=seed.version, seed=seed.name, settings=headline_settings(seed))
+        # A seed that the fit knows in another mode tells nothing of this race, unless both modes are the league's own.
+        fitted = mode_boards.mode_of_seed(connection, league.name, seed.name)
+        is_shared = fitted in (None, mode) or (fitted in own_modes and not informing)
+        key, settings = seed.name if is_shared else seed_in_mode(seed.name, mode), headline_settings(seed)
+        conditions = replace(conditions, version=seed.version, seed=key, settings={} if informing else settings)
     forecast = forecast_field(connection, fit, [_starter(each, shown) for each in field_of(room)], conditions)
-    return {"room": room.name, "room_state": room.state, **forecast, "warnings": list(_warnings(league, room, seed))}
+    warnings = _warnings(league, room, seed, mode if informing and forecast["models_modes"] else None)
+    return {"room": room.name, "room_state": room.state, **forecast, "warnings": list(warnings)}
 
 
 def objection_to(room: Room | RoomSummary, seed: Seed | None, league: League) -> Reason | None:
     """Return why the league would leave the room's race out, or None if it would count it."""
-    as_race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
-    as_race = replace(as_race, custom_goal=room.custom_goal, team_race=room.team_race)
-    return objection(league, as_race, {seed.name: seed} if seed else {})
+    return objection(league, _as_race(room, league), _by_name(seed))
 
 
-def _warnings(league: League, room: Room, seed: Seed | None) -> Iterator[str]:
+def would_inform(room: Room | RoomSummary, seed: Seed | None, league: League, fit: Row) -> bool:
+    """Say whether the room's race would inform the league. An unknown seed is taken to be of the fit's version."""
+    race, known, version = _as_race(room, league), _by_name(seed), seed.version if seed else fit["version"]
+    return bool(objection(league, race, known)) and informs(league, league, race, known, version)
+
+
+def _as_race(room: Room | RoomSummary, league: League) -> Race:
+    race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
+    return replace(race, custom_goal=room.custom_goal, team_race=room.team_race)
+
+
+def _by_name(seed: Seed | None) -> dict[str, Seed]:
+    return {seed.name: seed} if seed else {}
+
+
+def _warnings(league: League, room: Room, seed: Seed | None, other_mode: str | None) -> Iterator[str]:
+    """Yield what a reader must know of the odds. `other_mode` is theirs, if it is one that only informs the league."""
+    reason, odds = objection_to(room, seed, league), other_mode and f"these are the odds of the mode {other_mode}"
     if len(room.seeds) == 1 and not seed:
-        yield "The room's seed could not be read, so the league's usual version is assumed."
-    reason = objection_to(room, seed, league)
-    if reason and reason.code != "seed_unread":
-        yield f"This race would not count in {league.name}, so its times may differ. {reason.sentence}"
+        also = f", and {odds}" if odds and reason == SEED_PENDING else ""
+        yield f"The room's seed could not be read, so the league's usual version is assumed{also}."
+    if reason and reason != SEED_PENDING:
+        yield f"This race would not count in {league.name}, so {odds or 'its times may differ'}. {reason.sentence}"
     if absent := len(room.starters) - len(field_of(room)):
         yield f"Left out, as disqualified for not being ready or finished with no time: {counted(absent, 'entrant')}."
 

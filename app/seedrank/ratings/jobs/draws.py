@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from seedrank.core.errors import FitError
 from seedrank.core.records import Row
-from seedrank.db.queries import fits
-from seedrank.model.draws import Draws
+from seedrank.db.queries import fits, mode_boards
+from seedrank.model.draws import MODE, Draws
 from seedrank.model.interface import NEW_SEED, Lineup
 from seedrank.model.models import model_named
 from seedrank.model.packing import as_draws
@@ -28,6 +28,18 @@ def forecast_draws(connection: Connection, fit: Row, racer_ids: Collection[str],
         )
     seeds = fits.load_seed_draws(connection, fit["league"], seed) if seed else {}
     return as_draws(fits.load_draws(connection, fit["id"], "forecast", racer_ids), seeds)
+
+
+def modes_at_stake(connection: Connection, fit: Row, draws: Draws, mode: str | None) -> Sequence[str]:
+    """Return the fit's modes, or none where they cannot bear on a forecast in `mode`.
+
+    That is so where the league's own races are all alike, and the forecast is for another of them.
+    """
+    modes = draws.keys.get(MODE, ())
+    if mode or not modes:
+        return modes
+    own = set(mode_boards.own_modes(connection, fit["league"])) & set(modes)
+    return () if len(own) == 1 and mode in (None, *own) else modes
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,10 @@ from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import find_mode, require_fit
 from seedrank.leagues.league import League
 from seedrank.model.arrays import Floats
-from seedrank.model.draws import MODE
 from seedrank.model.forecasting.series import final_scores, game_chances
 from seedrank.model.interface import Outcomes
 from seedrank.model.models import model_named
-from seedrank.ratings.jobs.draws import Conditions, forecast_draws, lineup_of
+from seedrank.ratings.jobs.draws import Conditions, forecast_draws, lineup_of, modes_at_stake
 from seedrank.ratings.jobs.predicting import Question, conditions_of, starters_of
 
 # 256 MB. Fields of over 250 reach it, and then use fewer draws.
@@ -41,9 +40,8 @@ class Games:
         self._fit, self._keys = fit, [racer or f"newcomer/{at}" for at, racer in enumerate(racer_ids)]
         self._draws = forecast_draws(connection, fit, [racer for racer in racer_ids if racer])
 
-    @property
-    def models_modes(self) -> bool:
-        return bool(self._draws.keys.get(MODE))
+    def models_modes(self, connection: Connection, modes: Sequence[str]) -> bool:
+        return any(modes_at_stake(connection, self._fit, self._draws, mode) for mode in {*modes} or [None])
 
     def outcomes(self, conditions: Conditions | None = None, most_draws: int | None = None) -> Outcomes:
         """Draw outcomes from the same random stream each time, so that a draw keeps its skills under any conditions."""
@@ -78,6 +76,7 @@ def predict_series(
         pair = sorted(starters, key=lambda each: (public_id(each.racer_id or ""), fold(each.name)))
         games = Games(connection, fit, [each.racer_id for each in pair])
         chances = games.of_series(best_of, in_order, conditions_of(connection, chosen, question))
+        models_modes = games.models_modes(connection, in_order)
     racers = []
     for starter, own_score in zip(starters, (score, score[::-1]), strict=True):
         own = [game[:, (at := pair.index(starter)), 1 - at].astype(float) for game in chances]
@@ -93,5 +92,5 @@ def predict_series(
                 "p_scores": p_scores,
             }
         )
-    about = {"league": chosen.name, "model": fit["model"], "fit_id": fit["id"], "models_modes": games.models_modes}
+    about = {"league": chosen.name, "model": fit["model"], "fit_id": fit["id"], "models_modes": models_modes}
     return about | {"best_of": best_of, "score": list(score), "modes": list(in_order), "racers": racers}

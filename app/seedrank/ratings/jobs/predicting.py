@@ -14,13 +14,12 @@ from seedrank.db.queries import reads
 from seedrank.leagues.context import Reader
 from seedrank.leagues.jobs.lookup import directory, find_mode, find_race, fit_at
 from seedrank.leagues.league import League
-from seedrank.model.draws import MODE
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
 from seedrank.model.forecasting.odds import Odds
 from seedrank.model.interface import NEW_SEED, SEED_QUANTILES, Lineup
 from seedrank.model.models import model_named
-from seedrank.ratings.jobs.draws import Conditions, forecast_draws, lineup_of
+from seedrank.ratings.jobs.draws import Conditions, forecast_draws, lineup_of, modes_at_stake
 from seedrank.ratings.queries.matches import load_side
 
 LARGEST_FIELD = 500
@@ -135,7 +134,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     seconds = np.array([starters[n].seconds for n in order], dtype=float)
     progress = Progress(seconds, np.array([starters[n].forfeited for n in order]), conditions.elapsed_seconds)
     odds = live_odds(model, draws, lineup, progress, conditions.under_seconds)
-    modes = draws.keys.get(MODE, ())
+    modes = modes_at_stake(connection, fit, draws, conditions.mode)
     if (
         len(ids) == len(keys) == 2
         and fit["is_current"]

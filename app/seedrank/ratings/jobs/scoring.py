@@ -28,15 +28,16 @@ def _score(connection: Connection, league: str, arrivals: Sequence[Row]) -> None
     from seedrank.ratings.evaluation.scorecard import scorecard_rows, shown_ratings, site_slope
 
     known = stored_leagues(connection)
-    counted = {race.name: race for race in compute_selection(connection, known[league], known).fitted}
+    fitted = {race.name: race for race in compute_selection(connection, known[league], known).fitted}
     rooms = races.load_races(connection, source_of(known[league]))
     stored = [replace(race, entries=tuple(map(anonymised, race.entries))) for race in rooms]
-    ratings = {race.name: shown_ratings(counted[race.name], race) for race in stored if race.name in counted}
-    first_start = counted[arrivals[0]["race"]].started_at
-    rated = [(counted[name], shown) for name, shown in ratings.items() if shown is not None]
+    ratings = {race.name: shown_ratings(fitted[race.name], race) for race in stored if race.name in fitted}
+    first_start = fitted[arrivals[0]["race"]].started_at
+    rated = [(fitted[name], shown) for name, shown in ratings.items() if shown is not None]
+    # Only counted races arrive to be scored, but those that inform tell the site's slope too.
     slope = site_slope([each for each in rated if each[0].started_at < first_start])
     for arrival in arrivals:
-        race = counted[arrival["race"]]
+        race = fitted[arrival["race"]]
         field = [entry.racer_id for entry in race.entries if entry.racer_id]
         draws = forecast_draws(connection, arrival, field)
         rows = scorecard_rows(model_named(arrival["model"]), draws, race, ratings[race.name], slope)

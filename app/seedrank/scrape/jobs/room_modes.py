@@ -13,7 +13,7 @@ from seedrank.core.digests import digest
 from seedrank.core.records import Race
 from seedrank.db.queries import mode_boards
 from seedrank.leagues.context import stored_leagues
-from seedrank.leagues.modes import BY_GOAL, ModeRule, mode_of
+from seedrank.leagues.modes import BY_GOAL, ModeRule, mode_of, text_rules
 from seedrank.leagues.queries import leagues
 
 _NO_MODES, _PART_WAY = digest(()), ""
@@ -28,7 +28,8 @@ class ModeRules:
 
     @classmethod
     def for_crawl(cls, connection: Connection, category: str) -> "ModeRules":
-        rules = {name: each.modes for name, each in stored_leagues(connection).items() if each.category == category}
+        stored = stored_leagues(connection).values()
+        rules = {each.name: text_rules(each.modes) for each in stored if each.category == category}
         crawled = mode_boards.crawled_with(connection)
         edited = [name for name, rule in rules.items() if crawled.get(name, _NO_MODES) != digest(rule)]
         # If the crawl is stopped, its rooms are matched in two ways, even should the edit be taken back.

@@ -168,9 +168,13 @@ def _read_seed(context: Context, site: SiteClient, name: str, failures: int) -> 
     except (UnreachableError, PausedError):
         raise
     except SiteError as error:
-        retry_at = now() + seed_retry_wait(failures, not_found=isinstance(error, NotFoundError))
-        with context.database.transaction() as connection:
+        wait = seed_retry_wait(failures, not_found=isinstance(error, NotFoundError))
+        # While a passing fault is retried at every sync, the seed's races stay as they were.
+        retry_at = now() + wait if wait or not isinstance(error, PassingError) else None
+        with context.database.changing() as connection:
             seeds.save_seed_failure(connection, name, str(error), retry_at)
+            if retry_at:
+                leagues.mark_stale(connection, category=MAP_RANDO_CATEGORY)
         return error
     with context.database.changing() as connection:
         seeds.save_seed(connection, seed, page)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from openskill.models import ThurstoneMostellerPart
 
-from seedrank.core.records import NEWCOMER_SITE_SCORE, Entry, Race
+from seedrank.core.records import HEADLINE, NEWCOMER_SITE_SCORE, Entry, Race
 from seedrank.service.demo.community import Community
 
 # Each mode has a share of the races, and a length against the community's own times.
@@ -38,6 +38,23 @@ def with_modes_and_duels(community: Community) -> Community:
         return replace(race, entries=placed, mode=mode, ended_at=race.started_at + timedelta(seconds=int(last) + 1))
 
     return replace(community, races=[played(race) for race in community.races])
+
+
+def with_rooms_that_inform(community: Community, plain: Community) -> Community:
+    """Give the harder seeds a tournament's preset, and take the link from one room in twenty.
+
+    Those rooms are raced as in the `plain` community, in none of the league's modes, so that each kind is one mode.
+    """
+    races, seeds = list(community.races), []
+    for number, (race, seed) in enumerate(zip(plain.races, plain.seeds, strict=True)):
+        if number % 20 == 17:
+            races[number] = replace(race, seeds=())
+        elif seed.settings[HEADLINE, "Skill assumption"] != "Hard":
+            races[number] = race
+            seeds.append(replace(seed, settings={**seed.settings, (HEADLINE, "Settings preset"): "Expert Cup"}))
+        else:
+            seeds.append(seed)
+    return replace(community, races=races, seeds=seeds)
 
 
 def _stretched(entry: Entry, factor: float) -> Entry:

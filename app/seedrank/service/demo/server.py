@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 from seedrank.core.clock import now
 from seedrank.service.demo.community import Community, simulate
-from seedrank.service.demo.ladder import with_modes_and_duels, with_site_scores
+from seedrank.service.demo.ladder import with_modes_and_duels, with_rooms_that_inform, with_site_scores
 from seedrank.service.demo.pages import chat_of, room_html, room_json, seed_html
 
 # This starts the slug of a room that is played in fast time.
@@ -104,4 +104,5 @@ def serving(reply: Callable[[BaseHTTPRequestHandler], None]) -> Iterator[str]:
 
 def demo_community() -> Community:
     """Return the demo's community, which is the same all day and had its last race yesterday."""
-    return with_site_scores(with_modes_and_duels(simulate(now().replace(hour=0, minute=0, second=0, microsecond=0))))
+    plain = simulate(now().replace(hour=0, minute=0, second=0, microsecond=0))
+    return with_site_scores(with_rooms_that_inform(with_modes_and_duels(plain), plain))
