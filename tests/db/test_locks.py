@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
@@ -10,6 +11,8 @@ import pytest
 from seedrank.core.errors import SetupError
 from seedrank.core.processes import packages
 from seedrank.db import database, waits
+from seedrank.db.queries.fits import shown_fit
+from seedrank.db.runs import recorded
 from seedrank.service.jobs.administering import restore
 from tests.processes import eventually
 
@@ -114,3 +117,21 @@ def test_a_snapshot_that_waited_for_a_restore_sees_what_was_restored(cup):
             eventually(lambda: len(cup.rows(WAITING)) == 2)
             delay.commit()
             assert restored.result() and counted.result() == 1
+
+
+def test_a_job_that_ends_while_it_is_being_read_is_not_taken_for_a_killed_one(empty):
+    database, status = empty.context.database, "SELECT status FROM dashboard.job_runs"
+    with ExitStack() as reading:
+        with database.lock("report") as pid, recorded(database, "report", "main", pid):
+            connection = reading.enter_context(database.snapshot())
+            assert connection.exec_driver_sql(status).scalar() == "running"
+        eventually(lambda: not empty.rows("SELECT FROM store.lock_holders"))
+        assert connection.exec_driver_sql(status).scalar() == "running"
+    assert empty.value(status) == "ok"
+
+
+def test_one_query_can_be_asked_of_both_layers_again_and_again(empty):
+    database = empty.context.database
+    for snapshot in [database.snapshot] * 8 + [database.public_snapshot] * 8:
+        with snapshot() as connection:
+            assert shown_fit(connection, "main") is None

@@ -1,6 +1,7 @@
 """Opens connections and transactions, and takes locks."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -112,8 +113,9 @@ class Database:
     def _own_connection(self) -> psycopg.Connection[Any]:
         connection = self.connect()
         # A pooler makes up the pid that it greets with. Without one, prepared statements last and speed up bulk writes.
+        # No single query is ever prepared, since the same text has other columns in the public layer.
         if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
-            connection.prepare_threshold = 5
+            connection.prepare_threshold = sys.maxsize
         connection.rollback()
         return connection
 

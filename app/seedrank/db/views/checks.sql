@@ -29,7 +29,8 @@ SELECT league, id AS fit_id, model,
   heavy_tails, -- Parameters with a tail shape over 0.25.
   sampler_wall_seconds -- The part of `wall_seconds` spent in Stan, in seconds.
 FROM store.fits f
-CROSS JOIN LATERAL (SELECT status = 'running' AND backend_pid NOT IN (SELECT pid FROM store.lock_holders) AS dead) life;
+CROSS JOIN LATERAL (SELECT status = 'running' AND backend_pid NOT IN (SELECT pid FROM store.lock_holders)
+  AND age(xmax) > (SELECT age FROM store.snapshot_age) AS dead) life;
 
 -- One row per fit that was sampled and diagnostic, with what it means.
 CREATE VIEW dashboard.diagnostics AS

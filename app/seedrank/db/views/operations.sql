@@ -5,6 +5,11 @@ CREATE VIEW store.lock_holders AS
 SELECT pid FROM pg_locks
 WHERE locktype = 'advisory' AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
 
+-- Locks are read as they are now, and rows as they were at the snapshot. A job that has ended in between has let go of its
+-- lock, and is told from a killed one by its row's `xmax`, which is no older than this.
+CREATE VIEW store.snapshot_age AS
+SELECT age(pg_snapshot_xmin(pg_current_snapshot())::xid);
+
 -- One row per league: how old its data and its fit are.
 CREATE VIEW dashboard.freshness AS
 SELECT l.name AS league,
@@ -39,7 +44,8 @@ SELECT id AS run_id, -- Rises with each run.
   extract(epoch FROM ended_at - started_at)::float8 AS wall_seconds, -- From start to end, in seconds.
   CASE WHEN dead THEN 'Its process was stopped before it finished.' ELSE detail END AS detail -- What came of it.
 FROM store.job_runs
-CROSS JOIN LATERAL (SELECT status = 'running' AND backend_pid NOT IN (SELECT pid FROM store.lock_holders) AS dead) life;
+CROSS JOIN LATERAL (SELECT status = 'running' AND backend_pid NOT IN (SELECT pid FROM store.lock_holders)
+  AND age(xmax) > (SELECT age FROM store.snapshot_age) AS dead) life;
 
 -- One row per race, seed page or room page that could not be read and was skipped.
 CREATE VIEW dashboard.sync_problems AS
