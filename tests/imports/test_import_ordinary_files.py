@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from seedrank.events.files.entrants import read_entrants
 from seedrank.service.demo.server import serving
 from tests.sites import send
 
@@ -38,3 +39,29 @@ def test_a_duel_that_is_called_after_a_hidden_racer_loses_the_name_and_is_found_
     assert "1 unchanged" in empty.run("import", "in.csv", "--league", "cup")
     [race] = empty.values("SELECT race FROM dashboard.races")
     assert "edwina" not in race.lower()
+
+
+def test_a_race_stays_secret_without_the_row_that_gave_its_time_until_it_is_given_an_earlier_one(empty):
+    def shown_after(*rows):
+        Path("in.csv").write_text("\n".join(["race,date,racer,time,reveal_at", *rows]))
+        empty.run("import", "in.csv", "--league", "cup")
+        return empty.value("SELECT count(*) FROM dashboard.results")
+
+    rest = ["Q,2025-03-01,Bo,3100,", "Q,2025-03-01,Cy,3200,"]
+    assert shown_after("Q,2025-03-01,Ada,3000,2099-01-01", *rest) == 0
+    assert shown_after(*rest) == 0
+    assert shown_after(rest[0], rest[1] + "2025-03-02") == 2
+
+
+def test_a_racer_is_found_by_the_id_that_their_file_gave(empty):
+    rows = ["Q,2025-03-01,Sam,3000,a@mail.test", "Q,2025-03-01,Sam,3100,b@mail.test"]
+    Path("in.csv").write_text("\n".join(["race,date,racer,time,racer_id", *rows]))
+    empty.run("import", "in.csv", "--league", "cup")
+    assert [each["seconds"] for each in empty.json("racer", "b@mail.test", "--league", "cup")["results"]] == [3100]
+    empty.run("correct", "hide", "--racer", "a@mail.test", "--reason", "asked")
+    assert empty.values("SELECT seconds FROM dashboard.results WHERE name IS NOT NULL") == [3100]
+
+
+def test_a_count_below_a_total_is_no_entrant_either():
+    Path("in.csv").write_text("name,seed\nA,1\nB,2\nC,3\nTotal,6\n3 entrants,")
+    assert [name for _, name in read_entrants(Path("in.csv"))] == ["A", "B", "C"]

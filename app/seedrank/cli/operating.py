@@ -91,7 +91,7 @@ def _print_status(report: Row) -> None:
     if report["results_webhook_problem"]:
         say(f"Results are not reaching SEEDRANK_RESULTS_WEBHOOK_URL: {report['results_webhook_problem']}")
     if stuck := report["uneditable_messages"]:
-        say("These messages on Discord may name a hidden racer, and cannot be edited. Delete them by hand:")
+        say("These messages on Discord may name a hidden racer, and cannot be edited now. Delete them by hand:")
         say(*(f"  {each['race'] or 'A race that was dropped'}: {each['detail']}" for each in stuck))
     say(*([f"ALARM for {alarm['subject']}: {alarm['message']}" for alarm in report["alarms"]] or ["Healthy."]))
 

@@ -11,15 +11,18 @@ from seedrank.core.records import Racer, fold, full_name
 
 
 class Directory:
-    """A directory finds racers by id, `name#1234` or name. A merged account leads to the one that it joined."""
+    """A directory finds racers by id, `name#1234`, name or their id in a file. A merged account leads to its racer."""
 
     def __init__(self, racers: Iterable[Racer], merged: Mapping[str, Racer] | None = None) -> None:
         self._by_id: dict[str, Racer] = {}
+        self._by_file_id: defaultdict[str, dict[str, Racer]] = defaultdict(dict)
         self._by_name: defaultdict[str, dict[str, Racer]] = defaultdict(dict)
         self._accounts: defaultdict[str, list[Racer]] = defaultdict(list)
         for account in racers:
             racer = self._by_id[account.id] = (merged or {}).get(account.id, account)
             self._accounts[racer.id].append(account)
+            if account.id.startswith("import/"):
+                self._by_file_id[account.id.split("/", 2)[2]][racer.id] = racer
             for name in (account.name, full_name(account)):
                 self._by_name[fold(name)][racer.id] = racer
 
@@ -30,7 +33,7 @@ class Directory:
 
     def find(self, text: str) -> Racer | None:
         """Return the racer, or None for an unknown name. A name that several racers share raises InputError."""
-        found = self.matches(text)
+        found = self.matches(text) or list(self._by_file_id.get(text.strip(), {}).values())
         if len(found) > 1:
             listed = ", ".join(f"{full_name(racer)} (id {racer.id})" for racer in found)
             raise InputError(f"{text!r} could be {listed}. Give the full name or the id.")
@@ -45,7 +48,8 @@ class Directory:
         """Return the very account that is named, merged or not. Among merged namesakes it is the one that remains."""
         racer = self.require(text)
         accounts = sorted(self._accounts[racer.id], key=lambda each: (each.id != text.strip(), each != racer))
-        return next(a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
+        named = (a for a in accounts if text.strip() == a.id or fold(text) in (fold(a.name), fold(full_name(a))))
+        return next(named, racer)
 
     def suggestion(self, text: str) -> str:
         return f"Did you mean {' or '.join(close)}? " if (close := self.close(text)) else ""

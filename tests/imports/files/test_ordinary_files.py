@@ -400,7 +400,7 @@ def test_a_secret_in_a_dropped_row_holds_in_every_layout(content):
 def test_a_secret_in_one_file_holds_for_rows_in_another():
     Path("one.csv").write_text(FACTS + "A,2025-03-01,Cy,DNS,,,,2099-01-01\nB,2025-03-02,Cy,100,,,,")
     found = read_results([Path("one.csv"), saved(LONG + "A,2025-03-01,Ann,100")], NOW)
-    assert {race.name: bool(race.reveal_at and race.times_reveal) for race in found} == {"A": True, "B": False}
+    assert {race.name: bool(race.reveal_at) for race in found} == {"A": True, "B": False}
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ _TOTAL = rf"(?:grand |sub-? ?)?totals?(?: (?:of )?{_COUNTED})?"
 _AVERAGE = r"(?:average|avg\.?|mean|median)(?: time| rating)?"
 # A figure needs a sign before it, since Total99 and Sum 41 are names.
 _FIGURE = rf"(?: ?[:=]| ?[:=,;\t(]+ ?\d[\d.,]*(?: {_COUNTED})?\)?)?"
-_LABEL = re.compile(rf"(?:(?P<total>{_TOTAL})|sum|{_AVERAGE}){_FIGURE}", re.IGNORECASE)
+_LABEL = re.compile(rf"(?:(?P<total>{_TOTAL})|sum|{_AVERAGE}){_FIGURE}|\d+ {_COUNTED}", re.IGNORECASE)
 _NO_ENTRY = {"racer": "", "seconds": "", "status": ""}
 # This keeps the work linear where a racer who is called Mean is in every race.
 _MOST_SUMMED = 5000

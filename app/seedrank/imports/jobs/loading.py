@@ -188,8 +188,8 @@ class Loader:
     def _beside_stored(self, race: Race) -> Race:
         """Return a race as it is to be stored, given the stored race of its name and what is permitted."""
         stored, found = self._stored.get(race.name), self._found[race.name]
-        # A copy that lacks the column must not spoil the race.
-        if (earlier := stored or self._vanished.get(race.name)) and not found.times_reveal:
+        # Losing the column, or the one row that gave the time, must not spoil the race.
+        if (earlier := stored or self._vanished.get(race.name)) and not found.reveal_at:
             race = replace(race, reveal_at=earlier.reveal_at)
         if not stored:
             return race

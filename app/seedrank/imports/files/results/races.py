@@ -48,18 +48,13 @@ class FileEntry:
 
 @dataclass
 class FileRace:
-    """A race as files give it.
-
-    `times_reveal` says that its file has a column `reveal_at`, so that an empty cell means at once. `listed_start`
-    comes from a row that is no entry, and dates the race if no entry does.
-    """
+    """This is a race as files give it. `listed_start` is from a row that is no entry, and dates it if no entry does."""
 
     name: str
     version: str | None = None
     seed: str | None = None
     mode: str | None = None
     reveal_at: datetime | None = None
-    times_reveal: bool = False
     entries: list[FileEntry] = field(default_factory=list)
     listed_start: datetime | None = None
 
@@ -189,7 +184,6 @@ def _race_of(row: TableRow, table: Table, start: datetime | None, read_date: _Da
         row["seed"] or None,
         None if is_blank(row["mode"]) else row.read("mode", name),
         None if is_blank(row["reveal_at"]) else row.read("reveal_at", read_date),
-        "reveal_at" in table.columns,
     )
 
 
@@ -257,7 +251,6 @@ def _join(earlier: FileRace, later: FileRace) -> None:
             problem = f"the race {earlier.name!r} has {column} {was} in an earlier row, but {now} here"
             raise later.entries[0].row.error(problem, f"its race has another {column} in an earlier row")
         setattr(earlier, column, was or now)
-    earlier.times_reveal |= later.times_reveal
     earlier.entries += later.entries
 
 
@@ -268,4 +261,3 @@ def _complete(race: FileRace, said: FileRace, row: TableRow) -> None:
         raise row.error(problem, "its race has another reveal_at in another row")
     for column in ("version", "seed", "mode", "reveal_at", "listed_start"):
         setattr(race, column, getattr(race, column) or getattr(said, column))
-    race.times_reveal |= bool(said.reveal_at)
