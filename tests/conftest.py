@@ -20,6 +20,7 @@ from seedrank.cli.main import main
 from seedrank.core import http
 from seedrank.core.digests import digest
 from seedrank.core.processes import programs, stopping
+from seedrank.core.processes.isolation import FOR_SPEED
 from seedrank.core.settings import load_settings
 from seedrank.db.database import Database
 from seedrank.db.embedded import EmbeddedPostgres
@@ -38,6 +39,8 @@ from tests.people.scene import SmallSite
 from tests.processes import QUICK_MODEL
 from tests.sites import Sites
 
+# Workers fit in their own process, and take these with them as they start.
+os.environ |= FOR_SPEED
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -128,7 +131,7 @@ class Cluster:
 
     def create(self, template="template0"):
         name = f"test_{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return name
 
     def prepare(self, template, work):

@@ -67,8 +67,7 @@ def test_a_ready_conceder_forfeits_more_against_a_stronger_rival_and_wins_as_oft
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("forfeit_seconds", [None, 3001])
-def test_conceding_duels_costs_at_least_as_much_as_finishing_a_minute_behind(league, forfeit_seconds):
+def test_conceding_duels_costs_at_least_as_much_as_finishing_a_minute_behind(league):
     racer, *rivals = sorted(league.skill, key=league.skill.get)[-2:-5:-1]
 
     def skill_after(loss):
@@ -86,7 +85,9 @@ def test_conceding_duels_costs_at_least_as_much_as_finishing_a_minute_behind(lea
         after = fitted(FORM, [*league.conceded, *duels])
         return after.published["skill"][:, after.dataset.racers.index(racer)].mean()
 
-    assert skill_after(Entry(racer, "dnf", forfeit_seconds=forfeit_seconds)) < skill_after(Entry(racer, "done", 3060))
+    behind = skill_after(Entry(racer, "done", 3060))
+    for forfeit_seconds in (None, 3001):
+        assert skill_after(Entry(racer, "dnf", forfeit_seconds=forfeit_seconds)) < behind
 
 
 @pytest.mark.slow

@@ -126,8 +126,10 @@ def test_times_are_more_skewed_than_gamma_predicts_and_inverse_gamma_leans_their
 def test_the_real_files_publish_as_leagues_of_one_database(empty):
     for name in TIMED:
         empty.run("import", SHARED / "realdata" / f"{name}.csv", "--league", name)
-        # The largest takes half a minute under the default model, which benchmarks/forecasts.py fits to it.
-        empty.run("refit", "--league", name, *["--model", "inverse-gamma"] * (name == "alttpr"))
+        # The larger ones are slow under the default model, which `benchmarks.forecasts gates` fits to them.
+        empty.run(
+            "refit", "--league", name, *["--model", "inverse-gamma"] * (name not in ("case_study", "pkmncrystal"))
+        )
     counts = empty.rows("SELECT league, count(*) FROM dashboard.leaderboard GROUP BY 1")
     assert dict(map(dict.values, counts)) == {
         "case_study": 107,

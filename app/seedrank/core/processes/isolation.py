@@ -23,7 +23,7 @@ from seedrank.core.processes.stopping import wait_then_kill_group
 
 T = TypeVar("T")
 _PREFIX = "seedrank-fit-"
-_FOR_SPEED = {
+FOR_SPEED = {
     # BLAS threads would only compete with the chains.
     "OPENBLAS_NUM_THREADS": "1",
     # glibc would hand each large temporary back to the kernel, and take a page fault per page of the next one.
@@ -36,7 +36,7 @@ def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 
     """Call picklable `work` in a child process, and return its value or raise its SeedrankError."""
     with _scratch_folder() as folder, (folder / "stderr").open("w+") as errors:
         (folder / "work").write_bytes(pickle.dumps(work))
-        environment = os.environ | _FOR_SPEED | {"TMPDIR": str(folder)}
+        environment = os.environ | FOR_SPEED | {"TMPDIR": str(folder)}
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         with subprocess.Popen(
             command, env=environment, start_new_session=True, stdin=subprocess.PIPE, stdout=errors, stderr=errors
