@@ -19,6 +19,7 @@ def race_rows(posterior: Posterior) -> list[RaceRow]:
             seed=race.seed,
             version=dataset.versions[dataset.seed_version[seed]],
             component=int(component[seed]),
+            informs=race.role == "informs",
             **difficulties[seed],
         )
         for race, seed in zip(dataset.races, map(int, dataset.race_seed), strict=True)
