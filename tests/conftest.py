@@ -60,6 +60,7 @@ def _isolated_environment():
             patch.delenv(name)
         point_at(patch, NOWHERE)
         patch.setenv("SEEDRANK_REQUESTS_PER_SECOND", "0")
+        patch.setenv("SEEDRANK_BACKTEST_INTERVAL_DAYS", "0")
         patch.setattr(http, "FIRST_WAIT_SECONDS", 0.002)
         yield
 

@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     sync_interval_seconds: float = Field(default=120, gt=0)
     refit_interval_seconds: float = Field(default=60, gt=0)
     live_interval_seconds: float = Field(default=5, gt=0)
+    backtest_interval_days: float = Field(default=30, ge=0)
     fit_deadline_seconds: float = Field(default=3600, gt=0)
     webhook_url: HttpUrl | None = Field(default=None, repr=False)
     results_webhook_url: HttpUrl | None = Field(default=None, repr=False)

@@ -21,7 +21,7 @@ from seedrank.ratings.jobs.refit import fit_options, in_child
 from seedrank.ratings.queries import forecasts
 
 
-def backtest(context: Context, league: str | None, models: Sequence[str], updates: int) -> Row:
+def backtest(context: Context, league: str | None, models: Sequence[str], updates: int, niceness: int = 0) -> Row:
     """Backtest the named models, or else the league's own, and store the scores."""
     names = [model_named(name).name for name in models]
     with studying(context, league) as study:
@@ -31,7 +31,7 @@ def backtest(context: Context, league: str | None, models: Sequence[str], update
         size = f"{text.counted(forecast_count, 'race')}, with {text.counted(fit_count, 'fit')}"
         description = f"Backtesting {', '.join(options)} on {size}"
         work = partial(_run, study.races, options, updates, _site_baselines(context, study.league))
-        result = in_child(context, description, work, fit_count)
+        result = in_child(context, description, work, fit_count, niceness)
         parts = {
             "scores": result.scores,
             "differences": result.differences,

@@ -154,9 +154,9 @@ def fit_options(context: Context, league: League, model: str, rng_seed: int = 1)
     return FitOptions(program, league.model_priors, league.eligibility, rng_seed, context.settings.fit_deadline_seconds)
 
 
-def in_child(context: Context, description: str, work: Callable[[], T], fit_count: int = 1) -> T:
+def in_child(context: Context, description: str, work: Callable[[], T], fit_count: int = 1, niceness: int = 0) -> T:
     """Do work in a child process. The sampler keeps the deadline itself, and this longer one catches a hang."""
-    niceness = _NICENESS_BESIDE_A_WEBSITE if context.settings.http_address else 0
+    niceness = max(niceness, _NICENESS_BESIDE_A_WEBSITE if context.settings.http_address else 0)
     with task(description):
         return run_isolated(work, 1.5 * fit_count * context.settings.fit_deadline_seconds + 5, niceness)
 
