@@ -125,6 +125,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
     league, model = fit["league"], model_named(fit["model"])
     ids = [starter.racer_id for starter in starters if starter.racer_id]
     groups = {racer: group for racer, group in reads.components(connection, league).items() if racer in ids}
+    unrated = groups.keys() - reads.rated_among(connection, league, ids)
     # Seeds' draws and matches are stored for the current fit alone.
     draws = forecast_draws(connection, fit, ids, conditions.seed if fit["is_current"] else None)
     # Worked out in a fixed order, so that neither the order of asking nor the kind of id changes a number.
@@ -169,6 +170,7 @@ def forecast_field(connection: Connection, fit: Row, starters: Sequence[Starter]
                 "racer_id": starter.racer_id,
                 "name": starter.name,
                 "newcomer": starter.racer_id not in groups,
+                "only_informs": starter.racer_id in unrated,
                 "status": "done" if starter.seconds else "dnf" if starter.forfeited else None,
                 **{name: None if np.isnan(column[n]) else float(column[n]) for name, column in columns.items()},
                 "p_places": odds.p_places[back[n]].tolist(),
