@@ -11,7 +11,7 @@ from seedrank.db.tables.rooms import matched_modes, mode_crawls
 
 SUMMARIES = "SELECT * FROM modes WHERE league = :league ORDER BY race_count DESC, mode"
 STANDINGS = "SELECT * FROM mode_leaderboard WHERE league = :league"
-BEST_FIRST = "ORDER BY rank, provisional, skill DESC, racer_id, mode"
+BEST_FIRST = "ORDER BY rank, skill DESC, racer_id, mode"
 
 
 def raced_modes(connection: Connection, league: str) -> list[str]:
