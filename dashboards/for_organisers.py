@@ -21,7 +21,7 @@ def scorecard() -> list[Builder[Panel]]:
                 FROM dashboard.scorecard_races WHERE {OF_LEAGUE} AND metric = 'pair_wrong_order' ORDER BY 1""",
         ),
         rows(
-            "Scores of the latest `seedrank backtest`",
+            "Scores of the latest backtest",
             f"""SELECT metric, forecaster, value, count, tested_at FROM dashboard.backtest_scores
                 WHERE {OF_LEAGUE} ORDER BY metric, value""",
         )
@@ -71,8 +71,9 @@ def health() -> list[Builder[Panel]]:
         ).span(12),
         rows(
             "Why races are left out",
-            f"""SELECT reason_code, count(*) AS races, min(reason) AS example FROM dashboard.race_selection
-                WHERE {OF_LEAGUE} AND NOT included GROUP BY 1 ORDER BY 2 DESC""",
+            f"""SELECT reason_code, count(*) AS races, count(*) FILTER (WHERE informs) AS "of which inform",
+                       min(reason) AS example
+                FROM dashboard.race_selection WHERE {OF_LEAGUE} AND NOT included GROUP BY 1 ORDER BY 2 DESC""",
         ).span(12),
         rows(
             "Latest jobs",

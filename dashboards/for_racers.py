@@ -59,7 +59,7 @@ def leaderboard() -> list[Builder[Panel]]:
         rows(
             "Not ranked",
             f"""SELECT CASE WHEN provisional THEN 'provisional' ELSE 'inactive' END AS why, {columns}
-                FROM dashboard.leaderboard WHERE {OF_LEAGUE} AND rank IS NULL ORDER BY provisional, skill_rank""",
+                FROM dashboard.leaderboard WHERE {OF_LEAGUE} AND rank IS NULL ORDER BY skill_rank""",
             styles,
         ),
     ]
@@ -84,7 +84,7 @@ def racer() -> list[Builder[Panel]]:
         rows(
             "Results",
             f"""SELECT started_at AS date, race, place, status, seconds AS result, expected_seconds AS expected,
-                       {saved("skill_effect")} AS "effect on skill", reason AS "why not counted"
+                       {saved("skill_effect")} AS "effect on skill", informs, reason AS "why not counted"
                 FROM dashboard.league_results WHERE {_OF_RACER} ORDER BY started_at DESC""",
             {"result|expected": CLOCK, "effect on skill": {**PERCENT, "decimals": 1}},
         )
@@ -146,13 +146,15 @@ def modes() -> list[Builder[Panel]]:
         rows(
             "Modes: an average racer's time on a new seed (par), and its 90% interval. Empty without modes",
             f"""SELECT {MODE} AS mode, race_count AS races, typical_seconds AS par, seconds_q05 AS low,
-                       seconds_q95 AS high FROM dashboard.modes WHERE {OF_LEAGUE} ORDER BY race_count DESC, 1""",
+                       seconds_q95 AS high, informing_race_count AS "races that inform",
+                       has_offsets AS "someone's offset is clear"
+                FROM dashboard.modes WHERE {OF_LEAGUE} ORDER BY race_count DESC, 1""",
             {"par|low|high": CLOCK},
         ).height(7),
         rows(
             "Ranking in the chosen mode: skill is overall skill plus the racer's offset in it",
             f"""SELECT rank, name AS racer, {_IN_MODE}, overall_rank AS "overall rank" FROM dashboard.mode_leaderboard
-                WHERE {OF_LEAGUE} AND {MODE_KEY} = ${{mode:sqlstring}} ORDER BY rank, provisional, 3 DESC""",
+                WHERE {OF_LEAGUE} AND {MODE_KEY} = ${{mode:sqlstring}} ORDER BY rank, 3 DESC""",
             _IN_MODE_STYLES,
         ).height(20),
     ]

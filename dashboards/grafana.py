@@ -18,6 +18,7 @@ _RACERS = f"""
 _PICKERS = {
     "mode": f"""
         SELECT {MODE_KEY} AS __value, {MODE} AS __text FROM dashboard.modes WHERE {OF_LEAGUE} AND race_count > 0
+          AND has_offsets IS NOT NULL
         ORDER BY race_count DESC, mode""",
     "racer": f"{_RACERS} ORDER BY rank, skill_rank",
     "opponent": f"{_RACERS} AND {RACER_KEY} <> ${{racer:sqlstring}} ORDER BY rank, skill_rank",

@@ -6,13 +6,13 @@ from alembic import op
 revision = "0029"
 down_revision = "0028"
 
+_MARKED = ("race_selection", "race_difficulties", "rated_races", "rated_entries")
 _TRENDS = ("trend", "trend_q05", "trend_q95")
 
 
 def upgrade() -> None:
-    op.add_column(
-        "race_selection", sa.Column("informs", sa.Boolean(), nullable=False, server_default="false"), schema="store"
-    )
+    for table in _MARKED:
+        op.add_column(table, sa.Column("informs", sa.Boolean(), nullable=False, server_default="false"), schema="store")
     op.add_column(
         "modes", sa.Column("informing_race_count", sa.Integer(), nullable=False, server_default="0"), schema="store"
     )
@@ -31,4 +31,7 @@ def downgrade() -> None:
     for name in _TRENDS:
         op.alter_column("profiles", name, nullable=False, schema="store")
     op.drop_column("modes", "informing_race_count", schema="store")
-    op.drop_column("race_selection", "informs", schema="store")
+    for table in ("rated_races", "rated_entries"):
+        op.execute(f"DELETE FROM store.{table} WHERE informs")
+    for table in _MARKED:
+        op.drop_column(table, "informs", schema="store")

@@ -49,6 +49,8 @@ PRIVATE = {
     "a racer of unlisted rooms alone": "Backroomer",
     "a custom goal": "grudgematch",
 }
+# A race on this seed informs `main`, and does not count.
+OTHER_SETTINGS = "demoSeed7"
 CLUB = {"ann@example.org": "Ann", "sam1@example.org": "Sam", "sam2@example.org": "Sam", "h@example.org": "Hortense"}
 CONFIG = """
 [leagues.main]
@@ -82,11 +84,15 @@ def plant(install, sites):
     Path("seedrank.toml").write_text(CONFIG)
     sites.add_race("grudge", {"edwina": 4000, "demo0001": 4100}, goal="R1Edwina grudgematch, Leaverman2 too")
     sites.rooms["smr/grudge"]["goal"]["custom"] = True
-    sites.add_race("backroom", {"backroomer": 4200, "demo0001": 4321.987}, goal="Bingo")
-    leaving = sites.add_race("leaving", {"leaverman": 4000, "demo0002": 4100}, goal="Bingo")["entrants"][0]
+    sites.add_race("backroom", {"backroomer": 4200, "demo0001": 4321.987}, seed=OTHER_SETTINGS)
+    sites.add_race("informing", {"edwina": 4000, "demo0001": 4100, "demo0002": None}, seed=OTHER_SETTINGS)
+    leaving = sites.add_race("leaving", {"leaverman": 4000, "demo0002": 4100}, seed=OTHER_SETTINGS)["entrants"][0]
     install.run("sync", "--league", "main")
     leaving["user"], sites.rooms["smr/backroom"]["unlisted"] = None, True
     install.run("sync", "--league", "main")
+    install.run("refit", "--league", "main")
+    assert install.value("SELECT count(*) FROM dashboard.rating_changes WHERE informs AND name = 'Edwina'") == 0
+    assert install.value("SELECT count(*) FROM store.entry_fits WHERE racer_id = 'edwina'") == 1
     post_results(install.context)
     import_cup(install)
     install.run("refit", "--league", "cup")

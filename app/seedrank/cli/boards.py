@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_MODES_OF_A_RACER = 8
 _LEGEND = (
     "Expected is the racer's median on that seed. Effect is how far the result moves their skill on that day.",
-    "Change is what the update that first counted the race did to their published skill and rank.",
+    "Change is what the update that first saw the race did to their published skill and rank.",
 )
 
 
@@ -37,15 +37,17 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
         columns["Week"] = lambda row: week[row["racer_id"]]
     _print_ranking(board.rows, top, columns)
     version = f" of version {fit['version']}" if fit["version"] else ""
-    say("", f"Skill +10% is 10% less time than average. Typical is the median on a new seed{version}.")
+    say("", f"Skill +10% is 10% less time than average. Typical is that skill as a time on a new seed{version}.")
     if named := [row["mode"] for row in board.modes if row["mode"]]:
-        say(f"Times are for the recent mix of modes. --mode ranks one, such as {named[0]}.")
+        say(f"Skill and times are for the recent mix of modes. --mode ranks one, such as {named[0]}.")
     if any(week.values()):
         say(f"Week is places gained since {text.day(next(iter(board.weeks.values()))['since'])}.")
     if not any(row["rank"] for row in board.rows):
         say(f"Nobody is ranked yet: that takes {board.league.min_finishes} finishes.")
     if len({row["component"] for row in board.rows if row["finishes_known"]}) > 1:
         say(text.GROUPS_NEVER_MET)
+    if board.recent_races:
+        say(explaining.recent_races_in_words(board.recent_races))
     if board.freshness["backfilling"]:
         say("Older races are not all fetched yet.")
     if waiting := board.freshness["races_waiting"]:
@@ -90,8 +92,11 @@ def print_racer(racer: Row, last: int) -> None:
     say(f"{text.full_name(racer)} in {racer['league']}: {ranked}. {racer['unranked_reason'] or ''}".rstrip(), "")
     if "skill" in racer:
         say(*_rating_in_words(racer), "")
-    if racer["modes"]:
-        _print_modes_of_racer(racer["modes"])
+    alike = racer["modes_without_offsets"]
+    if distinct := [row for row in racer["modes"] if row["mode"] not in alike]:
+        _print_modes_of_racer(distinct)
+    if alike:
+        say(text.no_offsets(alike), "")
     results = racer["results"]
     print_table(
         ["Date", "Race", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
@@ -104,7 +109,9 @@ def print_racer(racer: Row, last: int) -> None:
     if 0 < last < len(results):
         say(f"... and {len(results) - last} earlier; --last 0 shows them all.")
     left_out = Counter(row["reason_code"] for row in results if not row["counted"])
-    say("", f"{len(results) - left_out.total()} of {text.counted(len(results), 'race')} count.")
+    informing = sum(row["informs"] for row in results)
+    also = f" Their skill also rests on {text.counted(informing, 'informing race')}." if informing else ""
+    say("", f"{len(results) - left_out.total()} of {text.counted(len(results), 'race')} count.{also}")
     if left_out:
         say(f"Not counted: {text.tally(left_out)}.")
     say(*_LEGEND)
@@ -134,7 +141,7 @@ def print_race(race: Row) -> None:
     say(
         f"It counts in {race['league']}."
         if race["included"]
-        else f"It does not count in {race['league']}. {race['reason']}"
+        else f"It does not count in {race['league']}{', but informs skills' * race['informs']}. {race['reason']}"
     )
     if race["difficulty"] is not None:
         mean, low, high = (text.time_added(race[f"difficulty{end}"]) for end in ("", "_q05", "_q95"))
@@ -143,7 +150,7 @@ def print_race(race: Row) -> None:
     elif race["included"]:
         say("It is waiting for the next fit.")
     say()
-    rows = [row if race["included"] else row | {"reason": None} for row in race["results"]]
+    rows = [row | {"reason": None} if row["reason"] == race["reason"] else row for row in race["results"]]
     print_table(
         ["Racer", "Place", "Result", "Expected", "Effect", "Change", "Not counted"],
         [[row["label"] or "(deleted account)", *_entry_cells(row)] for row in rows],
@@ -159,7 +166,7 @@ def _entry_cells(row: Row) -> list[str]:
         text.duration(row["expected_seconds"]),
         text.NONE if row["skill_effect"] is None else text.time_saved(row["skill_effect"], 1),
         _change_cell(row["change"]),
-        row["reason"] or "",
+        f"Informs. {row['reason'] or ''}" if row["informs"] else row["reason"] or "",
     ]
 
 
@@ -171,6 +178,12 @@ def _change_cell(change: explaining.RatingChange | None) -> str:
 def print_mode_leaderboard(board: "ModeLeaderboard", top: int | None = None) -> None:
     _print_fit(board.fit)
     say(f"{text.mode(board.mode['mode'])}: {text.mode_in_words(board.mode)}", "")
+    if board.mode["has_offsets"] is False:
+        say(
+            text.no_offsets([board.mode["mode"]]),
+            "`seedrank leaderboard` has the ranking, and --json this mode's rows.",
+        )
+        return
     columns: dict[str, Callable[[Row], object]] = {
         "Offset": lambda row: text.time_saved(row["mode_offset"], 1),
         "Finishes": text.finish_rate,
@@ -219,6 +232,11 @@ def _print_ranking(rows: list[Row], top: int | None, columns: dict[str, Callable
         ]
         for row in rows[:top]
     ]
-    print_table(["Rank", "Racer", "Skill", "90% interval", *columns, ""], cells, left=["Racer", ""])
-    if len(cells) < len(rows):
-        say(f"... and {len(rows) - len(cells)} more.")
+    rest, ranked = len(rows) - len(cells), sum(bool(row["rank"]) for row in rows)
+    headings = ["Rank", "Racer", "Skill", "90% interval", *columns, ""]
+    if 0 < ranked < len(cells):
+        # The unranked are a list of their own, which starts again from the fastest.
+        cells.insert(ranked, [""] * len(headings))
+    print_table(headings, cells, left=["Racer", ""])
+    if rest:
+        say(f"... and {rest} more.")

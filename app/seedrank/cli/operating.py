@@ -14,7 +14,7 @@ import typer
 
 from seedrank.cli.app import EveryLeagueOption, JsonOption, OverwriteOption, app, command_group, job_context
 from seedrank.cli.output import print_json, say
-from seedrank.core import text
+from seedrank.core import explaining, text
 from seedrank.core.records import Row
 
 _PROBLEMS_LISTED = 5
@@ -117,6 +117,10 @@ def _league_lines(league: Row) -> list[str]:
         lines.append("No fit yet.")
     if league["races_waiting"]:
         lines.append(f"Waiting for a fit: {text.counted(league['races_waiting'], 'race')}.")
+    if league["recent_races"]:
+        lines.append(explaining.recent_races_in_words(league["recent_races"]))
+    if league["unclaimed_goal"]:
+        lines.append(league["unclaimed_goal"]["advice"])
     return lines
 
 

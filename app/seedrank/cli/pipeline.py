@@ -54,6 +54,7 @@ def run(
 ) -> None:
     """Sync, refit if anything changed, and show the leaderboard."""
     from seedrank.core.progress import log
+    from seedrank.leagues.jobs.previewing import unclaimed_goal
     from seedrank.ratings.jobs import reading
     from seedrank.service.jobs import pipeline
 
@@ -61,7 +62,15 @@ def run(
     done = pipeline.run(context, league, since=moment(since))
     log(done.message)
     board = reading.leaderboard(context, done.league)
-    print_json(board.rows) if as_json else print_leaderboard(board)
+    with context.reading(done.league) as (connection, chosen):
+        goal = unclaimed_goal(connection, chosen)
+    if as_json:
+        # Scripts expect the leaderboard's list of rows, so each row carries what is true of the whole league.
+        print_json([row | {"recent_races": board.recent_races, "unclaimed_goal": goal} for row in board.rows])
+        return
+    print_leaderboard(board)
+    if goal:
+        say(goal["advice"])
 
 
 @app.command()

@@ -8,7 +8,7 @@ import typer
 from seedrank.cli import boards
 from seedrank.cli.app import CsvOption, EveryLeagueOption, JsonOption, LeagueOption, app, job_context, moment
 from seedrank.cli.output import print_csv, print_json, print_rows, print_table, say, warn
-from seedrank.core import text
+from seedrank.core import explaining, text
 from seedrank.core.errors import InputError
 from seedrank.core.records import Row
 
@@ -96,6 +96,10 @@ def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonO
         say(f"{row['league']} (model {row['model']})")
         if row["rule"]:
             say(f"  Rule: {row['rule']}", f"  Counts {_selected(row)}")
+        if recent := row.get("recent_races"):
+            say(f"  {explaining.recent_races_in_words(recent)}")
+        if goal := row["unclaimed_goal"]:
+            say(f"  {goal['advice']}")
         if preview := row["preview"]:
             say(
                 f"  Not stored yet: {preview['rule']}",
@@ -108,7 +112,8 @@ def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonO
 
 def _selected(row: Row) -> str:
     left_out = f" Leaves out: {text.tally(row['left_out'])}." if row["left_out"] else ""
-    return f"{text.counted(row['race_count'], 'race')}.{left_out}"
+    informing = f" Learns from {row['informing_race_count']:,} of those." if row["informing_race_count"] else ""
+    return f"{text.counted(row['race_count'], 'race')}.{left_out}{informing}"
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Says what moved a rating, and why a racer has no rank, in the words that commands and pages share."""
+"""Says what moved a rating, which races it rests on and why a racer has no rank, for commands and pages alike."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,15 @@ from seedrank.core.records import Eligibility, Row
 
 _PASSERS_NAMED = 4
 _BEFORE_THE_SEASON = {"history", "before_start"}
+_WHY_NOT_COUNTED = {
+    "no_seed": "with no seed link",
+    "several_seeds": "with several seed links",
+    "seed_unread": "with an unread seed page",
+    "other_settings": "with other settings",
+    "further_goal": "of a further goal",
+    "team_race": "in teams",
+    "other": "for another reason",
+}
 
 
 class RatingChange(TypedDict):
@@ -89,17 +98,36 @@ def week_in_words(week: Week, names: Mapping[str, str]) -> str:
     if not (before and after):
         return f"Entered the ranking at {after} {since}." if after else f"Left the ranking from rank {before} {since}."
     move = f"{'Up' if after < before else 'Down'} from rank {before} to {after} {since}"
-    move += "" if week["raced"] else ", without racing"
+    move += "" if week["raced"] else ", without a counted race"
     return f"{move}: passed by {passers(week, names)}." if week["passed_by"] else f"{move}."
 
 
 def why_unrated(league: str, results: Sequence[Row]) -> str:
-    """Say why a racer is not on the leaderboard. Each of their results has `counted` and `reason_code`."""
+    """Say why a racer is not on the leaderboard. Each of their results has `counted`, `informs` and `reason_code`."""
     if any(result["counted"] for result in results):
         return "Their races are waiting for the next fit."
     if any(result["reason_code"] in _BEFORE_THE_SEASON for result in results):
         return f"None of their races counts in {league}. They raced before it began, and one race in it rates them."
+    if any(result["informs"] for result in results):
+        return (
+            f"None of their races counts in {league}. Those that inform give them odds, and one that counts rates them."
+        )
     return f"None of their races counts in {league}."
+
+
+def recent_races_in_words(recent: Row) -> str:
+    """Word a row of `dashboard.recent_races`."""
+
+    def part(kind: str, one: str, several: str) -> str:
+        count, reasons = recent[f"{kind}_race_count"], recent.get(f"{kind}_reasons", {})
+        commonest = sorted(reasons, key=lambda code: (-reasons[code], code))
+        why = ", ".join(f"{reasons[code]} {_WHY_NOT_COUNTED[code]}" for code in commonest)
+        return f"{count or 'none'} {several if count > 1 else one}{why and f' ({why})'}"
+
+    counted, informing = part("counted", "counts", "count"), part("informing", "only informs", "only inform")
+    rest = f", {informing} and {part('unused', 'does neither', 'do neither')}"
+    rest = rest if recent["unused_race_count"] else f" and {informing}"
+    return f"Of the latest {text.counted(recent['race_count'], 'race')} of the league's goals, {counted}{rest}."
 
 
 def why_unranked(standing: Row, eligibility: Eligibility, as_of: datetime) -> str:

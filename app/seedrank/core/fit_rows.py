@@ -73,6 +73,7 @@ class RaceRow(Difficulty):
     seed: str
     version: str
     component: int
+    informs: bool
 
 
 class VersionRow(Difficulty):
@@ -179,6 +180,8 @@ class ModeSummary(TypedDict):
     typical_seconds: float
     seconds_q05: float
     seconds_q95: float
+    informing_race_count: int
+    has_offsets: bool | None
 
 
 class ModeStanding(Skill):

@@ -9,7 +9,7 @@ from datetime import datetime, time
 from seedrank.core import records
 from seedrank.core.clock import format_duration, format_result, now
 from seedrank.core.fit_rows import ModeSummary
-from seedrank.core.records import Row, fold
+from seedrank.core.records import TREND_DAYS, TREND_FINISHES, Row, fold
 
 # With control characters and direction overrides, a name could rewrite the screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -99,6 +99,12 @@ def mode_in_words(summary: ModeSummary) -> str:
     return f"{races}. An average racer takes {typical} on a new seed, and {low} to {high} nine times in ten."
 
 
+def no_offsets(modes: Iterable[str | None]) -> str:
+    """Say of some modes what stands in place of their boards, whose rows would repeat the overall one."""
+    named = " or ".join(map(mode, modes))
+    return f"Nobody can be told to be better or worse in {named} than overall, so overall skill holds there too."
+
+
 def mode_note(name: str | None, *, models_modes: bool, is_new: bool = False) -> str:
     """Return the caution that a forecast must give about its mode, or an empty text."""
     if not models_modes:
@@ -117,6 +123,8 @@ def forecast_cautions(forecast: Row) -> list[str]:
     if (draws := forecast["effective_draws"]) is not None and draws < FEWEST_EFFECTIVE_DRAWS:
         few = counted(int(draws), "effective draw")
         notes.append(f"The race so far is unlike what the fit expected: some odds rest on {few}, and are rough.")
+    if unrated := [racer["name"] for racer in forecast["racers"] if racer["only_informs"]]:
+        notes.append(f"Unranked, with odds from races that inform but do not count: {', '.join(unrated)}.")
     return [note for note in notes if note]
 
 
@@ -142,10 +150,16 @@ def trend_verdict(racer: Row) -> str:
 
 
 def trend(racer: Row) -> str:
-    if racer["trend_q05"] == racer["trend_q95"]:
-        return "None to show: this fit holds their skill fixed."
+    if racer["trend"] is None:
+        return f"None to show: {why_no_trend(racer)}."
     change, low, high = (time_saved(racer[name], 1) for name in ("trend", "trend_q05", "trend_q95"))
-    return f"{trend_verdict(racer)}: {change} over the league's last 90 days ({low} to {high})."
+    return f"{trend_verdict(racer)}: {change} against the field over the last {TREND_DAYS} days ({low} to {high})."
+
+
+def why_no_trend(racer: Row) -> str:
+    if racer["model"] != "form":
+        return "this fit holds their skill fixed"
+    return f"it takes {TREND_FINISHES} finishes in the league's last {TREND_DAYS} days, and others with as many"
 
 
 def moment(at: datetime) -> str:

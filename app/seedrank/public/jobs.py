@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from seedrank.core import text
 from seedrank.core.records import Row
 from seedrank.db.database import Database
@@ -55,8 +57,15 @@ def rated_leagues(reader: PublicReader, served: Sequence[str]) -> list[RatedLeag
             RatedLeague(
                 name,
                 list(map(text.full_name, reads.leaderboard(connection, name))),
-                modes.raced_modes(connection, name),
+                _offered_modes(connection, name),
             )
             for name in served
             if fits.shown_fit(connection, name)
         ]
+
+
+def _offered_modes(connection: Connection, league: str) -> list[str]:
+    """Return the modes for a menu. Those that only inform are left out, though an address may still name them."""
+    fitted = modes.summaries(connection, league)
+    informing = {row["mode"] for row in fitted if row["informing_race_count"] and not row["race_count"]}
+    return [mode for mode in modes.raced_modes(connection, league) if mode not in informing]

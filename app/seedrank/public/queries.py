@@ -37,7 +37,8 @@ _WATCHED = {
                f.draws, n.last_fit_at, n.races_waiting, n.backfilling, n.failing
         FROM leagues l JOIN freshness n USING (league) JOIN shown_fits f USING (league)
         WHERE league = :league AND f.is_current""",
-    "leaderboard": _whole("leaderboard", "rank, provisional, skill_rank"),
+    "leaderboard": _whole("leaderboard", "rank, skill_rank"),
+    "recent_races": _whole("recent_races", "league"),
     "weeks": movement.WEEKS,
     "people": """
         SELECT * FROM racers WHERE racer_id IN (
@@ -46,14 +47,14 @@ _WATCHED = {
         ORDER BY name, racer_id""",
     "recent_form": _whole("recent_form", "racer_id"),
     "races": """
-        SELECT race, s.included, s.reason_code, s.reason, s.mode, r.url, r.started_at, r.version, r.seed, r.seed_pages,
-               r.settings_preset, r.skill_preset, r.progression_preset,
+        SELECT race, s.included, s.informs, s.reason_code, s.reason, s.mode, r.url, r.started_at, r.version, r.seed,
+               r.seed_pages, r.settings_preset, r.skill_preset, r.progression_preset,
                d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
         FROM race_selection s JOIN races r USING (race) LEFT JOIN race_difficulties d USING (league, race)
         WHERE league = :league ORDER BY r.started_at DESC, race""",
     "results": """
-        SELECT race, racer_id, status, seconds, place, counted, reason_code, expected_seconds, skill_effect,
-               CASE WHEN included THEN reason END AS reason
+        SELECT race, racer_id, status, seconds, place, counted, informs, reason_code, expected_seconds, skill_effect,
+               CASE WHEN included OR race_informs AND NOT informs THEN reason END AS reason
         FROM league_entries WHERE league = :league ORDER BY started_at DESC, race, place, seconds, status, name""",
     "points": """
         SELECT rank, racer_id, points, race_count FROM points WHERE league = :league

@@ -15,6 +15,19 @@ class Fault(BaseModel):
     close_names: list[str] = Field(description="For an unknown name, those that may have been meant.")
 
 
+class RecentRaces(BaseModel):
+    """A row of `dashboard.recent_races`: what became of the latest 100 listed races of a league's goals."""
+
+    league: str
+    since: datetime
+    race_count: int
+    counted_race_count: int
+    informing_race_count: int
+    unused_race_count: int = Field(description="Those that neither count nor inform.")
+    informing_reasons: dict[str, int]
+    unused_reasons: dict[str, int]
+
+
 class League(BaseModel):
     league: str
     rule: str = Field(description="Which races count, in words.")
@@ -22,6 +35,9 @@ class League(BaseModel):
     category: str | None
     history_from: str | None
     race_count: int
+    informing_race_count: int = Field(description="Races that inform skills without counting.")
+    recent_races: RecentRaces | None = Field(description="Null for a league of imported races.")
+    unclaimed_goal: None = Field(default=None, description="Always null, since this advice is for the organiser.")
     left_out: dict[str, int] = Field(description="Listed races that do not count, by reason.")
     preview: None = Field(default=None, description="Always null, since a service stores each edit by itself.")
 
@@ -43,7 +59,7 @@ class Standing(BaseModel):
     skill_q05: Skill
     skill_q95: Skill
     p_best: Chance | None
-    typical_seconds: Seconds | None
+    typical_seconds: float | None = Field(description="Their skill as a time on a new seed, in seconds.")
     line_seconds: float | None = Field(description="The even over/under, with a forfeit as over.")
     p_forfeit: Chance | None
     p_forfeit_easy: Chance | None
@@ -58,7 +74,9 @@ class Standing(BaseModel):
     site_score: int | None
     version: str | None
     spread: float | None = Field(description="Half the width of the middle 80% of their times on a seed, in log time.")
-    trend: float | None = Field(description="The change of skill over the league's last 90 days.")
+    trend: float | None = Field(
+        description="Their own change against the field's in 90 days. It takes 3 finishes in them."
+    )
     trend_q05: float | None
     trend_q95: float | None
     component: int | None = Field(description="The group of racers that shared finishes link; 1 is the largest.")
@@ -90,7 +108,7 @@ class ModeStanding(BaseModel):
 
 
 class RatingChange(BaseModel):
-    """The change of skill and rank in the update that first counted a race."""
+    """The change of skill and rank in the update that first counted a race, or first learnt from it."""
 
     race: str
     racer_id: str
@@ -124,6 +142,7 @@ class Result(BaseModel):
     place: int | None
     entrants: int
     counted: bool
+    informs: bool = Field(description="It does not count, but informs their skill.")
     reason_code: str | None
     reason: str | None = Field(description="Why it does not count.")
     expected_seconds: Seconds | None
@@ -143,6 +162,7 @@ class UnratedRacer(BaseModel):
     week: Week | None
     week_in_words: str | None
     modes: list[ModeStanding] = Field(description="Most raced first.")
+    modes_without_offsets: list[str | None] = Field(description="Those in which nobody's offset can be told from zero.")
     results: list[Result] = Field(description="Newest first.")
 
 
@@ -156,6 +176,7 @@ class Starter(BaseModel):
     racer_id: str | None
     name: str
     newcomer: bool
+    only_informs: bool = Field(description="The fit knows them, but none of their races counts, so they have no rank.")
     status: Literal["done", "dnf"] | None = Field(description="Null while they run.")
     p_win: Chance
     p_places: list[float] = Field(description="The chance of each place, from the first.")

@@ -70,7 +70,8 @@ def _write(context: Context, out: Path, names: Sequence[str], subject: str, back
     """Write the report. If a served one fails, delete the earlier one where it may show what is now withheld."""
     with context.database.public_snapshot() as connection:
         edition = _edition(connection, chosen := _fitted(connection, names))
-        shown = [_league_report(connection, each) for each in chosen]
+        backtests = subject == SERVED_REPORT and bool(context.settings.backtest_interval_days)
+        shown = [_league_report(connection, each, backtests) for each in chosen]
     try:
         with recorded(context.database, "report", subject, backend_pid) as run:
             written = folder.replace(out, site_files(shown, now(), simulated=context.demo) if shown else [], edition)
@@ -85,9 +86,11 @@ def _write(context: Context, out: Path, names: Sequence[str], subject: str, back
     return Report(out.expanduser().absolute() / "index.html", [each.name for each in chosen], page_count)
 
 
-def _league_report(connection: Connection, league: League) -> LeagueReport:
+def _league_report(connection: Connection, league: League, is_backtested_unasked: bool) -> LeagueReport:
     rows = queries.rows_of(connection, league.name)
-    return LeagueReport(league.name, league.eligibility, rows, league.points.rule if league.points else "")
+    return LeagueReport(
+        league.name, league.eligibility, rows, league.points.rule if league.points else "", is_backtested_unasked
+    )
 
 
 def _fitted(connection: Connection, names: Sequence[str]) -> list[League]:

@@ -13,7 +13,7 @@ NAMES = [
     "../../$__timeFilter(x) ${league}",
 ]
 ODD_RACES = ["../../<b>final</b>", "</title></script>", "Heat 1", "heat-1"]
-BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
+BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, skill_rank"
 CUT_OFF = "[...document.querySelectorAll('.card')].filter(c => c.scrollWidth > c.clientWidth).map(c => c.innerText)"
 
 

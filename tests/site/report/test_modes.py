@@ -3,7 +3,6 @@
 import math
 from pathlib import Path
 
-import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -66,7 +65,7 @@ def test_each_mode_has_the_times_of_an_average_racer(league):
         typical = modes[mode]["typical_seconds"]
         assert typical / modes["Standard"]["typical_seconds"] == pytest.approx(length, rel=0.15)
         paces = [row["typical_seconds"] * math.exp(row["skill"]) for row in league.json("leaderboard", "--mode", mode)]
-        assert np.median(paces) == pytest.approx(typical, rel=0.02)
+        assert paces == pytest.approx([typical] * len(paces), rel=1e-5)
         assert 0.5 < modes[mode]["seconds_q05"] / typical < 0.85 and 1.15 < modes[mode]["seconds_q95"] / typical < 2
 
 
@@ -97,7 +96,38 @@ def test_hiding_a_racer_leaves_no_gap_in_a_mode(league):
     assert ranked() == rest
 
 
+def test_typical_never_falls_down_a_modes_board(league):
+    for mode in MODES:
+        rows = league.json("leaderboard", "--mode", mode)
+        assert rows == sorted(rows, key=lambda row: (not row["rank"], row["typical_seconds"]))
+
+
+def set_offsets(league, clear_in):
+    """Make one mode's offsets clear of zero, and no other's."""
+    league.rows("UPDATE store.mode_skills SET mode_offset_q05 = (mode = %s)::int - 0.5, mode_offset_q95 = 1", clear_in)
+
+
+def test_a_sentence_replaces_the_rows_of_a_mode_in_which_no_offset_is_clear(league):
+    set_offsets(league, "Standard")
+    assert league.values("SELECT mode FROM dashboard.modes WHERE has_offsets") == ["Standard"]
+    rows, sentence = league.json("leaderboard", "--mode", "sprint"), text.no_offsets(["Sprint"])
+    printed = league.run("leaderboard", "--mode", "sprint")
+    assert sentence in printed and rows[0]["name"] not in printed
+    assert rows[0]["name"] in league.run("leaderboard", "--mode", "sprint", "--csv")
+    assert rows[0]["name"] in league.run("leaderboard", "--mode", "standard")
+    league.run("report", "--out", "site")
+    mode, racer = (
+        LexborHTMLParser(Path("site/leagues/main", name).read_text())
+        for name in (addresses.mode_page("Sprint"), addresses.racer_page(PAIR[0]))
+    )
+    assert sentence in mode.text() and rows[0]["name"] not in mode.text()
+    assert [each.text() for each in racer.css('td a[href*="modes/"]')] == ["Standard"]
+    for said in (racer.text(), league.run("racer", PAIR[0])):
+        assert "Sprint" in said.partition("Nobody can be told to be better or worse in")[2].partition(".")[0]
+
+
 def test_a_forecast_names_its_mode_and_has_its_times(league):
+    set_offsets(league, "Sprint")
     [sprint] = [row for row in league.json("racer", PAIR[0])["modes"] if row["mode"] == "Sprint"]
     alone = league.json("predict", PAIR[0], "--mode", " sPRINT")
     assert alone["mode"] == "Sprint"
@@ -152,6 +182,9 @@ def test_live_odds_say_when_they_rest_on_few_draws(league):
 
 
 def test_a_league_without_modes_stores_and_says_nothing_of_them(fitted):
+    assert "mix" not in fitted.run("leaderboard")
+    Path("seedrank.toml").write_text('[leagues.main]\nlearn_from = "none"')
+    fitted.run("refit")
     assert not fitted.rows("SELECT FROM store.modes UNION ALL SELECT FROM store.mode_skills")
     assert "mix" not in fitted.run("predict", *PAIR) + fitted.run("leaderboard")
     assert "Its races have no modes" in fitted.call("leaderboard", "--mode", "open").message
@@ -176,6 +209,7 @@ def test_the_api_takes_a_mode(league):
 
 
 def test_the_report_and_grafana_show_modes(league):
+    set_offsets(league, "Sprint")
     league.run("report", "--out", "site")
 
     def page(name):

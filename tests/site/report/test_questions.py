@@ -239,7 +239,7 @@ def test_the_data_files_agree_with_the_views_and_with_each_other(story):
         heading, *rows = csv.reader((folder / f"{name}.csv").read_text().splitlines())
         assert heading == list(columns)
         assert rows == [["" if value is None else str(value) for value in row.values()] for row in tables[name]]
-    board = "SELECT rank, skill FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, provisional, skill_rank"
+    board = "SELECT rank, skill FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, skill_rank"
     assert [{"rank": row["rank"], "skill": row["skill"]} for row in tables["leaderboard"]] == story.rows(board)
     assert sum(race["counted"] for race in tables["races"]) == story.value(
         "SELECT race_count FROM dashboard.leagues WHERE league = 'main'"

@@ -58,6 +58,13 @@ def unpublished_fits(connection: Connection, league: str, after_id: int) -> list
     return [dict(row) for row in connection.execute(later.order_by(fits.c.id.desc()).limit(20)).mappings()]
 
 
+def outdated_since(connection: Connection, fit: Row) -> datetime:
+    """Return when a race first changed after a fit, even one that only informs, or else when the fit ended."""
+    statement = "SELECT min(changed_at) AS at FROM store.race_selection WHERE league = :league AND revision > :revision"
+    changed_at: datetime | None = query(connection, statement, league=fit["league"], revision=fit["revision"])[0]["at"]
+    return changed_at or fit["ended_at"]
+
+
 def load_draws(
     connection: Connection, fit_id: int, purpose: str, racer_ids: Collection[str] | None = None
 ) -> dict[str | None, bytes]:

@@ -13,7 +13,7 @@ from seedrank.db.bulk import query
 
 
 def leaderboard(connection: Connection, league: str) -> list[Row]:
-    statement = "SELECT * FROM leaderboard WHERE league = :league ORDER BY rank, provisional, skill_rank"
+    statement = "SELECT * FROM leaderboard WHERE league = :league ORDER BY rank, skill_rank"
     return query(connection, statement, league=league)
 
 
@@ -22,7 +22,7 @@ def past_leaderboard(connection: Connection, fit_id: int) -> list[Row]:
         SELECT h.*, r.discriminator, k.race_count, k.active, k.provisional
         FROM dashboard.skill_history h JOIN racers r USING (racer_id)
         JOIN store.skills k USING (fit_id, racer_id)
-        WHERE fit_id = :fit_id ORDER BY h.rank, k.provisional, h.skill DESC, racer_id"""
+        WHERE fit_id = :fit_id ORDER BY h.rank, h.skill DESC, racer_id"""
     return query(connection, statement, fit_id=fit_id)
 
 
@@ -54,6 +54,11 @@ def standing(connection: Connection, league: str, racer_id: str) -> Row | None:
     return next(iter(query(connection, statement, league=league, racer_id=racer_id)), None)
 
 
+def rated_among(connection: Connection, league: str, racer_ids: Iterable[str]) -> set[str]:
+    statement = "SELECT racer_id FROM leaderboard WHERE league = :league AND racer_id = ANY(:ids)"
+    return {row["racer_id"] for row in query(connection, statement, league=league, ids=list(racer_ids))}
+
+
 def components(connection: Connection, league: str) -> dict[str, int]:
     """Return for each racer of the current fit the group that shared finishes link them to."""
     statement = "SELECT racer_id, component FROM profiles WHERE league = :league"
@@ -62,7 +67,7 @@ def components(connection: Connection, league: str) -> dict[str, int]:
 
 _ENTRIES = """
     SELECT race, started_at, racer_id, name, status, seconds, place, entrants, counted, reason_code, reason,
-           expected_seconds, skill_effect
+           expected_seconds, skill_effect, informs
     FROM league_entries WHERE league = :league"""
 
 
@@ -77,7 +82,7 @@ def entries_of_race(connection: Connection, league: str, race: str) -> list[Row]
 
 def race(connection: Connection, league: str, name: str) -> Row:
     statement = """
-        SELECT r.*, s.league, s.included, s.reason_code, s.reason, s.mode AS own_mode,
+        SELECT r.*, s.league, s.included, s.informs, s.reason_code, s.reason, s.mode AS own_mode,
                d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
         FROM races r
         JOIN race_selection s ON s.race = r.race AND s.league = :league
@@ -108,7 +113,24 @@ def leagues(connection: Connection) -> list[Row]:
                        SELECT reason_code, count(*) AS races FROM race_selection s
                        WHERE s.league = l.league AND NOT included GROUP BY 1) reasons) AS left_out
         FROM leagues l ORDER BY league"""
-    return query(connection, statement)
+    return [row | {"recent_races": recent_races(connection, row["league"])} for row in query(connection, statement)]
+
+
+def recent_races(connection: Connection, league: str) -> Row | None:
+    """Return how many of a league's recent races count and inform. A league with no category has no such row."""
+    return next(iter(view_rows(connection, "recent_races", "league", league)), None)
+
+
+def busiest_goal(connection: Connection, category: str, room_count: int) -> Row | None:
+    """Return the commonest goal of a category's latest solo rooms, and whether some league has it or learns from it."""
+    statement = """
+        SELECT goal, custom_goal, count(*) AS race_count, sum(count(*)) OVER ()::integer AS room_count, bool_or(EXISTS (
+            SELECT FROM store.race_selection s WHERE s.race = latest.name
+              AND (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'excluded')))) AS is_taken
+        FROM (SELECT * FROM store.shown_races WHERE category = :category AND listed AND NOT team_race
+              ORDER BY started_at DESC LIMIT :room_count) latest
+        GROUP BY 1, 2 ORDER BY race_count DESC, is_taken DESC, goal LIMIT 1"""
+    return next(iter(query(connection, statement, category=category, room_count=room_count)), None)
 
 
 def included_races(connection: Connection, league: str) -> set[str]:

@@ -17,6 +17,12 @@ from sqlalchemy import (
 
 from seedrank.db.tables.base import Moment, keys, league_key, metadata, optional, racer_reference, reference, required
 
+
+def _informs() -> Column[bool]:
+    """Return the column which says that a race only informed the fit, whatever has become of it since."""
+    return Column("informs", Boolean, nullable=False, server_default="false")
+
+
 fits = Table(
     "fits",
     metadata,
@@ -52,8 +58,10 @@ skills = Table(
     racer_reference(primary_key=True, index=True),
 )
 
-# Races that some published fit has counted.
-rated_races = Table("rated_races", metadata, league_key(), reference("race", "races.name", primary_key=True))
+# Races that some published fit has seen.
+rated_races = Table(
+    "rated_races", metadata, league_key(), reference("race", "races.name", primary_key=True), _informs()
+)
 
 # The rows of `skills` on either side of each entry's first fit. Accounts differ from `racer_id` only through merges.
 rated_entries = Table(
@@ -66,6 +74,7 @@ rated_entries = Table(
     reference("rated_as", "racers.id", nullable=False),
     reference("earlier_fit_id", "fits.id", Integer, nullable=False),
     reference("earlier_as", "racers.id", on_delete="SET NULL"),
+    _informs(),
 )
 
 # Draws for forecasts, and of published skills: a row per racer, and one with no racer for the rest.
@@ -145,6 +154,7 @@ race_difficulties = Table(
     *required(Text, "seed", "version"),
     *required(Integer, "component"),
     *required(Double, *_DIFFICULTY),
+    _informs(),
 )
 
 seed_draws = Table("seed_draws", metadata, league_key(), *keys("seed"), *required(LargeBinary, "content"))

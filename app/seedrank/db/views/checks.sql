@@ -24,7 +24,7 @@ SELECT league, id AS fit_id, model,
   draws, -- Draws over all chains.
   CASE WHEN sampler_cpu_seconds IS NOT NULL THEN id IN (SELECT fit_id FROM store.warm_starts) END
     AS warm_started, -- Whether it went on from the last fit's state, as only those of release 0.1.0 did.
-  as_of, -- When its latest race started.
+  as_of, -- When its latest counted race started.
   ended_at, -- When the fit ended.
   heavy_tails, -- Parameters with a tail shape over 0.25.
   sampler_wall_seconds -- The part of `wall_seconds` spent in Stan, in seconds.
@@ -178,4 +178,5 @@ FROM store.compared_estimates WHERE racer_id IS NULL;
 CREATE VIEW dashboard.compared_skills AS
 SELECT e.league, e.model, e.racer_id, r.name, e.mean AS skill, e.q05 AS skill_q05, e.q95 AS skill_q95
 FROM store.compared_estimates e
-JOIN store.shown_racers r ON r.id = e.racer_id;
+JOIN store.shown_racers r ON r.id = e.racer_id
+WHERE (e.league, e.racer_id) NOT IN (SELECT * FROM store.informing_racers);

@@ -1,6 +1,6 @@
 -- How well later races were forecast.
 
--- One row per league, forecaster and metric, from the latest `seedrank backtest`.
+-- One row per league, forecaster and metric, from the latest backtest, whether `serve` or a user ran it.
 CREATE VIEW dashboard.backtest_scores AS
 SELECT league,
   forecaster, -- A model, or a baseline: `racetime.gg` or `openskill`.

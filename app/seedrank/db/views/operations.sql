@@ -11,7 +11,7 @@ SELECT l.name AS league,
   CASE WHEN l.category IS NULL THEN sheet.last_sync_at ELSE c.last_sync_at END
     AS last_sync_at, -- When its category, or else its sheet, was last synced without error. Null if it has neither.
   f.ended_at AS last_fit_at, -- When the current fit was published.
-  waiting.races::integer AS races_waiting, -- Races that were added, changed or taken out since the current fit.
+  waiting.races::integer AS races_waiting, -- Races that were added, changed or taken out since the current fit, but for those that only inform.
   coalesce(c.last_error, sheet.last_error,
            (SELECT t.reason FROM dashboard.fits t WHERE t.league = l.name AND t.status NOT IN ('running', 'stopped')
             AND t.fit_id > coalesce(f.id, 0) ORDER BY t.fit_id DESC LIMIT 1))
@@ -19,20 +19,21 @@ SELECT l.name AS league,
   waiting.since AS waiting_since, -- When the first of the waiting races changed.
   l.category IS NOT NULL AND (c.backfilled IS NOT TRUE)
     AS backfilling, -- True while older races are still to be fetched, so that fits use the latest ones alone.
-  f.as_of AS last_race_at -- When the latest race of the current fit started.
+  f.as_of AS last_race_at -- When the latest counted race of the current fit started.
 FROM store.leagues l
 LEFT JOIN store.crawls c ON c.category = l.category
 LEFT JOIN store.sheets sheet ON sheet.league = l.name AND l.definition ? 'sheet'
 LEFT JOIN store.fits f ON f.league = l.name AND f.is_current
 CROSS JOIN LATERAL (
   SELECT count(*) AS races, min(s.changed_at) AS since FROM store.race_selection s
-  WHERE s.league = l.name AND CASE WHEN f.id IS NULL THEN s.digest IS NOT NULL ELSE s.revision > f.revision END
+  WHERE s.league = l.name AND (f.id IS NULL OR s.revision > f.revision) AND (s.digest IS NOT NULL AND NOT s.informs
+    OR EXISTS (SELECT FROM store.race_difficulties d WHERE (d.league, d.race) = (s.league, s.race) AND NOT d.informs))
 ) waiting;
 
--- One row per run of a sync, a sheet's poll, a refit or a report in the last 30 days.
+-- One row per run of a sync, a sheet's poll, a refit, a service's backtest or a report in the last 30 days.
 CREATE VIEW dashboard.job_runs AS
 SELECT id AS run_id, -- Rises with each run.
-  job, -- `sync`, `sheet`, `refit` or `report`.
+  job, -- `sync`, `sheet`, `refit`, `backtest` or `report`.
   subject, -- The category or league.
   CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `ok`, `failed`, or `stopped` on purpose.
   started_at, -- When the run started.

@@ -23,7 +23,12 @@ SELECT concat_ws(' ',
     (SELECT sum(xmin::text::bigint) FROM store.racers)) AS archive;
 
 CREATE VIEW published.leagues AS
-SELECT league, rule, model, category, history_from, race_count FROM dashboard.leagues;
+SELECT league, rule, model, category, history_from, race_count, informing_race_count FROM dashboard.leagues;
+
+CREATE VIEW published.recent_races AS
+SELECT league, since, race_count, counted_race_count, informing_race_count, unused_race_count, informing_reasons,
+  unused_reasons
+FROM dashboard.recent_races;
 
 -- A sheet's address is a secret, so a league's definition keeps only the keys that reading needs.
 CREATE VIEW published.league_definitions AS
@@ -59,12 +64,12 @@ SELECT race, url, p.goal, started_at, seed, version, settings_preset, skill_pres
 FROM dashboard.races JOIN store.public_races p ON p.name = race;
 
 CREATE VIEW published.race_selection AS
-SELECT league, race, included, reason_code, reason, mode
+SELECT league, race, included, reason_code, reason, mode, informs
 FROM dashboard.race_selection WHERE race IN (SELECT name FROM store.public_races);
 
 CREATE VIEW published.league_entries AS
 SELECT league, race, started_at, position, public_id AS racer_id, name, status, seconds, place, entrants, included,
-  counted, reason_code, reason, expected_seconds, skill_effect
+  counted, reason_code, reason, expected_seconds, skill_effect, race_informs, informs
 FROM store.league_entries WHERE race IN (SELECT name FROM store.public_races);
 
 -- The corrections in force whose reasons were made public. An exclusion's reason is given with what it left out.
@@ -120,7 +125,8 @@ SELECT league, fit_id, mode, r.public_id AS racer_id, v.name, v.discriminator, r
 FROM dashboard.mode_leaderboard v JOIN store.shown_racers r ON r.id = racer_id;
 
 CREATE VIEW published.modes AS
-SELECT league, mode, race_count, typical_seconds, seconds_q05, seconds_q95 FROM dashboard.modes;
+SELECT league, mode, race_count, typical_seconds, seconds_q05, seconds_q95, informing_race_count, has_offsets
+FROM dashboard.modes;
 
 CREATE VIEW published.recent_form AS
 SELECT league, r.public_id AS racer_id, recent_results

@@ -8,8 +8,42 @@ SELECT name AS league,
   category, -- The racetime.gg category. Null for a league of imported races.
   history_from, -- The league whose earlier races inform this season's skills, if any.
   (SELECT count(*) FROM store.race_selection s WHERE s.league = l.name AND s.included)::integer
-    AS race_count -- Races that count.
+    AS race_count, -- Races that count.
+  (SELECT count(*) FROM store.race_selection s WHERE s.league = l.name AND s.informs)::integer
+    AS informing_race_count -- Races that inform skills without counting.
 FROM store.leagues l;
+
+-- One row per league that has a category and a race: what became of the latest 100 listed races of its goals and dates.
+-- Races of the further goals in `learn_from` are among them.
+CREATE VIEW dashboard.recent_races AS
+WITH latest AS (
+  SELECT s.league, r.started_at, s.included, s.informs,
+    CASE WHEN s.reason_code IN ('other_goal', 'custom_goal') THEN 'further_goal'
+         WHEN s.reason_code IN ('no_seed', 'several_seeds', 'seed_unread', 'team_race') THEN s.reason_code
+         WHEN s.informs OR s.reason_code IN ('other_skill', 'other_progression', 'other_preset', 'other_setting')
+           THEN 'other_settings'
+         ELSE 'other' END AS why,
+    row_number() OVER (PARTITION BY s.league ORDER BY r.started_at DESC, r.name) AS age
+  FROM (SELECT name, (definition ->> 'since')::date AS since, (definition ->> 'until')::date AS until
+        FROM store.leagues WHERE category IS NOT NULL OFFSET 0) l
+  JOIN store.race_selection s ON s.league = l.name
+  JOIN store.shown_races r ON r.name = s.race AND r.listed
+  WHERE (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'custom_goal'))
+    AND (r.started_at AT TIME ZONE 'UTC')::date BETWEEN coalesce(l.since, '-infinity') AND coalesce(l.until, 'infinity'))
+SELECT league,
+  min(since) AS since, -- When the first of them started.
+  sum(races)::integer AS race_count, -- How many there are, which is the sum of the next three columns.
+  coalesce(sum(races) FILTER (WHERE included), 0)::integer AS counted_race_count, -- Those that count.
+  coalesce(sum(races) FILTER (WHERE informs), 0)::integer AS informing_race_count, -- Those that only inform.
+  coalesce(sum(races) FILTER (WHERE NOT (included OR informs)), 0)::integer
+    AS unused_race_count, -- Those that do neither.
+  coalesce(jsonb_object_agg(why, races) FILTER (WHERE informs), '{}')
+    AS informing_reasons, -- Informing races by `no_seed`, `several_seeds`, `seed_unread`, `other_settings` or `further_goal`.
+  coalesce(jsonb_object_agg(why, races) FILTER (WHERE NOT (included OR informs)), '{}')
+    AS unused_reasons -- The rest by the same reasons, `team_race` or `other`.
+FROM (SELECT league, included, informs, why, count(*) AS races, min(started_at) AS since
+      FROM latest WHERE age <= 100 GROUP BY 1, 2, 3, 4) kinds
+GROUP BY league;
 
 -- One row per racer. Deleted, hidden and merged accounts are left out.
 CREATE VIEW dashboard.racers AS
@@ -77,23 +111,27 @@ SELECT league, race,
   included, -- Whether the race counts in the league.
   reason_code, reason,
   admitted_by, -- The setting and value that would get past this reason, where there is one.
-  mode -- The race's mode in this league. Null if it has none.
+  mode, -- The race's mode in this league. Null if it has none.
+  informs -- Whether it informs skills although it does not count. A season's history has the reason `history` instead.
 FROM store.race_selection;
 
--- One row per league and entry of any race that it selects from. The reason is the race's, or else the entry's own.
+-- One row per league and entry of any race that it selects from. The reason is the entry's own if the race counts or
+-- informs, and otherwise the race's.
 CREATE VIEW store.league_entries AS
 SELECT s.league, s.race, r.started_at, e.position, e.racer_id, e.public_id, e.name, e.status, e.seconds, e.place,
   (SELECT count(*) FROM store.entries field WHERE field.race = s.race) AS entrants,
-  s.included, s.included AND o.race IS NULL AS counted, coalesce(s.reason_code, o.reason_code) AS reason_code,
-  CASE WHEN NOT s.included THEN s.reason
+  s.included, s.included AND o.race IS NULL AS counted, coalesce(o.reason_code, s.reason_code) AS reason_code,
+  CASE WHEN o.race IS NULL THEN s.reason
        WHEN o.reason_code = 'excluded' AND e.racer_id IS NULL THEN 'An organiser excluded it.' ELSE o.reason END AS reason,
-  f.expected_seconds::float8, f.percentile::float8, f.p_forfeit::float8, f.skill_effect::float8
+  f.expected_seconds::float8, f.percentile::float8, f.p_forfeit::float8, f.skill_effect::float8,
+  s.informs AS race_informs, s.informs AND o.race IS NULL AS informs
 FROM store.race_selection s
 JOIN store.races r ON r.name = s.race
 JOIN store.shown_entries e ON e.race = s.race
 LEFT JOIN store.left_out_entries o ON (o.league, o.race, o.position) = (s.league, e.race, e.position)
+  AND (s.included OR s.informs)
 LEFT JOIN store.entry_fits f ON (f.league, f.race, f.racer_id) = (s.league, e.race, e.racer_id)
-  AND s.included AND o.race IS NULL;
+  AND (s.included OR s.informs) AND o.race IS NULL;
 
 -- The leagues' settings, under a name that the public layer narrows.
 CREATE VIEW store.league_definitions AS
@@ -113,7 +151,7 @@ FROM (SELECT l.name AS league, e.racer_id, bool_or(p.name IS NOT NULL) AS is_pub
 JOIN store.named_accounts a ON a.id = entered.racer_id
 JOIN store.shown_racers r ON r.id = coalesce(a.merged_into, a.id);
 
--- One row per league and entry of an included race.
+-- One row per league and entry of a race that counts or informs. Filter by `counted` for records and counts.
 CREATE VIEW dashboard.league_results AS
 SELECT league, race, started_at, racer_id, name, status, seconds,
   expected_seconds, -- The racer's median finish on this seed under the current fit, in seconds.
@@ -123,8 +161,9 @@ SELECT league, race, started_at, racer_id, name, status, seconds,
   place, -- Finishing place. Null unless the status is `done`.
   percentile, -- The share of the racer's likely times on this seed that are faster than theirs, 0 to 1.
   p_forfeit, -- The racer's chance of forfeiting this seed. Null if the model has no forfeits.
-  skill_effect -- About their skill on that day minus what it would be without this entry, in log time.
-FROM store.league_entries WHERE included;
+  skill_effect, -- About their skill on that day minus what it would be without this entry, in log time.
+  informs -- Whether the entry informs skills although it does not count.
+FROM store.league_entries WHERE included OR race_informs;
 
 -- One row per correction, undone ones included. A hidden racer or a deleted account is not named, nor is
 -- a race before it is revealed.

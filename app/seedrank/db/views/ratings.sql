@@ -6,7 +6,7 @@ SELECT f.league, f.id AS fit_id, f.model, k.racer_id, r.name, k.rank,
   s.skill_rank, -- Place by mean skill among everyone, ranked or not.
   k.skill::float8, k.skill_q05::float8, k.skill_q95::float8,
   s.p_best, -- The chance of being the most skilled ranked racer. Null for others.
-  p.typical_seconds, -- The median finish on a new seed of the forecast version, in seconds.
+  p.typical_seconds, -- Skill as a time in seconds: an average racer's median on a new seed, times `exp(-skill)`.
   p.p_forfeit, -- The chance of forfeiting such a seed. Null if the model has no forfeits.
   k.race_count, -- Counted races.
   p.forfeit_count, -- Forfeits and disqualifications among them.
@@ -18,9 +18,9 @@ SELECT f.league, f.id AS fit_id, f.model, k.racer_id, r.name, k.rank,
   s.rank_q95, -- The worst rank in the 90% interval. Null unless ranked.
   nullif(f.version, '') AS version, -- The version that forecasts are for. Null where races have none.
   p.line_seconds, -- The even over/under in seconds, with a forfeit as over. Null where a forfeit is likelier.
-  p.finishes_known, -- Finishes that the fit knows, those before a season included.
+  p.finishes_known, -- Counted finishes, and those of a season's history.
   p.spread, -- Consistency: half the width of the middle 80% of their times on one seed, in log time.
-  p.trend, -- Change of skill over the league's last 90 days, in log time.
+  p.trend, -- Their own change against the field's over 90 days, in log time. Null without 3 finishes in them, or if skills are fixed.
   p.trend_q05, -- Lower end of the 90% interval of that change, in log time.
   p.trend_q95, -- Upper end of the 90% interval of that change, in log time.
   p.p_forfeit_easy, -- The chance of forfeiting an easy seed (10th percentile of difficulty).
@@ -76,11 +76,13 @@ SELECT c.league, c.racer_id, r.name,
   c.at, -- The date.
   c.skill::float8, c.skill_q05::float8, c.skill_q95::float8
 FROM store.skill_curves c
-JOIN store.shown_racers r ON r.id = c.racer_id;
+JOIN store.shown_racers r ON r.id = c.racer_id
+WHERE (c.league, c.racer_id) NOT IN (SELECT * FROM store.informing_racers);
 
 -- One row per league, race and racer: their rating before and after the fit that first counted the race.
 -- Races that enter in one fit show one joint change. Those of a league's first fit have no row. A row stays as it was
--- written, except that hiding, erasure and merges apply.
+-- written, except that hiding, erasure and merges apply. A race that informs has rows for racers who were on the
+-- leaderboard, unless it entered along with old ones. If it comes to count, the fit that counts it writes them anew.
 CREATE VIEW dashboard.rating_changes AS
 SELECT DISTINCT ON (e.league, e.race, r.id) e.league, e.race, r.id AS racer_id,
   earlier.skill::float8 AS skill_before, -- Mean skill in the fit before, in log time. Null for a debut.
@@ -89,7 +91,8 @@ SELECT DISTINCT ON (e.league, e.race, r.id) e.league, e.race, r.id AS racer_id,
   later.rank AS rank_after, -- Rank in the fit that first counted the race. Null if they had none.
   r.name, e.fit_id,
   f.ended_at AS published_at, -- When that fit became current.
-  e.joint_race_count -- The racer's races that share this change, this one included.
+  e.joint_race_count, -- The racer's races that share this change, this one included.
+  e.informs -- Whether the race only informed that fit.
 FROM (SELECT *, (count(*) OVER (PARTITION BY league, fit_id, rated_as))::integer AS joint_race_count
       FROM store.rated_entries) e
 JOIN store.shown_races revealed ON revealed.name = e.race
@@ -101,6 +104,7 @@ JOIN store.racers rated ON rated.id = e.rated_as AND coalesce(rated.merged_into,
 JOIN store.skills later ON (later.fit_id, later.racer_id) = (e.fit_id, e.rated_as)
 LEFT JOIN store.racers known ON known.id = e.earlier_as AND coalesce(known.merged_into, known.id) = r.id
 LEFT JOIN store.skills earlier ON (earlier.fit_id, earlier.racer_id) = (e.earlier_fit_id, known.id)
+WHERE NOT e.informs OR (e.league, e.race) IN (SELECT league, race FROM store.race_selection WHERE informs)
 ORDER BY e.league, e.race, r.id, account.id <> r.id, account.id;
 
 -- One row per league and racer on its leaderboard: how they have moved in the last seven days.
@@ -117,7 +121,9 @@ WITH sides AS NOT MATERIALIZED (
   ) since
   JOIN store.skills k ON k.fit_id = f.id AND k.race_count > 0
   JOIN store.profiles p ON (p.league, p.racer_id) = (f.league, k.racer_id)
+  JOIN store.leagues l ON l.name = f.league
   LEFT JOIN store.skills was ON (was.fit_id, was.racer_id) = (since.id, k.racer_id)
+    AND (was.race_count > 0 OR l.history_from IS NOT NULL)
   WHERE f.is_current),
 passes AS NOT MATERIALIZED (
   SELECT fell.league, fell.racer_id, array_agg(o.racer_id ORDER BY o.rank) AS passed_by
@@ -131,7 +137,7 @@ SELECT s.league, s.racer_id, r.name,
   s.skill::float8,
   s.rank_before, -- Rank then. Null if they had none.
   s.rank,
-  s.raced, -- Whether a race of theirs has been rated since.
+  s.raced, -- Whether a counted race of theirs has been rated since.
   coalesce(passes.passed_by, '{}') AS passed_by -- If their rank fell, the ids of those who have passed them, best first.
 FROM sides s
 JOIN store.shown_racers r ON r.id = s.racer_id
@@ -157,7 +163,8 @@ SELECT d.league, d.race, d.difficulty, d.difficulty_q05, d.difficulty_q95,
 FROM store.shown_difficulties d
 JOIN store.race_selection s ON (s.league, s.race) = (d.league, d.race) AND s.included
 JOIN store.races r ON r.name = d.race
-LEFT JOIN store.versions v ON v.version = d.version;
+LEFT JOIN store.versions v ON v.version = d.version
+WHERE NOT d.informs;
 
 -- One row per league and version, from the current fit.
 CREATE VIEW dashboard.version_difficulties AS
@@ -169,17 +176,22 @@ FROM store.version_difficulties d
 LEFT JOIN store.versions v ON v.version = d.version
 WHERE (d.league, 'version', d.version) NOT IN (SELECT * FROM store.secret_labels);
 
--- One row per league and mode of the current fit. Empty for a league or model without modes.
+-- One row per league and mode of the current fit, those of informing races included. Empty for a league or model without modes.
 CREATE VIEW dashboard.modes AS
 SELECT league,
   nullif(mode, '') AS mode, -- The mode. Null for the league's races that have none.
-  race_count, -- Counted races in the mode. 0 if it was raced only before the season.
+  race_count, -- Counted races in the mode. 0 if it only informs, or was raced only before the season.
   typical_seconds, -- An average racer's median time on a new seed of the mode, played out, in seconds.
   seconds_q05, -- The fast end of the 90% interval of that time, in seconds.
-  seconds_q95 -- Its slow end, in seconds.
-FROM store.modes WHERE (league, 'mode', mode) NOT IN (SELECT * FROM store.secret_labels);
+  seconds_q95, -- Its slow end, in seconds.
+  informing_race_count, -- Races in the mode that inform without counting.
+  (SELECT bool_or(k.mode_offset_q05 > 0 OR k.mode_offset_q95 < 0)
+   FROM store.mode_skills k JOIN store.shown_racers r ON r.id = k.racer_id WHERE (k.league, k.mode) = (m.league, m.mode))
+    AS has_offsets -- Whether the 90% interval of some racer's offset in it leaves out 0. Null if it has no leaderboard.
+FROM store.modes m WHERE (league, 'mode', mode) NOT IN (SELECT * FROM store.secret_labels);
 
--- One row per league, mode and racer who has raced it, from the current fit. Empty for a league or model without modes.
+-- One row per league, mode and racer with a counted race in it, from the current fit. Empty unless the league's own
+-- races have two modes or more, and its model tells them apart.
 CREATE VIEW dashboard.mode_leaderboard AS
 SELECT m.league, f.id AS fit_id,
   nullif(m.mode, '') AS mode, -- The mode. Null for the league's races that have none.
@@ -193,7 +205,7 @@ SELECT m.league, f.id AS fit_id,
   m.mode_offset::float8, -- How much faster they are in this mode than overall, in log time. Few races keep it near 0.
   m.mode_offset_q05::float8, -- Lower end of the 90% interval of the offset.
   m.mode_offset_q95::float8, -- Upper end of the 90% interval of the offset.
-  m.typical_seconds::float8, -- Their median time on a new seed of the mode, played out, in seconds.
+  m.typical_seconds::float8, -- Their skill in the mode as a time in seconds: that of `modes`, times `exp(-skill)`.
   m.race_count, -- Their counted races in the mode.
   m.forfeit_count, -- Forfeits and disqualifications among them.
   m.finishes_known, -- Their finishes in the mode that the fit knows, those before a season included.
@@ -210,8 +222,9 @@ WHERE (m.league, 'mode', m.mode) NOT IN (SELECT * FROM store.secret_labels);
 CREATE VIEW dashboard.components AS
 SELECT league,
   component, -- 1 is the largest.
-  count(*) FILTER (WHERE is_racer)::integer AS racer_count, -- Its racers, without deleted accounts.
-  count(*) FILTER (WHERE NOT is_racer)::integer AS race_count -- Its races. 0 for a racer who only ever forfeited.
+  count(*) FILTER (WHERE is_racer)::integer AS racer_count, -- Its racers, without deleted accounts and those who only inform.
+  count(*) FILTER (WHERE NOT is_racer)::integer AS race_count -- Its races, without those that inform. 0 for a racer who only ever forfeited.
 FROM (SELECT league, component, true AS is_racer FROM store.profiles p JOIN store.shown_racers r ON r.id = p.racer_id
-      UNION ALL SELECT league, component, false FROM store.shown_difficulties) members
+      WHERE (league, racer_id) NOT IN (SELECT * FROM store.informing_racers)
+      UNION ALL SELECT league, component, false FROM store.shown_difficulties WHERE NOT informs) members
 GROUP BY league, component;

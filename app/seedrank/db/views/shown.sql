@@ -75,8 +75,16 @@ FROM store.fits WHERE status = 'published';
 -- A race that states no version takes that of the race before it, which may be secret.
 CREATE VIEW store.shown_difficulties AS
 SELECT league, race, seed, component, difficulty, difficulty_q05, difficulty_q95, typical_seconds,
-  CASE WHEN (league, 'version', version) IN (SELECT * FROM store.secret_labels) THEN '' ELSE version END AS version
+  CASE WHEN (league, 'version', version) IN (SELECT * FROM store.secret_labels) THEN '' ELSE version END AS version,
+  informs
 FROM store.race_difficulties WHERE race NOT IN (SELECT name FROM store.secret_races);
+
+-- The current fit knows these racers only from races that inform. It can forecast them, but they are not rated.
+CREATE VIEW store.informing_racers AS
+SELECT p.league, p.racer_id FROM store.profiles p
+JOIN store.fits f ON f.league = p.league AND f.is_current
+JOIN store.skills k ON (k.fit_id, k.racer_id) = (f.id, p.racer_id)
+WHERE k.race_count = 0 AND p.finishes_known = 0;
 
 -- These rows hold head-to-head records, so a spoilt fit has none.
 CREATE VIEW store.shown_pairs AS

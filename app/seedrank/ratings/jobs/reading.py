@@ -22,6 +22,7 @@ class Leaderboard:
     rows: list[Row]
     weeks: dict[str, explaining.Week]
     modes: list[ModeSummary]
+    recent_races: Row | None
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,22 @@ def leaderboard(context: Reader, league: str | None = None) -> Leaderboard:
     with context.reading(league) as (connection, chosen):
         fit, freshness = require_fit(connection, chosen), reads.view_rows(connection, "freshness", "1", chosen.name)[0]
         rows, weeks = reads.leaderboard(connection, chosen.name), movement.weeks(connection, chosen.name)
-        return Leaderboard(chosen, fit, freshness, rows, weeks, modes.summaries(connection, chosen.name))
+        own_modes = [row for row in modes.summaries(connection, chosen.name) if row["has_offsets"] is not None]
+        return Leaderboard(chosen, fit, freshness, rows, weeks, own_modes, reads.recent_races(connection, chosen.name))
 
 
 def mode_leaderboard(context: Reader, typed: str, league: str | None = None) -> ModeLeaderboard:
     with context.reading(league) as (connection, chosen):
         fit, mode = require_fit(connection, chosen), find_mode(connection, chosen, typed)
         rated = {row["mode"] or "": row for row in modes.summaries(connection, chosen.name)}
-        if mode not in rated:
-            without = "does not tell modes apart. That takes the model form, and races in two modes"
-            why = f"has no race{text.in_mode(mode)}" if rated else without
+        has_boards = any(row["has_offsets"] is not None for row in rated.values())
+        if mode in rated and rated[mode]["informing_race_count"] and not rated[mode]["race_count"]:
+            raise InputError(
+                f"{text.mode(mode)} has no leaderboard, since its races inform {chosen.name} and do not count."
+            )
+        if not (has_boards and mode in rated):
+            without = "does not tell modes apart. That takes the model form, and races in two modes that count"
+            why = f"has no race{text.in_mode(mode)}" if has_boards else without
             raise InputError(f"Fit {fit['id']} of {chosen.name} {why}.")
         return ModeLeaderboard(chosen, fit, rated[mode], modes.leaderboard(connection, chosen.name, mode))
 
@@ -74,6 +81,7 @@ def racer(context: Reader, name: str, league: str | None = None) -> Row:
         changes = movement.changes_of_racer(connection, chosen.name, found.id)
         week = movement.weeks(connection, chosen.name).get(found.id)
         own_modes = modes.of_racer(connection, chosen.name, found.id)
+        alike = {row["mode"] for row in modes.summaries(connection, chosen.name) if not row["has_offsets"]}
         moved = week and explaining.week_in_words(week, text.labels(reads.names(connection, week["passed_by"])))
     if standing and fit:
         unranked = explaining.why_unranked(standing, chosen.eligibility, fit["as_of"])
@@ -89,6 +97,7 @@ def racer(context: Reader, name: str, league: str | None = None) -> Row:
         "week": week,
         "week_in_words": moved or None,
         "modes": own_modes,
+        "modes_without_offsets": [row["mode"] for row in own_modes if row["mode"] in alike],
         "results": [result | {"change": changes.get(result["race"])} for result in results],
     }
 

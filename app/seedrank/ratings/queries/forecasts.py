@@ -1,6 +1,7 @@
 """Stores backtests and the standing scorecard."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
@@ -13,6 +14,18 @@ def save_backtest(connection: Connection, league: str, parts: Mapping[str, Seque
     """Store a backtest, whose `parts` hold the rows of each `backtest_<part>` table."""
     for part, rows in parts.items():
         replace_rows(connection, metadata.tables[f"store.backtest_{part}"], rows, league=league)
+
+
+def awaits_backtest(connection: Connection, league: str, interval_days: float, wait_after_failure: timedelta) -> bool:
+    """Say whether a league is crawled and fitted, has no fit under way, and has no recent backtest or failed try."""
+    statement = """
+        SELECT 1 FROM dashboard.freshness n WHERE league = :league AND last_fit_at IS NOT NULL AND NOT backfilling
+          AND NOT EXISTS (SELECT FROM dashboard.fits f WHERE f.league = n.league AND status = 'running')
+          AND NOT EXISTS (SELECT FROM store.backtest_fits b
+                          WHERE b.league = n.league AND extract(epoch FROM now() - tested_at) / 86400 < :days)
+          AND NOT EXISTS (SELECT FROM dashboard.job_runs WHERE (job, subject, status) = ('backtest', n.league, 'failed')
+                          AND started_at + coalesce(wall_seconds, 0) * interval '1 second' > now() - :wait)"""
+    return bool(query(connection, statement, league=league, days=interval_days, wait=wait_after_failure))
 
 
 def races_to_score(connection: Connection) -> list[Row]:

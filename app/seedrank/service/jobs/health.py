@@ -18,6 +18,7 @@ from seedrank.discord.jobs.uneditable import uneditable_messages
 from seedrank.discord.queries import webhooks
 from seedrank.imports.queries import sheets
 from seedrank.leagues.context import Context, stored_leagues
+from seedrank.leagues.jobs.previewing import is_open, unclaimed_goal
 from seedrank.leagues.jobs.selecting import checked_config, served_leagues
 from seedrank.leagues.league import League
 from seedrank.scrape import queries as crawls
@@ -44,7 +45,7 @@ def status(context: Context, league: str | None = None) -> Row:
         return {
             "healthy": not raised,
             "alarms": [asdict(alarm) for alarm in raised],
-            "leagues": [_league_status(connection, each) | {"served": each.name in served} for each in chosen],
+            "leagues": [_league_status(connection, each, raised) | {"served": each.name in served} for each in chosen],
             "recent_failures": reads.recent_failures(connection),
             "sync_problems": reads.view_rows(connection, "sync_problems", "kind, subject"),
             "webhook_problem": _webhook_problem(connection, context.settings.webhook_url),
@@ -58,10 +59,15 @@ def _webhook_problem(connection: Connection, url: HttpUrl | None) -> str | None:
     return failure.error if failure else None
 
 
-def _league_status(connection: Connection, league: League) -> Row:
+def _league_status(connection: Connection, league: League, raised: Sequence[Alarm]) -> Row:
     current = fits.current_fit(connection, league.name)
     freshness = reads.view_rows(connection, "freshness", "1", league.name)[0]
+    goal = unclaimed_goal(connection, league)
+    # The alarm of a collapsed share may name the same goal.
+    is_news = goal and not any(each.subject == league.name and goal["goal"] in each.message for each in raised)
     return freshness | {
+        "recent_races": reads.recent_races(connection, league.name),
+        "unclaimed_goal": goal if is_news else None,
         "category": league.category,
         "fit": reads.shown_fit(connection, current["id"]) if current else None,
     }
@@ -107,8 +113,7 @@ def _alarms_of(connection: Connection, league: League, at: datetime) -> Iterator
     if judged and judged[0]["revision"] >= current["revision"]:
         yield Alarm("fit_rejected", name, f"Fit {judged[0]['id']} was rejected: {judged[0]['reason']}")
 
-    is_open = league.category and not (league.until and league.until < at.date()) and not league.max_version
-    if is_open and not freshness["backfilling"]:
+    if is_open(league, at) and not freshness["backfilling"]:
         timeline = reads.selection_timeline(connection, name, RACES_TO_LOOK_AT)
         if message := collapse(timeline):
             yield Alarm("share_collapsed", name, message)

@@ -11,7 +11,7 @@ from seedrank.core.errors import TooLittleDataError
 from seedrank.core.progress import log
 from seedrank.core.schedules import due_at
 from seedrank.db import schema
-from seedrank.db.queries import fits, reads
+from seedrank.db.queries import fits
 from seedrank.discord.jobs.posting import post_results
 from seedrank.events.jobs.forecasting import forecast_events
 from seedrank.imports.jobs.sheets import poll_sheet
@@ -34,6 +34,7 @@ from seedrank.scrape.jobs.room_pages import PageReader
 from seedrank.scrape.jobs.sync import sync_holding_lock
 from seedrank.service.jobs.announcing import announce_alarms
 from seedrank.service.jobs.broadcasting import Broadcast
+from seedrank.service.jobs.proving import backtest_if_due
 from seedrank.service.jobs.readers import ensure_dashboard_role
 from seedrank.service.scheduler import Job, Scheduler
 from seedrank.site.jobs import keep_current
@@ -71,6 +72,8 @@ class Service:
             every(settings.refit_interval_seconds, "report", lambda: keep_current(self._context, self._leagues()))
         if settings.results_webhook_url:
             every(settings.refit_interval_seconds, "results", self._post_to_discord)
+        if settings.backtest_interval_days:
+            every(settings.refit_interval_seconds, "backtest", self.backtest_due_leagues)
         self._schedule_polls()
         if settings.dashboard_password:
             ensure_dashboard_role(self._context)
@@ -132,6 +135,11 @@ class Service:
             if self._scheduler.request(name, partial(self._refit_if_due, league), pool="fits"):
                 self._scheduler.wait_for(name, HEAD_START_SECONDS)
 
+    def backtest_due_leagues(self) -> None:
+        for league in self._leagues():
+            if backtest_if_due(self._context, league.name):
+                self._wake("report")
+
     def watch(self) -> None:
         """Take in any edit to the configuration, and announce alarms."""
         self._scheduler.attempt("configuration", self._reload_config)
@@ -187,7 +195,7 @@ class Service:
                 return
             finally:
                 self._wake("results")
-        self._wake("events", "report", "odds")
+        self._wake("events", "report", "odds", "backtest")
 
     def _is_due(self, league: League) -> bool:
         with self._context.database.transaction() as connection:
@@ -199,9 +207,10 @@ class Service:
             if current and current["fingerprint"] == fingerprint:
                 publishing.confirm_fit(connection, current["id"], stored.revision)
                 return False
-            since = reads.view_rows(connection, "freshness", "1", league.name)[0]["waiting_since"]
             can_wait = current and can_forecast(current) and not fits.is_spoilt(connection, league.name)
-            on_schedule = not (current and can_wait) or now() >= due_at(league.schedule, since or current["ended_at"])
+            on_schedule = not (current and can_wait) or now() >= due_at(
+                league.schedule, fits.outdated_since(connection, current)
+            )
             return on_schedule and may_try_again(earlier_tries(connection, league.name, current, fingerprint))
 
     def _publish_early(self, seconds_left: float) -> None:

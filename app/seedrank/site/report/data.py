@@ -20,13 +20,17 @@ _OF_ENTRY = ("place", "status", "seconds", "counted", "expected_seconds", "skill
 _OF_CHANGE = ("skill_before", "skill_after", "rank_before", "rank_after")
 COLUMNS = {
     "leaderboard": ("racer", "name", "racetime_id", *_OF_RACER, "rank_week_ago", "page"),
-    "races": (*_OF_RACE, "counted", "reason_code", "reason", "seed_url", "page"),
-    "results": ("race", "racer", "name", *_OF_ENTRY, *_OF_CHANGE),
+    "races": (*_OF_RACE, "counted", "reason_code", "reason", "seed_url", "page", "informs"),
+    "results": ("race", "racer", "name", *_OF_ENTRY, *_OF_CHANGE, "informs"),
 }
 
 
 def league_list(leagues: Sequence[LeagueReport]) -> bytes:
-    return _json({"leagues": [_about(league) | {"folder": addresses.league_folder(league.name)} for league in leagues]})
+    listed = [
+        _about(league) | {"folder": addresses.league_folder(league.name), "recent_races": league.recent_races}
+        for league in leagues
+    ]
+    return _json({"leagues": listed})
 
 
 def data_files(league: LeagueReport) -> Iterator[tuple[str, bytes]]:
@@ -56,7 +60,7 @@ def _races(league: LeagueReport) -> Iterator[Sequence[object]]:
         code, seeds = race["reason_code"], race["seed_pages"]
         verdict = race["included"], code, code and why_not_counted(code)
         seed_url = addresses.seed_page(seeds[0]) if len(seeds) == 1 else None
-        yield *map(race.get, _OF_RACE), *verdict, seed_url, addresses.race_page(name)
+        yield *map(race.get, _OF_RACE), *verdict, seed_url, addresses.race_page(name), race["informs"]
 
 
 def _results(league: LeagueReport) -> Iterator[Sequence[object]]:
@@ -64,7 +68,7 @@ def _results(league: LeagueReport) -> Iterator[Sequence[object]]:
         race, racer_id = entry["race"], entry["racer_id"]
         change: Mapping[str, object] = league.changes.get((race, racer_id), {})
         who = racer_id and addresses.key(racer_id), league.labels.get(racer_id)
-        yield race, *who, *map(entry.get, _OF_ENTRY), *map(change.get, _OF_CHANGE)
+        yield race, *who, *map(entry.get, _OF_ENTRY), *map(change.get, _OF_CHANGE), entry["informs"]
 
 
 def _json(value: Row) -> bytes:

@@ -30,6 +30,7 @@ class LeagueReport:
     rows: Mapping[str, list[Row]]
     # The rule is in words, and is empty for a league without points.
     points_rule: str = ""
+    is_backtested_unasked: bool = False
     _cells: dict[int, str] = field(default_factory=dict, init=False)
     _by_racer: dict[str, defaultdict[str, list[Row]]] = field(default_factory=dict, init=False)
 
@@ -104,6 +105,14 @@ class LeagueReport:
         return [race for race in self.races.values() if race["included"]]
 
     @cached_property
+    def informing_races(self) -> list[Row]:
+        return [race for race in self.races.values() if race["informs"]]
+
+    @property
+    def recent_races(self) -> Row | None:
+        return next(iter(self.rows["recent_races"]), None)
+
+    @cached_property
     def pars(self) -> dict[str, float | None]:
         """Return the par behind each race's scores, in a league whose points have one."""
         return {row["race"]: row["par_seconds"] for row in self.rows["race_points"]}
@@ -124,14 +133,18 @@ class LeagueReport:
 
     @cached_property
     def modes(self) -> dict[str | None, Row]:
-        """Return the modes that the fit tells apart and that have a counted race, commonest first."""
-        raced = {race["mode"] for race in self.counted_races}
+        """Return the modes that have a counted race, commonest first, unless the league's own races are all of one."""
+        raced = {race["mode"] for race in self.counted_races if self.rows["mode_leaderboard"]}
         return {row["mode"]: row for row in self.rows["modes"] if row["race_count"] and row["mode"] in raced}
+
+    @cached_property
+    def modes_with_offsets(self) -> set[str | None]:
+        return {row["mode"] for row in self.rows["modes"] if row["has_offsets"]}
 
     @cached_property
     def ranked_modes(self) -> list[str]:
         ranked = {row["mode"] for row in self.rows["mode_leaderboard"] if row["rank"]}
-        return [mode for mode in self.modes if mode and mode in ranked]
+        return [mode for mode in self.modes if mode and mode in ranked & self.modes_with_offsets]
 
     @cached_property
     def has_strangers(self) -> bool:

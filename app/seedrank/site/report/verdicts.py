@@ -133,6 +133,11 @@ def why_not_counted(reason_code: str) -> str:
     return _REASONS.get(reason_code, "It does not meet the league's rule.")
 
 
+def not_counted(race: Row) -> str:
+    """Say that a race does not count, whether it informs, and why."""
+    return f"{'Informs, but is not counted' if race['informs'] else 'Not counted'}. {why_on_its_page(race)}"
+
+
 def why_on_its_page(race: Row) -> str:
     """Return the fixed words, or for an exclusion the stored sentence, which quotes a reason that was made public."""
     return str(race["reason"]) if race["reason_code"] == "excluded" else why_not_counted(race["reason_code"])
