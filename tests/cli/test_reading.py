@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from seedrank.core import text
+from seedrank.db.queries import fits
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +19,7 @@ def test_the_terminal_is_for_people(fitted):
         r"Pace +\d+% less time than average.*\nConsistency .*\nFinish rate .*\nTrend ",
         fitted.run("racer", best["name"].upper()),
     )
-    assert "does not count in main. Its seed's Skill assumption is Expert, not Hard." in fitted.run(
+    assert "does not count in main, but informs skills. Its seed's Skill assumption is Expert, not Hard." in fitted.run(
         "race", "demo-race-0008"
     )
     assert fitted.json("race", "https://racetime.gg/smr/demo-race-0001")["included"]
@@ -52,6 +53,13 @@ def test_forecasts_on_a_version_or_a_past_seed(fitted):
     assert fitted.json("predict", name, "--version", "112")["racers"][0]["seconds_q50"] > usual["seconds_q50"]
 
 
+def test_one_connection_reads_a_fit_through_both_layers(fitted):
+    database = fitted.context.database
+    for snapshot in [database.snapshot] * 7 + [database.public_snapshot]:
+        with snapshot() as connection:
+            assert fits.shown_fit(connection, "main")["id"] == 1
+
+
 def test_a_mistake_is_one_line_that_says_what_to_do(fitted):
     name = fitted.json("leaderboard")[0]["name"]
     for arguments, advice in [
@@ -60,7 +68,7 @@ def test_a_mistake_is_one_line_that_says_what_to_do(fitted):
         (["predict", name, name.lower()], "named twice"),
         (["predict"], "Name the racers"),
         (["predict", name, "--version", "7"], "Its versions are 112, 113, 119"),
-        (["predict", name, "--race", "demo-race-0008"], "does not include"),
+        (["predict", name, "--race", "demo-race-0014"], "does not include"),
         (["predict", name, "--elapsed", "1:04"], "reads two ways"),
         (["predict", "--allow-new", *map(str, range(501))], "limit of 500"),
         (["leaderboard", "--league", "x"], "Choose one with --league: main"),

@@ -67,7 +67,7 @@ WHERE labels.label <> '' AND NOT EXISTS (
 
 -- Every published fit. One whose usual version is secret has none.
 CREATE VIEW store.shown_fits AS
-SELECT id, league, model, fingerprint, is_current, draws_version, ended_at, superseded_at, as_of, draws,
+SELECT id, league, model, is_current, draws_version, ended_at, superseded_at, as_of, draws,
   race_count, racer_count, finish_count, forfeit_count,
   CASE WHEN (league, 'version', version) IN (SELECT * FROM store.secret_labels) THEN '' ELSE version END AS version
 FROM store.fits WHERE status = 'published';
