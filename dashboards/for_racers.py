@@ -84,7 +84,7 @@ def racer() -> list[Builder[Panel]]:
         rows(
             "Results",
             f"""SELECT started_at AS date, race, place, status, seconds AS result, expected_seconds AS expected,
-                       {saved("skill_effect")} AS "effect on skill", informs, reason AS "why not counted"
+                       {saved("skill_effect")} AS "effect on skill", reason AS "why not counted"
                 FROM dashboard.league_results WHERE {_OF_RACER} ORDER BY started_at DESC""",
             {"result|expected": CLOCK, "effect on skill": {**PERCENT, "decimals": 1}},
         )
@@ -99,6 +99,13 @@ def racer() -> list[Builder[Panel]]:
         )
         .span(8)
         .height(14),
+        rows(
+            "Races that inform their skill, but do not count",
+            f"""SELECT started_at AS date, race, place, status, seconds AS result, expected_seconds AS expected,
+                       {saved("skill_effect")} AS "effect on skill", reason AS "why not counted"
+                FROM dashboard.informing_results WHERE {_OF_RACER} ORDER BY started_at DESC""",
+            {"result|expected": CLOCK, "effect on skill": {**PERCENT, "decimals": 1}},
+        ),
         rows(
             "By mode, in a league that has modes",
             f"""SELECT {MODE} AS mode, rank, {_IN_MODE} FROM dashboard.mode_leaderboard WHERE {_OF_RACER}

@@ -81,7 +81,9 @@ def test_its_draws_say_that_they_cannot_forecast_until_a_service_refits_unasked(
 
 def test_every_view_shows_what_it_did_at_0022(upgraded_from_0022):
     for view, was in SHOWN_AT_0022["views"].items():
-        columns = ", ".join(f'"{column}"' for column in was["columns"].split())
+        # That release gave a trend of zero where there is none.
+        names = was["columns"].split()
+        columns = ", ".join(f"coalesce({name}, 0)" if name.startswith("trend") else f'"{name}"' for name in names)
         lines = sorted(upgraded_from_0022.values(f"SELECT ({columns})::text FROM dashboard.{view}"))
         found = len(lines), hashlib.sha256("\n".join(lines).encode()).hexdigest()
         assert found == (was["rows"], was["sha256"]), view

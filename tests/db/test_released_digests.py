@@ -30,6 +30,7 @@ EVENTS = json.loads((RELEASED / "0022-events.json").read_text())
 REVISIONS = """
     SELECT league, race, l.revision, s.revision AS own_revision, changed_at
     FROM store.race_selection s JOIN store.leagues l ON l.name = s.league ORDER BY 1, 2"""
+WAITING = "SELECT league, races_waiting FROM dashboard.freshness ORDER BY 1"
 AS_A_FILE = """
     SELECT concat_ws(',', split_part(race, '/', 3), started_at::date, p.name, status, coalesce(seconds::text, ''),
       CASE WHEN file_id IS NULL THEN '' ELSE split_part(p.id, '/', 3) END, coalesce(reveal_at::date::text, ''))
@@ -68,9 +69,19 @@ def site_of(backup):
 @pytest.mark.parametrize("backup", ["0008", "0022", "0022-events"])
 def test_the_same_races_change_nothing_and_none_starts_to_wait(clone, templates, monkeypatch, backup):
     install = clone(templates[backup])
-    before = install.rows(REVISIONS)
+    released = install.rows(REVISIONS)
+    install.run("db", "upgrade")
+    waiting = install.rows(WAITING)
     select_again(install)
-    assert install.rows(REVISIONS) == before
+    before = install.rows(REVISIONS)
+    # Races that begin to inform are the one change. They raise their league's revision, and do not count as waiting.
+    informing = {
+        tuple(row.values()) for row in install.rows("SELECT league, race FROM store.race_selection WHERE informs")
+    }
+    for was, row in zip(released, before, strict=True):
+        if (row["league"], row["race"]) not in informing:
+            assert row == was | {"revision": was["revision"] + (row["league"] in dict(informing))}
+    assert install.rows(WAITING) == waiting
     with serving(site_of(backup).reply) as url:
         point_at(monkeypatch, url)
         synced = install.json("sync", "--full", "--league", "main")["smr"]

@@ -98,7 +98,7 @@ def test_races_from_before_the_upgrade_have_none(moved):
 
 def test_commands_tell_what_moved(moved):
     assert "Down from rank 2 to 3 since" in moved.run("racer", "Bo")
-    assert "without racing: passed by Cy." in moved.run("racer", "Bo")
+    assert "without a counted race: passed by Cy." in moved.run("racer", "Bo")
     [change] = [row for row in moved.rows(CHANGES) if row["race"].endswith("duel") and row["name"] == "Cy"]
     cell = f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+.1%}, rank 3 to 2, over 2 races"
     assert (moved.run("racer", "Cy").count(cell), moved.run("race", "duel").count(cell)) == (2, 1)

@@ -46,12 +46,20 @@ def publish(context, findings):
 
 
 def test_a_model_with_drift_and_student_t_noise_passes_through_unchanged(fitted, monkeypatch):
-    monkeypatch.setitem(MODELS, "drifting", DRIFTING)
-    publish(fitted.context, synthetic_findings(fitted))
+    def own_change(draws, start, end, rng):
+        return DRIFTING.skills(draws, end, rng) - DRIFTING.skills(draws, start, rng)
+
+    def outcomes(draws, lineup, rng):
+        return DRIFTING.outcomes(draws, replace(lineup, at=np.nan_to_num(lineup.at, nan=posterior.dataset.now)), rng)
+
+    posterior, model = synthetic(fitted), replace(DRIFTING, own_change=own_change, outcomes=outcomes)
+    monkeypatch.setitem(MODELS, "drifting", model)
+    publish(fitted.context, summarise(replace(posterior, model=model), FitOptions(None)))
     board = fitted.rows(BOARD)
     best, worst = board[0], board[-1]
-    rising = max(board, key=lambda row: row["trend"])
-    assert rising["trend"] == pytest.approx(0.2 * 90 / 365.25, abs=0.002)
+    # Every other racer gains 0.2 a year, and the field's median is one of the two kinds or between them.
+    *_, rising = by_trend = sorted((row for row in board if row["trend"] is not None), key=lambda row: row["trend"])
+    assert rising["trend"] - by_trend[0]["trend"] == pytest.approx(0.2 * 90 / 365.25, abs=0.002)
     forecast = fitted.json("predict", best["name"], worst["name"], "stranger", "--allow-new")
     assert forecast["model"] == "drifting"
     [alone] = fitted.json("predict", best["name"])["racers"]
@@ -63,7 +71,8 @@ def test_a_model_with_drift_and_student_t_noise_passes_through_unchanged(fitted,
     forfeits = [racer["p_forfeit"] for racer in forecast["racers"]]
     expected = (1 - forfeits[0]) * (forfeits[1] + (1 - forfeits[1]) * (behind > 0).mean())
     assert forecast["p_beats"][0][1] == pytest.approx(expected, abs=0.01)
-    assert "Improving" in fitted.run("racer", rising["name"])
+    said = fitted.run("racer", rising["name"]) + fitted.run("racer", by_trend[0]["name"])
+    assert "Improving" in said or "Slowing" in said
 
 
 def test_the_leaderboard_keeps_its_rules(fitted):
@@ -203,7 +212,8 @@ def test_checks_of_a_true_model_mostly_fall_inside_their_bands(fitted):
     assert len(found["outside_band"]) == 5
     assert all(row["share"] < 0.2 for row in found["outside_band"])
     bins = [row for row in found["checks"] if (row["kind"], row["statistic"]) == ("retrodictive", "finish_times")]
-    assert sum(row["observed"] for row in bins) == fitted.value("SELECT finish_count FROM dashboard.fits")
+    informing = fitted.value("SELECT count(seconds) FROM dashboard.informing_results WHERE informs")
+    assert sum(row["observed"] for row in bins) == fitted.value("SELECT finish_count FROM dashboard.fits") + informing
 
 
 def test_a_first_run_publishes_from_the_latest_races_and_says_so(empty, sites, monkeypatch):

@@ -1,6 +1,8 @@
 """A service backtests its leagues unasked."""
 
 import os
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -62,6 +64,15 @@ def test_a_league_with_too_little_is_skipped_quietly(empty, tries):
     assert tries == empty.values(RUNS) == []
 
 
+def freeze_chain_of_lowest_priority(service):
+    for chain in service.descendants("method=sample"):
+        with suppress(ProcessLookupError):
+            if os.getpriority(os.PRIO_PROCESS, chain) == 19:
+                os.kill(chain, signal.SIGSTOP)
+                return True
+    return False
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("quick_model")
 def test_a_service_backtests_once_at_low_priority_without_holding_up_a_refit_or_its_stop(empty, sites):
@@ -71,8 +82,7 @@ def test_a_service_backtests_once_at_low_priority_without_holding_up_a_refit_or_
 
     options = {"backtest_interval_days": 30, "report_dir": "site"}
     with serving(**options) as service:
-        eventually(lambda: empty.values(RUNS))
-        assert os.getpriority(os.PRIO_PROCESS, service.freeze_sampler()) == 19
+        eventually(lambda: freeze_chain_of_lowest_priority(service))
         eventually(lambda: forecasts_say("A backtest is coming."))
         sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
         eventually(lambda: empty.values("SELECT 1 FROM dashboard.fits WHERE is_current AND race_count = 109"))

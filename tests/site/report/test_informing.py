@@ -110,7 +110,7 @@ def test_a_racer_who_only_informs_is_on_no_board(install, told):
         if install.rows(f"SELECT 1 FROM dashboard.{view} WHERE racer_id = 'outsider' LIMIT 1")
     }
     # These give the archive, and the fit's own workings.
-    assert naming == {"racers", "results", "league_results", "checks"}
+    assert naming == {"racers", "results", "informing_results", "checks"}
     counts = "SELECT sum(racer_count) AS racers, sum(race_count) AS races FROM dashboard.components"
     assert install.rows(counts) == [{"racers": len(install.rows(BOARD)), "races": 108}]
     assert "Outsider" not in install.run("leaderboard") + words(told, "index.html") + words(
@@ -123,6 +123,7 @@ def test_records_and_dates_are_those_of_counted_races(install, clone, fitted_tem
         "SELECT racer_id, race_count, forfeit_count, finishes_known, last_raced_at, active FROM dashboard.leaderboard",
         "SELECT racer_id, opponent_id, wins, losses FROM dashboard.head_to_head",
         "SELECT * FROM dashboard.recent_form",
+        "SELECT race, racer_id, counted FROM dashboard.league_results",
         "SELECT racer_id, raced FROM dashboard.weekly_movement",
         "SELECT racer_id, race_count, best_seconds FROM dashboard.participation",
         "SELECT race, version FROM dashboard.race_difficulties",

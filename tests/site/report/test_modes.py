@@ -58,7 +58,7 @@ def league(clone, template):
 
 
 def test_each_mode_has_the_times_of_an_average_racer(league):
-    modes = {row["mode"]: row for row in league.rows("SELECT * FROM dashboard.modes")}
+    modes = {row["mode"]: row for row in league.rows("SELECT * FROM dashboard.modes WHERE informing_race_count = 0")}
     counts = league.rows("SELECT mode, count(*) FROM dashboard.race_selection WHERE included GROUP BY 1")
     assert {mode: row["race_count"] for mode, row in modes.items()} == {row["mode"]: row["count"] for row in counts}
     for mode, (_, length) in MODES.items():

@@ -58,7 +58,7 @@ def test_a_racer_who_fell_without_racing_is_told_who_passed_them(visit, story):
     row.get_by_role("link").click()
     expect(page.locator(".moved")).to_contain_text(
         f"Down from rank {week['rank_before']} to {week['rank']} since {text.day(week['since'])}, "
-        f"without racing: passed by {passer}."
+        f"without a counted race: passed by {passer}."
     )
 
 

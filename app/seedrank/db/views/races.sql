@@ -151,7 +151,7 @@ FROM (SELECT l.name AS league, e.racer_id, bool_or(p.name IS NOT NULL) AS is_pub
 JOIN store.named_accounts a ON a.id = entered.racer_id
 JOIN store.shown_racers r ON r.id = coalesce(a.merged_into, a.id);
 
--- One row per league and entry of a race that counts or informs. Filter by `counted` for records and counts.
+-- One row per league and entry of an included race.
 CREATE VIEW dashboard.league_results AS
 SELECT league, race, started_at, racer_id, name, status, seconds,
   expected_seconds, -- The racer's median finish on this seed under the current fit, in seconds.
@@ -161,9 +161,19 @@ SELECT league, race, started_at, racer_id, name, status, seconds,
   place, -- Finishing place. Null unless the status is `done`.
   percentile, -- The share of the racer's likely times on this seed that are faster than theirs, 0 to 1.
   p_forfeit, -- The racer's chance of forfeiting this seed. Null if the model has no forfeits.
-  skill_effect, -- About their skill on that day minus what it would be without this entry, in log time.
-  informs -- Whether the entry informs skills although it does not count.
-FROM store.league_entries WHERE included OR race_informs;
+  skill_effect -- About their skill on that day minus what it would be without this entry, in log time.
+FROM store.league_entries WHERE included;
+
+-- One row per league and entry of a race that informs skills without counting. None of them is in `league_results`.
+CREATE VIEW dashboard.informing_results AS
+SELECT league, race, started_at, racer_id, name, status, seconds,
+  place, -- Finishing place. Null unless the status is `done`.
+  informs, -- Whether the entry informs. False if it was left out for a reason of its own.
+  reason_code, -- A stable code for why the race does not count, or else for why the entry was left out.
+  reason, -- The same in a sentence.
+  expected_seconds, -- The racer's median finish on this seed under the current fit, in seconds.
+  skill_effect -- About their skill on that day minus what it would be without this entry, in log time.
+FROM store.league_entries WHERE race_informs;
 
 -- One row per correction, undone ones included. A hidden racer or a deleted account is not named, nor is
 -- a race before it is revealed.
