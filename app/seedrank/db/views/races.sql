@@ -71,7 +71,7 @@ SELECT r.name AS race,
   r.recorded, -- Whether the site's own rating counts it.
   r.seeds AS linked_seeds, -- Every seed that the room links.
   coalesce(r.mode, (SELECT m.mode FROM store.race_selection m WHERE m.race = r.name AND m.mode IS NOT NULL
-                    ORDER BY NOT m.included, m.league LIMIT 1))
+                    AND NOT m.informs ORDER BY NOT m.included, m.league LIMIT 1))
     AS mode -- Its mode, if any. Where leagues differ, that of the first to count it; `race_selection` has each one's.
 FROM store.shown_races r
 CROSS JOIN LATERAL (SELECT coalesce(r.corrected_seed, CASE WHEN cardinality(r.seeds) = 1 THEN r.seeds[1] END) AS seed) linked
