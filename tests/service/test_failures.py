@@ -15,7 +15,10 @@ STILL_RUNNING = """SELECT 1 FROM dashboard.fits WHERE status = 'running'
 
 
 def test_kill_9_during_sync_fit_and_publish_loses_nothing(clone, fitted_template, empty_template, sites):
-    clean, install, dice = clone(fitted_template), clone(empty_template), random.Random(1)
+    clean = clone(fitted_template)
+    # This selects again under the quick model, which no race informs.
+    clean.run("sync")
+    install, dice = clone(empty_template), random.Random(1)
     for requests in (1, dice.randint(2, 4), *(dice.randint(10, 35) for _ in range(2))):
         sites.requests.clear()
         with running("run"):
