@@ -13,6 +13,9 @@ from seedrank.db.tables import metadata
 from seedrank.db.tables.fits import fits, match_sides, skills, standings
 
 DRAWS_KEPT_FOR = timedelta(hours=48)
+# One prepared statement serves the trusted view and the public one, and so must give the same columns from both.
+_SHOWN = """id, league, model, is_current, draws_version, ended_at, superseded_at, as_of, draws, version,
+            race_count, racer_count, finish_count, forfeit_count"""
 
 
 def current_fit(connection: Connection, league: str) -> Row | None:
@@ -24,7 +27,7 @@ def shown_fit(
 ) -> Row | None:
     """Return what readers may know of the current fit, of the one that was current at a moment, or of one by its id."""
     which = "ended_at <= :by" if by else "id = CAST(:id AS numeric)" if fit_id else "is_current"
-    statement = f"SELECT * FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
+    statement = f"SELECT {_SHOWN} FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
     return next(iter(query(connection, statement, league=league, by=by, id=fit_id)), None)
 
 
@@ -48,7 +51,8 @@ def supersede(connection: Connection, league: str) -> None:
 
 def first_alike(connection: Connection, fit: Row) -> Row:
     """Return the first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
-    alike = select(fits).filter_by(league=fit["league"], fingerprint=fit["fingerprint"], status="published")
+    fingerprint = connection.scalar(select(fits.c.fingerprint).filter_by(id=fit["id"]))
+    alike = select(fits).filter_by(league=fit["league"], fingerprint=fingerprint, status="published")
     return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
 
 
@@ -56,6 +60,13 @@ def unpublished_fits(connection: Connection, league: str, after_id: int) -> list
     """Return the tries since a fit, newest first. A fit that was stopped on purpose is no try."""
     later = select(fits).where(fits.c.league == league, fits.c.id > after_id, fits.c.status != "stopped")
     return [dict(row) for row in connection.execute(later.order_by(fits.c.id.desc()).limit(20)).mappings()]
+
+
+def outdated_since(connection: Connection, fit: Row) -> datetime:
+    """Return when a race first changed after a fit, even one that only informs, or else when the fit ended."""
+    statement = "SELECT min(changed_at) AS at FROM store.race_selection WHERE league = :league AND revision > :revision"
+    changed_at: datetime | None = query(connection, statement, league=fit["league"], revision=fit["revision"])[0]["at"]
+    return changed_at or fit["ended_at"]
 
 
 def load_draws(
