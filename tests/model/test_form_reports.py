@@ -156,3 +156,13 @@ def test_the_effect_of_a_racers_latest_entry_is_what_a_fit_without_it_shows():
     [moved] = skills(posterior, "leader") - skills(without, "leader")
     assert moved > 0.01
     assert effect["race-60", "leader"] == pytest.approx(moved, rel=0.4)
+
+
+def test_the_effect_of_a_time_that_may_be_a_breakthrough_is_about_what_it_moved(before):
+    others = {"r4": 3680, "r6": 3330, "r5": 3500}
+    posterior = fitted(FORM, [*HISTORY, counted_race(100, others | {"r2": 2035}, "2")])
+    [effect] = [
+        row["skill_effect"] for row in entry_rows(posterior) if (row["race"], row["racer_id"]) == ("race-100", "r2")
+    ]
+    moved = skills(posterior, "r2", "r4") - skills(before, "r2", "r4")
+    assert effect == pytest.approx(moved[0] - moved[1], rel=0.5)

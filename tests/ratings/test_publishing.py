@@ -63,8 +63,8 @@ def test_a_model_with_drift_and_student_t_noise_passes_through_unchanged(fitted,
     forecast = fitted.json("predict", best["name"], worst["name"], "stranger", "--allow-new")
     assert forecast["model"] == "drifting"
     [alone] = fitted.json("predict", best["name"])["racers"]
-    # Typical is skill as a time, and so differs from a forecast's median by the Monte Carlo error of both.
-    assert alone["seconds_q50"] == pytest.approx(best["typical_seconds"], rel=0.02)
+    # Typical is an average racer's median, scaled by skill. The best racer quits fewer hard seeds, and so takes longer.
+    assert alone["seconds_q50"] == pytest.approx(best["typical_seconds"], rel=0.01)
     assert worst["typical_seconds"] / best["typical_seconds"] == pytest.approx(math.exp(best["skill"] - worst["skill"]))
     rng, gap = np.random.default_rng(0), best["skill"] - worst["skill"]
     behind = 0.1 * (rng.standard_t(4.5, 10**5) - rng.standard_t(4.5, 10**5)) + rng.normal(

@@ -13,9 +13,6 @@ from seedrank.db.tables import metadata
 from seedrank.db.tables.fits import fits, match_sides, skills, standings
 
 DRAWS_KEPT_FOR = timedelta(hours=48)
-# One prepared statement serves the trusted view and the public one, and so must give the same columns from both.
-_SHOWN = """id, league, model, is_current, draws_version, ended_at, superseded_at, as_of, draws, version,
-            race_count, racer_count, finish_count, forfeit_count"""
 
 
 def current_fit(connection: Connection, league: str) -> Row | None:
@@ -27,7 +24,7 @@ def shown_fit(
 ) -> Row | None:
     """Return what readers may know of the current fit, of the one that was current at a moment, or of one by its id."""
     which = "ended_at <= :by" if by else "id = CAST(:id AS numeric)" if fit_id else "is_current"
-    statement = f"SELECT {_SHOWN} FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
+    statement = f"SELECT * FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
     return next(iter(query(connection, statement, league=league, by=by, id=fit_id)), None)
 
 
@@ -51,8 +48,7 @@ def supersede(connection: Connection, league: str) -> None:
 
 def first_alike(connection: Connection, fit: Row) -> Row:
     """Return the first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
-    fingerprint = connection.scalar(select(fits.c.fingerprint).filter_by(id=fit["id"]))
-    alike = select(fits).filter_by(league=fit["league"], fingerprint=fingerprint, status="published")
+    alike = select(fits).filter_by(league=fit["league"], fingerprint=fit["fingerprint"], status="published")
     return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
 
 

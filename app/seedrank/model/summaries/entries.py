@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import softmax
 
 from seedrank.core.fit_rows import EntryRow
 from seedrank.model.arrays import Floats, Ints, Rng
@@ -16,7 +17,7 @@ from seedrank.model.times import LogTimes
 
 _VALUES_PER_BLOCK = 1_000_000
 _ENTRY_DRAWS = 400
-# About that of a debut. Beyond it, Monte Carlo error and the population's long tail would rule the result.
+# A debut has about this. Beyond it, Monte Carlo error and the population's long tail would rule the result.
 _MOST_LEVERAGE = 0.7
 _STEP = 0.002
 
@@ -102,9 +103,12 @@ def _log(chance: Floats | float) -> Floats:
 def _effect_of_time(centred_skill: Floats, times: LogTimes, log_seconds: Floats) -> Floats:
     """Return a time's effect on skill, which by Stein's lemma is exact if the expected log time is normal.
 
-    Importance sampling fails where one time is most of what is known about a racer.
+    Importance sampling fails where one time is most of what is known about a racer. It is used where the lemma
+    claims far more, as it does when the fit is torn between a breakthrough and a lucky day.
     """
     pull = (times.logpdf(log_seconds - _STEP) - times.logpdf(log_seconds + _STEP)) / (2 * _STEP)
     expected = times.location - times.location.mean(axis=0)
-    leverage = np.minimum(-(expected * pull).mean(axis=0), _MOST_LEVERAGE)
-    return np.asarray((centred_skill * expected).mean(axis=0) * pull.mean(axis=0) / (1 - leverage))
+    leverage = -(expected * pull).mean(axis=0)
+    if_normal = (centred_skill * expected).mean(axis=0) * pull.mean(axis=0) / (1 - np.minimum(leverage, _MOST_LEVERAGE))
+    weighed = -(softmax(-times.logpdf(log_seconds), axis=0) * centred_skill).sum(axis=0)
+    return np.where(abs(if_normal) > np.maximum(2 * abs(weighed), centred_skill.std(axis=0)), weighed, if_normal)

@@ -36,7 +36,7 @@ def average_seconds(
     lineup = replace(lineup, seeds=[f"{NEW_SEED}{mode}" for mode in starts], modes=starts)
     outcomes = posterior.model.outcomes(kept, lineup, np.random.default_rng(0))
     times = replace(outcomes.times, location=outcomes.times.location + outcomes.skill - zero)
-    finishes = Finishes(Outcomes(None, times, outcomes.skill))
+    finishes = Finishes(replace(outcomes, times=times))
     return np.array([finishes.seconds_at(share).reshape(len(modes), -1).mean(axis=1) for share in shares])
 
 

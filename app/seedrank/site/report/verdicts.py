@@ -28,7 +28,7 @@ _REASONS = {
     "other_skill": "Its seed's skill assumption is not the league's.",
     "other_version": "Its version is outside the league's.",
     "scraped": "It is the export of a room that counts already.",
-    "seed_unread": "Its seed's page has not been read yet.",
+    "seed_unread": "Its seed's page has not been read yet, or could not be.",
     "several_seeds": "Its room links several seeds.",
     "team_race": "It is a team race.",
 }
