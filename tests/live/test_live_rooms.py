@@ -51,8 +51,10 @@ def test_a_room_that_would_inform_has_the_odds_of_its_own_mode(fitted, sites, li
     assert "would not count in main, so these are the odds of the mode Expert Tricky." in expert["warnings"][0]
     assert asked[0].settings and not asked[1].settings
 
+    live["info"] = ""
+    assert forecast(fitted)["mode"] is None
     for info in ("", "https://maprando.com/seed/gone/"):
-        live["info"] = info
+        live |= {"info": info, "status": {"value": "pending"}}
         unknown = forecast(fitted)
         assert (unknown["mode"], unknown["new_mode"]) == ("Unknown seed", True)
         assert "odds of the mode Unknown seed" in unknown["warnings"][0]

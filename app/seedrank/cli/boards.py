@@ -110,7 +110,7 @@ def print_racer(racer: Row, last: int) -> None:
         say(f"... and {len(results) - last} earlier; --last 0 shows them all.")
     left_out = Counter(row["reason_code"] for row in results if not row["counted"])
     informing = sum(row["informs"] for row in results)
-    also = f" Their skill also rests on {text.counted(informing, 'informing race')}." if informing else ""
+    also = f" The fit also learns from {text.counted(informing, 'informing race')} of theirs." if informing else ""
     say("", f"{len(results) - left_out.total()} of {text.counted(len(results), 'race')} count.{also}")
     if left_out:
         say(f"Not counted: {text.tally(left_out)}.")

@@ -104,10 +104,15 @@ def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonO
             say(
                 f"  Not stored yet: {preview['rule']}",
                 f"  Would count {_selected(preview)}",
-                f"  That gains {preview['races_gained']} and loses {preview['races_lost']}.",
+                f"  That gains {preview['races_gained']} and loses {preview['races_lost']}."
+                + (f" {dropped} fewer would inform." if (dropped := _no_longer_informing(row)) > 0 else ""),
             )
     if any(row["preview"] for row in rows):
         say("", "The next `run`, `sync` or `refit` stores the configuration.")
+
+
+def _no_longer_informing(row: Row) -> int:
+    return int(row.get("informing_race_count", 0) - row["preview"]["informing_race_count"])
 
 
 def _selected(row: Row) -> str:

@@ -109,9 +109,7 @@ def why_unrated(league: str, results: Sequence[Row]) -> str:
     if any(result["reason_code"] in _BEFORE_THE_SEASON for result in results):
         return f"None of their races counts in {league}. They raced before it began, and one race in it rates them."
     if any(result["informs"] for result in results):
-        return (
-            f"None of their races counts in {league}. Those that inform give them odds, and one that counts rates them."
-        )
+        return f"None of their races counts in {league}. Those that inform give them odds, but no place on the board."
     return f"None of their races counts in {league}."
 
 

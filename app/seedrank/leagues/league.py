@@ -38,7 +38,7 @@ def _sources(value: object) -> str | tuple[str, ...]:
         raise ValueError('it must be "goal", "none" or a list of further goals, such as ["Map Rando Tournament"]')
     if "none" in map(fold, goals):
         raise ValueError('"none" stands alone, as in learn_from = "none", and not in a list of goals')
-    return tuple(goal.strip() for goal in goals) or "goal"
+    return tuple(goal.strip() for goal in goals if fold(goal) != "goal") or "goal"
 
 
 class LeaguePriors(Strict):

@@ -132,7 +132,13 @@ def forecast_room(
     race, known = _as_race(room, league), _by_name(seed)
     race = replace(race, mode=mode_of(league.modes, room.goal, room.info, custom_goal=room.custom_goal))
     race = replace(race, mode=league_mode(league, race, known))
-    informing = would_inform(room, seed, league, fit)
+    # Most rooms get their seed just before the start, and until then are taken for the league's own.
+    awaits_seed = (
+        room.state in ("open", "invitational")
+        and (reason := objection(league, race, known))
+        and reason.code == "no_seed"
+    )
+    informing = not awaits_seed and would_inform(room, seed, league, fit)
     own_modes = set(mode_boards.own_modes(connection, league.name)) if informing or seed else set()
     mode = informing_mode(league, race, known, own_modes) if informing else race.mode or ""
     conditions = Conditions(elapsed_seconds=elapsed, under_seconds=under_seconds, mode=mode)

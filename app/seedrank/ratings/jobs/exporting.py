@@ -126,5 +126,6 @@ def _coordinates(
     return {key: np.array(values, dtype=object) for key, values in words.items()} | {
         ("chain", "chain"): np.arange(CHAINS),
         ("draw", "draw"): np.arange(draws.count // CHAINS),
+        ("informs", _RACE): np.array([race.informs for race in races], np.int8),
         ("started_at", _RACE): np.array([race.started_at.replace(tzinfo=None) for race in races], "datetime64[ns]"),
     }

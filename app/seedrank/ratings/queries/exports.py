@@ -14,12 +14,13 @@ class FittedRace:
     race: str
     seed: str
     started_at: datetime
+    informs: bool
 
 
 def fitted_races(connection: Connection, league: str) -> list[FittedRace]:
     """Return the fit's races, oldest first, without those that have been unlisted or held back since."""
     statement = """
-        SELECT race, d.seed, r.started_at FROM store.race_difficulties d JOIN dashboard.races r USING (race)
+        SELECT race, d.seed, r.started_at, d.informs FROM store.race_difficulties d JOIN dashboard.races r USING (race)
         JOIN store.seed_draws s ON (s.league, s.seed) = (d.league, d.seed)
         WHERE d.league = :league AND r.listed ORDER BY r.started_at, race"""
     return [FittedRace(**row) for row in query(connection, statement, league=league)]
