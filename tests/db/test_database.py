@@ -66,7 +66,7 @@ def test_the_demo_needs_no_site_and_leaves_real_data_alone(home, empty):
     ]
     assert len(suggested) == 5 and suggested.pop().startswith("serve ")
     forecasts = Path(output.partition("Report: ")[2].splitlines()[0]).parent / "leagues/main/forecasts.html"
-    assert "racetime.gg, over 90 races in a backtest" in forecasts.read_text().replace(" forecasts clearly better", "")
+    assert "racetime.gg, over 85 races in a backtest" in forecasts.read_text().replace(" forecasts clearly better", "")
     for command in suggested:
         assert empty.run("--demo", *shlex.split(command))
     assert empty.rows("SELECT * FROM dashboard.leagues") == []

@@ -66,7 +66,7 @@ def test_an_exclusion_that_is_undone_brings_an_old_message_back(cup, channel, po
 def test_an_old_race_that_is_made_secret_comes_back_at_its_reveal(cup, channel, posted):
     load(cup, "tonight", reveal_at="2999-01-01")
     assert (cup.post(), cup.post(), channel.texts) == (["DELETE"], [], [])
-    load(cup, "tonight")
+    load(cup, "tonight", reveal_at="2020-01-01")
     assert (cup.post(), cup.post(), len(channel.texts)) == (["POST"], [], 1)
 
 

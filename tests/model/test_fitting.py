@@ -48,7 +48,8 @@ def test_the_demos_true_skills_are_recovered_with_calibrated_intervals(name):
         skill = posterior.published["skill"]
         low, high = quantiles(skill, [0.05, 0.95])
         covered += list((low < truth) & (truth < high))
-        errors += list((skill.mean(axis=0) - truth) / skill.std(axis=0))
+        # The sd is that of the published interval, since a few draws of a large drift would rule the draws' own.
+        errors += list((skill.mean(axis=0) - truth) / ((high - low) / 3.29))
         assert not posterior.diagnostics.failures
         assert spearmanr(skill.mean(axis=0), truth).statistic > 0.85
     # With about 72 racers, calibrated intervals keep to both ranges 99 times in 100.

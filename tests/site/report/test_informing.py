@@ -188,7 +188,7 @@ def test_informing_modes_are_listed_but_bring_no_board_or_menu(install, told):
     for said in (install.run("leaderboard"), *(words(told, f"{each}.html") for each in ("index", "seeds", "match"))):
         assert "modes" not in said.lower()
     assert website.rated_leagues(install.context, ["main"])[0].modes == []
-    assert "mode" in install.call("leaderboard", "--mode", modes[1]["mode"]).message
+    assert "has no leaderboard" in install.call("leaderboard", "--mode", modes[1]["mode"]).message
 
 
 def test_typical_is_skill_as_a_time_and_never_falls_down_the_board(install):

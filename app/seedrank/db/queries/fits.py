@@ -48,7 +48,8 @@ def supersede(connection: Connection, league: str) -> None:
 
 def first_alike(connection: Connection, fit: Row) -> Row:
     """Return the first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
-    alike = select(fits).filter_by(league=fit["league"], fingerprint=fit["fingerprint"], status="published")
+    fingerprint = connection.scalar(select(fits.c.fingerprint).filter_by(id=fit["id"]))
+    alike = select(fits).filter_by(league=fit["league"], fingerprint=fingerprint, status="published")
     return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
 
 

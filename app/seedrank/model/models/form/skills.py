@@ -21,7 +21,9 @@ def _as_at(draws: Draws, by_period: Floats, at: float, rng: Rng) -> Floats:
     racers = np.arange(len(draws.keys[RACER]))
     period, idle = latest_periods(draws, racers, np.full(len(racers), years_of(draws, at)))
     steps = rng.standard_normal((draws.count, len(racers)), dtype=np.float32)
-    return by_period[:, period] + wander(draws, racers, idle, steps)
+    moved = wander(draws, racers, idle, steps)
+    # The walk's tails are heavy, so chance alone would otherwise move the mean of a long idle racer.
+    return np.asarray(by_period[:, period] + moved - moved.mean(axis=0))
 
 
 def with_mix_offset(draws: Draws, rng: Rng) -> Draws:
