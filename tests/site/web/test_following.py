@@ -160,6 +160,9 @@ def test_a_delayed_forecast_comes_from_the_fit_of_its_time(fitted):
     copy = """INSERT INTO store.fits OVERRIDING SYSTEM VALUE SELECT (jsonb_populate_record(f,
               jsonb_build_object('id', 99, 'is_current', true, 'ended_at', now()))).* FROM store.fits f"""
     fitted.rows(copy)
+    fitted.rows(
+        """INSERT INTO store.skills SELECT (jsonb_populate_record(k, '{"fit_id": 99}')).* FROM store.skills k"""
+    )
     assert predicting.predict(context, question, at=now() - timedelta(minutes=1)) == before
 
 
