@@ -26,7 +26,7 @@ def trends(posterior: Posterior) -> list[Trend]:
         changes = np.array([whole, model.own_change(draws, start, dataset.now, rng)])[:, :, field]
         changes -= np.median(changes, axis=2, keepdims=True)
         clarity = abs((changes > 0).mean(axis=1) - 0.5)
-        chosen = np.where(clarity[0] < clarity[1], *changes)
+        chosen = np.where(clarity[0] < clarity[1], changes[0], changes[1])
         for racer, (mean, low, high) in zip(field, estimates(chosen), strict=True):
             rows[racer] = Trend(trend=mean, trend_q05=low, trend_q95=high)
     return rows

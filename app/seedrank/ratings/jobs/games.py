@@ -14,6 +14,7 @@ from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import find_mode, require_fit
 from seedrank.leagues.league import League
 from seedrank.model.arrays import Floats
+from seedrank.model.draws import Draws
 from seedrank.model.forecasting.series import final_scores, game_chances
 from seedrank.model.interface import Outcomes
 from seedrank.model.models import model_named
@@ -43,18 +44,25 @@ class Games:
     def models_modes(self, connection: Connection, modes: Sequence[str]) -> bool:
         return any(modes_at_stake(connection, self._fit, self._draws, mode) for mode in {*modes} or [None])
 
-    def outcomes(self, conditions: Conditions | None = None, most_draws: int | None = None) -> Outcomes:
+    def outcomes(self) -> Outcomes:
+        return self._outcomes(self._keys, self._draws, Conditions())
+
+    def _outcomes(self, keys: Sequence[str], draws: Draws, conditions: Conditions) -> Outcomes:
         """Draw outcomes from the same random stream each time, so that a draw keeps its skills under any conditions."""
-        draws = self._draws.thinned(most_draws) if most_draws and most_draws < self._draws.count else self._draws
-        lineup = lineup_of(self._fit, self._keys, conditions or Conditions(), field_size=2)
+        lineup = lineup_of(self._fit, keys, conditions, field_size=2)
         return model_named(self._fit["model"]).outcomes(draws, lineup, np.random.default_rng(0))
 
     def of_series(self, best_of: int, modes: Sequence[str] = (), conditions: Conditions | None = None) -> list[Floats]:
         """Return draws x racers x racers of chances for each game. `modes` has one for each game, or is empty."""
         in_order = list[str | None](modes) or [None] * best_of
-        most_draws = _MOST_CHANCES // (len(self._keys) ** 2 * len(set(in_order)))
+        draws = self._draws.thinned(_MOST_CHANCES // (len(self._keys) ** 2 * len(set(in_order))))
+        # They are worked out in a fixed order, so that a series has the same odds in a bracket as in `predict`.
+        keys = sorted(self._keys, key=public_id)
+        back = np.array([keys.index(key) for key in self._keys])
         chances = {
-            mode: game_chances(self.outcomes(replace(conditions or Conditions(), mode=mode), most_draws))
+            mode: game_chances(self._outcomes(keys, draws, replace(conditions or Conditions(), mode=mode)))[
+                :, back[:, None], back
+            ]
             for mode in set(in_order)
         }
         return [chances[mode] for mode in in_order]

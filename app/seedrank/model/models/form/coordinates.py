@@ -49,7 +49,8 @@ def _skills(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     """Lay out effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
     racers, trends = posterior.racers, len(TRENDS)
     steps, *with_modes, rates, talents = racers.blocks
-    offsets = with_modes[0] if with_modes else Block(Sparse((0, 0)), Sparse((0, 0)), np.empty(0), np.empty(0))
+    nothing: Any = Sparse((0, 0))
+    offsets = with_modes[0] if with_modes else Block(nothing, nothing, np.empty(0), np.empty(0))
     step_count, racer_count = len(steps.precision), len(talents.precision)
     root_precision = np.sqrt(np.concatenate([block.precision for block in racers.blocks]))[:, None]
     covariance = np.column_stack([posterior.solve(unit) for unit in np.eye(trends, len(mode.coefficients))])
