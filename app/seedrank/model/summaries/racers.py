@@ -65,7 +65,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
     spread = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone))
     # A typical time is skill in other units, so that the two can never disagree about who is ahead.
-    skill = np.array([each["skill"] for each in skill_estimates(posterior.published["skill"])])
+    skill = posterior.published["skill"].mean(axis=0, dtype=float)
     typical = average_seconds(posterior, kept, eligibility, [None], [0.5])[0, 0] * np.exp(-skill)
     line = usual.line_seconds(usual.p_finish.mean(axis=0))
     forfeits = np.bincount(dataset.racer[dataset.counted & ~dataset.finished], minlength=len(everyone))
