@@ -9,6 +9,7 @@ import pytensor.tensor as pt
 from scipy.sparse import csr_array
 
 from seedrank.core.records import Priors
+from seedrank.model.models.form.covariates import COVARIATES
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import RACER_DRIFT_SD, SPREAD_STEP
 
@@ -37,11 +38,13 @@ def form_in_pymc(dataset):
     design = Design.of(dataset, Priors())
     d, priors, careers = design.data, design.priors, design.careers
     racers, eras, racer = d["racer_count"], d["era_count"], careers.racer
-    finishes, known, unknown, chances = (d[f"{name}_count"] for name in ("finish", "known", "unknown", "chance"))
+    period, seed = d["entry_period"] - 1, d["entry_seed"] - 1
+    timed, behind, early, late, unknown = (d[name] - 1 for name in ("timed", "behind", "early", "late", "unknown"))
     with pm.Model() as model:
         p = {
             name: (pm.LogNormal if prior.positive else pm.Normal)(name, prior.mean, prior.sd)
             for name, prior in priors.scalars.items()
+            if design.vectors.get(name) != ()
         }
 
         def population(name, spread, mean=0):
@@ -73,26 +76,22 @@ def form_in_pymc(dataset):
 
         own_noise = population("racer_noise", "noise_spread")[racer]
         sigma = d["noise_floor"] + p["noise"] * pt.exp(own_noise + p["noise_by_skill"] * edge)
-        period = d["run_period"] - 1
-        z = (d["log_seconds"] - difficulty[d["run_seed"] - 1] + skill[period]) / sigma[period]
-        pm.Potential(
-            "times", _log_density(z[:finishes], p["noise_skew"]) - (d["period_finishes"] * pt.log(sigma)).sum()
-        )
-        still_out = _survival(z[finishes:], p["noise_skew"])
+        z = (d["log_seconds"] - difficulty[seed] + skill[period]) / sigma[period]
+        pm.Potential("times", _log_density(z[timed], p["noise_skew"]) - (d["period_finishes"] * pt.log(sigma)).sum())
 
         own = p["forfeit_log_odds"] - pt.softplus(p["concede_log_odds"]) - p["forfeit_by_weakness"] * edge
-        own += population("racer_forfeit", "forfeit_spread")[racer] + p["forfeit_by_experience"] * d["seasoning"]
-        own += p["forfeit_by_cohort"] * d["cohort"] + p["forfeit_when_new"] * d["novelty"]
-        of_seed = p["forfeit_by_seed"] * hardness + p["forfeit_by_field"] * d["seed_field"]
-        quit = own[d["entry_period"] - 1] + of_seed[d["entry_seed"] - 1]
+        own += population("racer_forfeit", "forfeit_spread")[racer]
+        quit = own[period] + (p["forfeit_by_seed"] * hardness)[seed]
+        quit += sum(p[name] * column for name, column in zip(COVARIATES, d["covariates"].T, strict=True))
         ratio = p["concede_log_odds"] - np.log(d["beaten_share"]) + p["concede_in_duel"] * d["kind_duel"]
         ratio += population("racer_concede", "concede_spread")[d["kind_racer"] - 1]
-        own_ratio = ratio[d["chance_kind"] - 1]
-        plays_out = -pt.softplus(quit[:chances] + own_ratio)
+        concede = quit + ratio[d["entry_kind"] - 1]
+        timed_forfeits, quits = np.append(early, late), np.append(early, d["other"] - 1)
+        either = pt.exp(quit[unknown]) + pt.sigmoid(concede[unknown]) * _survival(z[unknown], p["noise_skew"])
+        # Each row of the likelihood has the factor 1 - q once q is written as its odds times that.
         pm.Potential(
             "forfeits",
-            (d["period_forfeits"] * own).sum() + (d["seed_forfeits"] * of_seed).sum() - pt.softplus(quit).sum()
-            + (d["concessions"] * ratio).sum() + plays_out[unknown:].sum() + pt.log(still_out[:known]).sum()
-            + pt.log1p(pt.exp(own_ratio[:unknown] + plays_out[:unknown]) * still_out[known:]).sum(),
+            -pt.softplus(quit).sum() - pt.softplus(concede[behind]).sum() - pt.softplus(-concede[late]).sum()
+            + quit[quits].sum() + pt.log(_survival(z[timed_forfeits], p["noise_skew"])).sum() + pt.log(either).sum(),
         )  # fmt: skip
     return model

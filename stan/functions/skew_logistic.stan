@@ -24,6 +24,5 @@ real skew_logistic_log_density(vector z, real skew) {
 /** One minus the CDF. */
 vector skew_logistic_survival(vector z, real skew) {
   real a = logistic_shape(skew);
-  vector[rows(z)] minus_x = fma(-logistic_sd(a), z, -logistic_mean(a));
-  return -expm1(-a * log1p_exp(minus_x));
+  return -expm1(-a * log1p_exp(fma(-logistic_sd(a), z, -logistic_mean(a))));
 }

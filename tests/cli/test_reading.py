@@ -130,7 +130,5 @@ def test_a_command_imports_nothing_that_it_does_not_use(fitted, command, unused)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert (
-        imported
-        & {*unused, "alembic", "apscheduler", "arviz_stats", "cmdstanpy", "httpx", "jinja2", "pandas", "rattler"}
-        == set()
+        imported & {*unused, "alembic", "apscheduler", "arviz_stats", "httpx", "jinja2", "pandas", "rattler"} == set()
     )

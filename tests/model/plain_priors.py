@@ -90,7 +90,7 @@ def form_seeds(p, dataset):
         + norm.logpdf(p["mode_difficulty"], 0, p["mode_spread"]).sum()
         + norm.logpdf(p["mode_luck"], 0, 0.3).sum()
         + norm.logpdf(p["mode_noise"], 0, 0.15).sum()
-        + norm.logpdf(p["mode_forfeit"], p["forfeit_when_informing"] * np.array(informs), 0.4).sum()
+        + norm.logpdf(p["mode_forfeit"], p["forfeit_when_informing"].sum() * np.array(informs), 0.4).sum()
         + skew_logistic(luck, p["seed_spread"][baselines.seed_era] * of_mode, p["seed_skew"])
     )
 
@@ -98,7 +98,7 @@ def form_seeds(p, dataset):
 def form(p, dataset):
     p = p | {"concede_log_odds": p["concede_log_odds"] - 1.5 * (dataset.field_size <= 2).mean()}
     return (
-        sum(prior.logpdf(p[name]) for name, prior in documented_scalars().items())
+        sum(prior.logpdf(p[name]).sum() for name, prior in documented_scalars().items())
         + form_racers(p, Careers.of(dataset))
         + form_seeds(p, dataset)
     )

@@ -1,17 +1,26 @@
 import numpy as np
 import pytest
 
-from seedrank.model.sampling import chain_files
+from seedrank.model.sampling.chain_files import ChainReader
+
+HEADER = "# settings\nlp__,x.1,x.2,x.3,y\n# Adaptation terminated\n# 1, 1\n"
 
 
-@pytest.mark.parametrize("bytes_per_block", [2, 100, 2**22])
-def test_every_draw_is_read_in_order_whatever_the_blocks(tmp_path, monkeypatch, bytes_per_block):
-    monkeypatch.setattr(chain_files, "_BYTES_PER_BLOCK", bytes_per_block)
+def test_every_draw_is_read_in_order(tmp_path):
     values = np.random.default_rng(0).lognormal(0, 9, (3, 20, 5)) * [1, -1, 1, -1, 1]
     values[0, 0], values[2, -1] = [np.nan, np.inf, -np.inf, 0, 31], [1e-60, 1, 2, 3, np.nan]
-    files = [tmp_path / f"{chain}.csv" for chain in range(3)]
-    for file, chain in zip(files, values, strict=True):
-        rows = "".join(",".join(f"{value:.6g}" for value in row) + "\n" for row in chain).replace("nan", "-nan", 1)
-        file.write_text(f"# settings\nlp__,x.1,x.2,x.3,y\n# Adaptation terminated\n# 1, 1\n{rows}# \n#  Elapsed\n")
-    found = chain_files.read_chains(files, {"lp__": slice(0, 1), "x": slice(1, 4), "y": slice(4, 5)}, 20)
-    np.testing.assert_allclose(np.concatenate(list(found.values()), axis=2), values.astype(np.float32), rtol=1e-5)
+    reader, file = ChainReader(3, 20, np.float32), tmp_path / "chain.csv"
+    for chain in (2, 0, 1):
+        rows = "".join(",".join(f"{value:.6g}" for value in row) + "\n" for row in values[chain])
+        file.write_text(HEADER + rows.replace("nan", "-nan", 1) + "# \n#  Elapsed\n")
+        reader.read(chain, file)
+    assert {name: value.shape[2] for name, value in reader.variables.items()} == {"lp__": 1, "x": 3, "y": 1}
+    found = np.concatenate(list(reader.variables.values()), axis=2)
+    np.testing.assert_allclose(found, values.astype(np.float32), rtol=1e-5)
+
+
+@pytest.mark.parametrize("text", ["", HEADER, HEADER + "1,2,3,4,5\n", HEADER + "1,2,3,4,5\n1,2,3,4,0.5"])
+def test_a_file_that_a_full_disk_cut_short_is_refused(tmp_path, text):
+    (file := tmp_path / "chain.csv").write_text(text)
+    with pytest.raises(ValueError, match="cut short"):
+        ChainReader(1, 2, np.float32).read(0, file)

@@ -31,10 +31,10 @@ def fingerprint_after(monkeypatch):
     [
         ("priors.py", "Prior(0.15", "Prior(0.16", True),
         ("dataset.py", "MOST_MODES = 300", "MOST_MODES = 30", True),
-        ("form.stan", "talent ~ normal(0,", "talent ~ normal(1,", True),
+        ("form/terms/priors.stan", "talent ~ normal(0,", "talent ~ normal(1,", True),
         ("priors.py", '"""States the priors', '"""Gives the priors', False),
         ("dataset.py", "MOST_MODES = 300", "# A comment.\nMOST_MODES = (\n    300\n)", False),
-        ("form.stan", "// Seeds", "/* The\n   seeds. */", False),
+        ("form/terms/priors.stan", "// Seeds", "/* The\n   seeds. */", False),
     ],
 )
 def test_only_an_edit_that_can_change_a_figure_calls_for_a_refit(fingerprint_after, name, old, new, refits):

@@ -1,20 +1,28 @@
+import subprocess
+import time
 from dataclasses import replace
 from functools import cache
 
-import cmdstanpy
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from benchmarks.plain import fit_plain
 from seedrank.core.errors import FitError, TooLittleDataError
-from seedrank.core.records import Eligibility
+from seedrank.core.processes import cores
+from seedrank.core.processes.programs import executable
+from seedrank.core.records import Eligibility, Priors
+from seedrank.core.settings import load_settings
 from seedrank.leagues.league import BUILT_IN
 from seedrank.leagues.selection import Archive, select
 from seedrank.model.arrays import quantiles
 from seedrank.model.models import MODELS
+from seedrank.model.models.form.covariates import COVARIATES
+from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import scalar_priors
 from seedrank.model.sampling import fitting, gates, sampler, tuning
 from seedrank.model.sampling.fitting import FitOptions, Kind
+from seedrank.model.sampling.layout import Layout
 from seedrank.model.sampling.posterior import reference_racers
 from seedrank.ratings.jobs.sampling import summarise
 from seedrank.service.demo.community import simulate
@@ -32,6 +40,7 @@ def counted(community):
 
 
 RACES = counted(COMMUNITY)
+FEW_RACES = simulated_races(races=14, racers=7, field=4)
 
 
 @cache
@@ -83,7 +92,7 @@ def test_a_near_miss_costs_a_little_more_sampling(monkeypatch):
 
 
 def test_steps_that_are_too_long_give_way_to_smaller_ones(monkeypatch):
-    monkeypatch.setattr(tuning, "with_short_trajectories", lambda run: replace(run, step_size=1.2))
+    monkeypatch.setattr(tuning, "with_short_trajectories", lambda run: replace(run, step_size=1.2, steps=2))
     assert not fitted(HIERARCHICAL, simulated_races(20)).diagnostics.failures
 
 
@@ -102,7 +111,7 @@ def test_raw_values_far_wider_than_unit_scale_pass_the_gates_at_the_first_try(mo
 
 
 def test_with_one_finish_the_scalars_of_form_keep_their_priors(monkeypatch):
-    monkeypatch.setattr(fitting, "FIRST_DRAWS", 4000)
+    monkeypatch.setattr(fitting, "FIRST_DRAWS", 3000)
     posterior = fitted(FORM, [counted_race(0, {"a": 4000})])
     for name in ("noise_skew", "seed_skew", "drift", "noise_spread"):
         prior = scalar_priors()[name]
@@ -121,18 +130,41 @@ def test_gates_that_cannot_be_met_give_reasons_suspects_and_no_rows(monkeypatch)
 
 
 def test_the_deadline_holds_for_all_batches_of_chains_together(monkeypatch):
-    timeouts, sample = [], cmdstanpy.CmdStanModel.sample
+    ends, run = [], subprocess.run
 
     def watched(*arguments, **options):
-        timeouts.append(options["timeout"])
-        return sample(*arguments, **options)
+        ends.append(time.monotonic() + options["timeout"])
+        return run(*arguments, **options)
 
-    monkeypatch.setattr(cmdstanpy.CmdStanModel, "sample", watched)
-    monkeypatch.setattr(sampler, "usable_cores", lambda: 1)
+    options = FitOptions(executable(HIERARCHICAL.program, load_settings()), deadline_seconds=2)
+    monkeypatch.setattr(subprocess, "run", watched)
+    monkeypatch.setattr(cores, "usable_cores", lambda: 1)
     monkeypatch.setattr(fitting, "FIRST_DRAWS", 10**6)
     with pytest.raises(FitError, match="did not finish"):
-        fitted(HIERARCHICAL, simulated_races(20), deadline_seconds=2)
-    assert timeouts and max(timeouts) <= 2 / sampler.CHAINS
+        fitting.fit(HIERARCHICAL, simulated_races(20), options)
+    assert len(ends) > sampler.CHAINS and np.ptp(ends) < 0.5
+
+
+def test_the_plain_program_has_the_same_posterior():
+    races = [replace(race, mode="ab"[n % 2], role="informs" if n % 2 else "counts") for n, race in enumerate(FEW_RACES)]
+    fast = fitted(FORM, races)
+    design = Design.of(fast.dataset, Priors())
+    written = fit_plain(design, warmup=300, draws=500)
+    plain = written | Layout(FORM, fast.dataset, FORM.build(fast.dataset, Priors())).named(written)
+    plain["seed_spread"] = np.exp(written["log_spread"])
+    for name in FORM.parameters:
+        ours, theirs = (quantiles(each, [0.16, 0.5, 0.84]) for each in (fast.draws[name], np.concatenate(plain[name])))
+        width = ours[2] - ours[0]
+        # A median is good to about 0.03 of this width, and there are some hundreds of them.
+        assert (abs(ours[1] - theirs[1]) < 0.15 * width).all(), name
+        assert theirs[2] - theirs[0] == pytest.approx(width, rel=0.3), name
+
+
+def test_a_league_without_modes_samples_no_parameter_of_modes():
+    posterior = fitted(FORM, FEW_RACES)
+    names = {row["name"] for row in summarise(posterior, FitOptions(None)).tables["parameters"]}
+    assert {"noise", *COVARIATES} <= names
+    assert not [name for name in names if "mode" in name or name in ("offset_spread", "forfeit_when_informing")]
 
 
 def test_without_a_finish_there_is_a_plain_reason():

@@ -8,12 +8,13 @@ from seedrank.core.processes.programs import executable
 from seedrank.core.records import Entry
 from seedrank.core.settings import load_settings
 from seedrank.model.dataset import Dataset
-from seedrank.model.draws import SCALAR, Draws
-from seedrank.model.interface import Lineup, dataset_keys
+from seedrank.model.draws import Draws
+from seedrank.model.interface import Lineup
 from seedrank.model.models import MODELS
 from seedrank.model.models.anchored import inverse_gamma_times
 from seedrank.model.models.form import FORM
-from seedrank.model.sampling.sampler import Sampler
+from seedrank.model.sampling.layout import Layout
+from seedrank.model.sampling.sampler import Run, Sampler
 from seedrank.model.summaries.entries import log_likelihoods
 from tests.factories import counted_race, simulated_races
 from tests.model.plain_priors import LOG_PRIORS, PRIORS
@@ -55,7 +56,16 @@ FORM_EFFECTS = (
         "racer_forfeit",
         "racer_concede",
     ),
-    *("baseline", "log_spread", "mode_difficulty", "mode_luck", "mode_noise", "mode_forfeit", "seed_difficulty"),
+    *(
+        "era_difficulty",
+        "setting_effect",
+        "log_spread",
+        "mode_difficulty",
+        "mode_luck",
+        "mode_noise",
+        "mode_forfeit",
+        "seed_difficulty",
+    ),
 )
 
 
@@ -86,38 +96,34 @@ def plain_log_density(model, draws, dataset):
 
 
 class Program:
-    """A model's program on a dataset. A point gives each sampled parameter as Stan declares it."""
+    """A model's program on a dataset. A point gives each sampled parameter's columns."""
 
     def __init__(self, model, dataset):
         self.model, self.inputs = model, model.build(dataset, PRIORS)
-        self.keys = dataset_keys(dataset) | dict(self.inputs.constants.keys)
+        self.layout = Layout(model, dataset, self.inputs)
         self.sampler = Sampler(executable(model.program, load_settings()), self.inputs.data)
 
     def random_point(self, rng):
-        sizes = {name: None if axis == SCALAR else len(self.keys[axis]) for name, axis in self.model.sampled.items()}
-        point = {name: np.asarray(rng.normal(size=size)) for name, size in sizes.items()}
+        point = {name: rng.normal(size=size) for name, size in self.layout.sizes.items()}
         for name, start in self.inputs.start.items():
             point[name] = (
                 start * np.exp(0.4 * point[name]) if name in self.model.positive else start + 0.1 * point[name]
             )
         return point
 
+    def declared(self, points):
+        return self.layout.declared({name: np.array([point[name] for point in points]) for name in self.model.sampled})
+
     def log_densities(self, points, jacobian):
-        stacked = {name: np.array([point[name] for point in points]) for name in self.model.sampled}
-        return self.sampler.gradients(stacked, jacobian=jacobian)["lp__"].to_numpy()
+        return self.sampler.gradients(self.declared(points), jacobian=jacobian)[:, 0]
 
     def variables(self, points):
-        fixed = self.sampler.program.sample(
-            self.inputs.data,
-            chains=len(points),
-            inits=points,
-            fixed_param=True,
-            iter_sampling=1,
-            sig_figs=17,
-            show_progress=False,
-        )
-        values = {name: value.reshape(len(points), -1) for name, value in fixed.stan_variables().items()}
-        return [{name: value[n] for name, value in values.items()} for n in range(len(points))]
+        """What the program writes at each point, which so small a step does not leave."""
+        declared = self.declared(points)
+        inits = [{name: value[n] for name, value in declared.items()} for n in range(len(points))]
+        written = self.sampler.sample(Run(0, 1, None, inits, step_size=1e-30, steps=1), 1, digits=17).variables
+        values = written | self.layout.named(written)
+        return [{name: value[n, 0] for name, value in values.items()} for n in range(len(points))]
 
 
 @pytest.mark.slow
@@ -129,8 +135,8 @@ def test_the_program_has_the_density_of_outcomes_and_plain_priors(model, dataset
     points, constants = [program.random_point(rng) for _ in range(4)], program.inputs.constants
     in_stan, in_python = program.log_densities(points, jacobian=False), []
     for variables in program.variables(points):
-        values = {name: variables.get(name, np.empty(0))[None] for name in model.parameters}
-        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, program.keys)
+        values = {name: variables[name][None] for name in model.parameters}
+        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, program.layout.keys)
         in_python.append(plain_log_density(model, draws, dataset))
     assert np.ptp(in_stan) > 1
     assert np.diff(in_stan) == pytest.approx(np.diff(in_python), abs=1e-6)
@@ -153,7 +159,7 @@ def test_the_jacobian_of_form_is_the_numerical_log_determinant_of_its_coordinate
         gap = data["shift_by_shared"] @ shared - data["shift_centre"]
         gap -= sum(data[f"shift_by_{name}"] @ value for name, value in given.items())
         expected.append(
-            np.linalg.slogdet(slopes)[1] + sum(np.log(point[name]) for name in FORM.positive) - gap @ gap / 2
+            np.linalg.slogdet(slopes)[1] + sum(np.log(point[name]).sum() for name in FORM.positive) - gap @ gap / 2
         )
     added = program.log_densities(points, jacobian=True) - program.log_densities(points, jacobian=False)
     assert np.ptp(added) > 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seedrank.model.sampling import tuning
-from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, Chains, Run
+from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, STEP_JITTER, Chains, Run
 
 RNG = np.random.default_rng(0)
 
@@ -14,21 +14,15 @@ def with_step(step_size):
 @pytest.mark.parametrize("step_size", np.geomspace(0.004, 0.6, 25))
 def test_a_short_path_never_lengthens_the_step_and_forgets_where_it_began(step_size):
     run = tuning.with_short_trajectories(with_step(step_size))
-    path = run.step_size * 2**run.max_tree_depth
     assert run.step_size <= step_size and run.draws % 2 == 0
-    # In a standard normal, a draw correlates with the last as the cosine of the time to it, which is half the path.
-    assert abs(np.cos(path / 2)) < 1 / 3
-
-
-def test_a_shorter_path_is_made_up_for_by_more_draws():
-    runs = [tuning.with_short_trajectories(with_step(step_size)) for step_size in np.geomspace(0.004, 0.6, 25)]
-    distances = [run.draws * run.step_size * 2**run.max_tree_depth for run in runs]
-    assert len({run.draws for run in runs}) > 1 and max(distances) == pytest.approx(min(distances), rel=0.01)
+    # In a standard normal, a value correlates with its start as the cosine of the time, and its square as that squared.
+    times = run.steps * run.step_size * np.linspace(1 - STEP_JITTER, 1 + STEP_JITTER)
+    assert abs(np.cos(times).mean()) ** run.thin < 0.1 and (np.cos(times) ** 2).mean() ** run.thin < 0.1
 
 
 def test_tiny_steps_are_bounded():
     tiny = tuning.with_short_trajectories(with_step(1e-9))
-    assert tiny.max_tree_depth == MAX_TREE_DEPTH and tiny.draws < 2 * with_step(1e-9).draws
+    assert tiny.steps == 2**MAX_TREE_DEPTH and tiny.step_size == 1e-9
 
 
 def test_only_variances_that_chance_cannot_explain_leave_one():
@@ -42,10 +36,10 @@ def test_a_stuck_value_still_gets_a_usable_variance():
     assert 0 < tuning.variances(np.zeros((4, 50, 1)), raw=True)[0] < 0.01
 
 
-def test_small_blocks_move_faster_the_larger_the_fit_and_add_little_to_the_energy_error():
+def test_scalars_move_faster_the_larger_the_fit_and_add_little_to_the_energy_error():
     def speeds(many):
-        variances = {"few": np.full(3, 2.0), "none": np.ones(0), "many": np.ones(many)}
-        return np.sqrt(tuning.inverse_metric(variances) / np.concatenate(list(variances.values())))
+        variances = {"one": np.full(1, 2.0), "none": np.ones(0), "many": np.ones(many)}
+        return np.sqrt(tuning.inverse_metric(variances, ["one"]) / np.concatenate(list(variances.values())))
 
     small, large = speeds(40), speeds(50_000)
     assert large[0] > small[0] > small[-1] >= 1

@@ -118,6 +118,8 @@ class Inputs:
     start: Mapping[str, float] = field(default_factory=dict)
     # Entries that finished, but whose times the model leaves out.
     untimed: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    # The program's vectors whose elements are scalars of the model, with their names. Such a vector may be empty.
+    vectors: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
-// A normal approximation of the posterior, from models/form/coordinates.py. A block's `information` is the precision
-// that the data give it, and its `pull` is that times the value which they point to.
+// A normal approximation of the posterior, from models/form/coordinates/. docs/coordinates.md derives its use.
+// A block's `information` is the precision that the data give it, and its `pull` is that times the value they point to.
 
 // skills.stan
 int<lower=1> shift_count;
@@ -35,17 +35,14 @@ real<lower=0> reference_sigma;
 vector[racer_count] finish_share, noise_guess, noise_information;
 vector[racer_count] forfeit_pull, concede_pull, forfeit_information, concede_information, forfeit_by_concede;
 // Each racer's mean of what a coefficient multiplies.
-vector[racer_count] racer_edge, forfeit_by_weakness_mean, forfeit_by_seed_mean, forfeit_by_field_mean,
-                    forfeit_by_experience_mean, forfeit_by_cohort_mean, forfeit_when_new_mean,
-                    concede_in_duel_mean;
+vector[racer_count] racer_edge, weakness_means, hardness_means, duel_means;
+matrix[racer_count, covariate_count] covariate_means;
 
 // seeds.stan
 array[seed_count + 1] int finishers_start;
 array[finishers_start[seed_count + 1] - 1] int finishers_column;
 vector[size(finishers_column)] finishers_value;
-array[seed_count + 1] int specialists_start;
-array[specialists_start[seed_count + 1] - 1] int specialists_column;
-vector[size(specialists_column)] specialists_value;
+int baseline_count; // The baselines are the eras, and then the settings.
 vector[baseline_count + mode_count] baseline_pull;
 array[rows(baseline_pull) + 1] int by_baseline_start;
 array[by_baseline_start[rows(baseline_pull) + 1] - 1] int by_baseline_column;
@@ -55,7 +52,7 @@ matrix[baseline_count, baseline_count] baseline_root;
 matrix[mode_count, baseline_count] mode_by_baseline;
 vector[mode_count] mode_information;
 matrix[mode_count, mode_count] mode_noise_root, mode_forfeit_root;
-vector[mode_count] mode_forfeit_response;
+matrix[mode_count, any_inform] mode_forfeit_response;
 vector[era_count + mode_count] spread_guess;
 matrix[era_count + mode_count, era_count + mode_count] spread_root;
 vector[seed_count] luck_pull, luck_information, luck_weight;

@@ -1,21 +1,16 @@
 // A racer's own term is standardised around the gap between their record and what the model expects without it.
 real relative_noise;
 {
-  vector[racer_count] expected_noise = rep_vector(log(noise), racer_count) + scaled(noise_by_skill, racer_edge);
+  vector[racer_count] expected_noise = log(noise) + scaled(noise_by_skill, racer_edge);
   vector[racer_count] noise_pull = noise_information .* (noise_guess - expected_noise);
   racer_noise = pooled_jacobian(z_noise, noise_pull, noise_information, noise_spread, 1);
   // Where a few racers hold most finishes, this is far better known than `noise` itself.
   relative_noise = (noise_floor + exp(dot_product(finish_share, expected_noise + racer_noise))) / reference_sigma;
 
-  vector[racer_count] expected_odds = rep_vector(quit_log_odds, racer_count)
-                                      + scaled(forfeit_by_weakness, forfeit_by_weakness_mean)
-                                      + scaled(forfeit_by_seed, forfeit_by_seed_mean)
-                                      + scaled(forfeit_by_field, forfeit_by_field_mean)
-                                      + scaled(forfeit_by_experience, forfeit_by_experience_mean)
-                                      + scaled(forfeit_by_cohort, forfeit_by_cohort_mean)
-                                      + scaled(forfeit_when_new, forfeit_when_new_mean);
-  vector[racer_count] expected_readiness = rep_vector(log_ratio, racer_count)
-                                           + scaled(concede_in_duel, concede_in_duel_mean);
+  vector[racer_count] expected_odds = covariate_means * forfeit_by + quit_log_odds(forfeit_log_odds, concede_log_odds)
+                                      + scaled(forfeit_by_weakness, weakness_means)
+                                      + scaled(forfeit_by_seed, hardness_means);
+  vector[racer_count] expected_readiness = scaled(concede_in_duel, duel_means) + (concede_log_odds - log(beaten_share));
   // racer_concede comes first, with racer_forfeit integrated out. Both add to the odds of conceding.
   vector[racer_count] quit_pull = forfeit_pull - forfeit_information .* expected_odds
                                   - forfeit_by_concede .* expected_readiness;

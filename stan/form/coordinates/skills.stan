@@ -27,7 +27,7 @@
     vector[offset_count] offset_pull = pull[step_count + 1 : before_rates]
                                        - csr_matrix_times_vector(offset_count, step_count, offset_by_step_value,
                                                                  offset_by_step_column, offset_by_step_start, walk_step);
-    vector[offset_count] turned = pooled_jacobian(z_offset, offset_pull, offset_information, offset_spread,
+    vector[offset_count] turned = pooled_jacobian(z_offset, offset_pull, offset_information, offset_spread[1],
                                                   relative_noise);
     mode_offset = csr_matrix_times_vector(offset_count, offset_count, offset_rotation_value, offset_rotation_column,
                                           offset_rotation_start, turned);

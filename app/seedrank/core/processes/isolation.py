@@ -1,6 +1,6 @@
 """Runs a function in a child process group with a temporary folder of its own.
 
-Sampler chains outlive a killed parent, and cmdstanpy leaves files behind. Here the group and its folder go together.
+Sampler chains outlive a killed parent, and their files stay behind. Here the group and its folder go together.
 """
 
 import contextlib

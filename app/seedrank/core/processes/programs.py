@@ -48,7 +48,7 @@ def executable(name: str, settings: Settings) -> Path:
         # AVX changes how Eigen allocates, so CmdStan's prebuilt main object would crash and we keep one of our own.
         options = [*options, "CXXFLAGS_OPTIM=-mavx2 -mfma"]
         main_object = settings.cache / "programs" / f"main-{_digest(installation, *options)}.o"
-    target = settings.cache / "programs" / f"{name}-{_digest(source, installation, *options)}"
+    target = settings.cache / "programs" / f"{Path(name).name}-{_digest(source, installation, *options)}"
     if not target.exists():
         with locked(target, f"compile {name}"):
             if not target.exists():

@@ -1,41 +1,34 @@
-"""Reads CmdStan's output, at single precision. cmdstanpy's reader takes four times the memory, and one core."""
+"""Reads CmdStan's output a draw at a time, straight into the arrays that keep it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from io import BytesIO
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats
 
-_BYTES_PER_BLOCK = 2**22
 
+class ChainReader:
+    """`variables` holds each variable as chains x draws x columns. Threads may read different chains at once."""
 
-def read_chains(files: Sequence[Path], spans: Mapping[str, slice], draws: int) -> dict[str, Floats]:
-    """Read each variable as chains x draws x columns, from the columns that it spans."""
-    variables: dict[str, Floats] = {
-        name: np.empty((len(files), draws, span.stop - span.start), np.float32) for name, span in spans.items()
-    }
+    def __init__(self, chains: int, draws: int, dtype: DTypeLike) -> None:
+        self.chains, self._draws, self._dtype = chains, draws, dtype
+        self.variables: dict[str, Floats] = {}
 
-    def read_chain(chain: int) -> None:
-        start = 0
-        for block in _blocks(files[chain]):
-            for name, span in spans.items():
-                variables[name][chain, start : start + len(block)] = block[:, span]
-            start += len(block)
-
-    on_every_core(read_chain, range(len(files)))
-    return variables
-
-
-def _blocks(file: Path) -> Iterator[Floats]:
-    """Yield draws x columns. pandas parses outside the interpreter's lock, but slowly per column, so it gets one."""
-    import pandas as pd
-
-    with file.open("rb", buffering=_BYTES_PER_BLOCK) as stream:
-        next(line for line in stream if not line.startswith(b"#"))
-        while lines := stream.readlines(_BYTES_PER_BLOCK):
-            if rows := [line.rstrip() for line in lines if not line.startswith(b"#")]:
-                values = pd.read_csv(BytesIO(b",".join(rows)), header=None, dtype="f4", lineterminator=",", sep=";")
-                yield values.to_numpy().reshape(len(rows), -1)
+    def read(self, chain: int, file: Path) -> None:
+        """Read one chain's file. This raises ValueError if it was cut short, as on a full disk."""
+        with file.open() as stream:
+            lines = (line for line in stream if not line.startswith("#"))
+            widths = Counter(column.partition(".")[0] for column in next(lines, "").strip().split(","))
+            arrays = [
+                self.variables.setdefault(name, np.empty((self.chains, self._draws, width), self._dtype))
+                for name, width in widths.items()
+            ]
+            ends = np.cumsum(list(widths.values())).tolist()
+            for draw in range(self._draws):
+                if not (line := next(lines, "")).endswith("\n"):
+                    raise ValueError("its output was cut short")
+                values = np.loadtxt([line], self._dtype, delimiter=",")
+                for array, end in zip(arrays, ends, strict=True):
+                    array[chain, draw] = values[end - array.shape[2] : end]

@@ -15,14 +15,15 @@ from seedrank.core.records import Eligibility, ModelRace, Priors
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import SCALAR, Draws
-from seedrank.model.interface import Model, dataset_keys
+from seedrank.model.interface import Model
 from seedrank.model.sampling import tuning
 from seedrank.model.sampling.gates import MAX_DIVERGENT_SHARE, MAX_RHAT, MIN_ESS, Diagnostics, diagnose
+from seedrank.model.sampling.layout import Layout
 from seedrank.model.sampling.posterior import Posterior, published_scale
 from seedrank.model.sampling.sampler import CHAINS, Chains, Run, Sampler
 
 _PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 5, 0.7
-FIRST_DRAWS, _TARGET_ACCEPTANCE = 550, 0.8
+FIRST_DRAWS, _TARGET_ACCEPTANCE = 300, 0.84
 _ADAPTED_WARMUP = 400
 _MOST_DRAWS_PER_CHAIN = 6000
 _DRAWS_KEPT_OF_A_MISS = 200
@@ -32,7 +33,7 @@ _NUDGE = 1e-3
 class Kind(Enum):
     """Each try goes on from where the one before it stopped, and takes its metric from that one's draws."""
 
-    SHORT_TRAJECTORIES = "trajectories cut at a quarter of an orbit, after a pilot run"
+    SHORT_TRAJECTORIES = "static HMC for a quarter of an orbit, after a pilot run"
     SMALLER_STEPS = "whole NUTS trajectories of smaller steps"
     ADAPTED = "Stan's own warm-up"
 
@@ -87,7 +88,7 @@ class _Fitter:
         deadline = time.monotonic() + options.deadline_seconds
         self.model, self.dataset, self.options = model, dataset, options
         self.inputs = model.build(dataset, options.priors)
-        self.keys = {**dataset_keys(dataset), **self.inputs.constants.keys}
+        self.layout = Layout(model, dataset, self.inputs)
         self.rng = np.random.default_rng(options.rng_seed)
         self.sampler = Sampler(options.executable, self.inputs.data, deadline)
         self.kind = Kind.SHORT_TRAJECTORIES
@@ -95,13 +96,16 @@ class _Fitter:
 
     def pilot(self) -> Chains:
         """Make a few draws, which give the metric and the step size and are then dropped."""
-        sizes = {name: 1 if axis == SCALAR else len(self.keys[axis]) for name, axis in self.model.sampled.items()}
+        sizes = self.layout.sizes
         start: dict[str, Floats] = {name: self.rng.normal(0, 1, (CHAINS, size)) for name, size in sizes.items()}
         variances = {name: np.ones(size) for name, size in sizes.items()}
         for name, variance in self._scalar_variances(start).items():
             variances[name] *= variance
             start[name] = self._moved(name, start[name] * variance**0.5)
-        metric, step_size = tuning.inverse_metric(variances), tuning.pilot_step_size(sum(sizes.values()))
+        metric, step_size = (
+            tuning.inverse_metric(variances, self.layout.scalars),
+            tuning.pilot_step_size(sum(sizes.values())),
+        )
         run = Run(_PILOT_WARMUP, _PILOT_DRAWS, None, self._inits(start), metric, step_size, tuning.PILOT_TREE_DEPTH)
         for _ in range(_MOST_PILOTS):
             chains = self._sample(run)
@@ -139,18 +143,19 @@ class _Fitter:
             self.latest = replace(self.latest, draws=draws, published=published)
             if not (more := _further_draws(diagnostics, chains.draws_per_chain)):
                 return chains
-            further = replace(self._going_on(chains, more), max_tree_depth=run.max_tree_depth)
+            run = replace(self._going_on(chains, more), steps=run.steps, thin=run.thin)
             if diagnostics.geometry_failures:
-                further = replace(further, step_size=further.step_size / 2, max_tree_depth=run.max_tree_depth + 1)
-            chains = chains.followed_by(self._sample(further))
+                run = replace(run, step_size=run.step_size / 2, steps=run.steps and 2 * run.steps)
+            chains = chains.followed_by(self._sample(run))
 
     def _scalar_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
         """Return one over the log density's curvature along each scalar, by finite differences of gradients."""
-        if not (names := list(self.inputs.start)):
+        if not (names := [name for name in self.inputs.start if name in self.layout.scalars]):
             return {}
         points = {name: np.tile(value[0], (len(names) + 1, 1)) for name, value in raw.items()}
         points |= {name: self._moved(name, _NUDGE * np.eye(len(names) + 1)[:, [n]]) for n, name in enumerate(names)}
-        slopes = self.sampler.gradients(self._as_declared(points))[[f"g_{name}" for name in names]].to_numpy()
+        starts = dict(zip(points, 1 + np.cumsum([0, *(value.shape[1] for value in points.values())]), strict=False))
+        slopes = self.sampler.gradients(self.layout.declared(points))[:, [starts[name] for name in names]]
         curvature = np.abs(np.diag(slopes) - slopes[-1]) / _NUDGE
         return dict(zip(names, 1 / np.maximum(curvature, 1), strict=True))
 
@@ -170,30 +175,21 @@ class _Fitter:
         inits = self._inits({name: chains[name][:, -1] for name in self.model.sampled})
         # After a failure it is usually the scalars that need the smaller steps.
         bold = self.kind is Kind.SHORT_TRAJECTORIES
-        metric = tuning.inverse_metric(variances) if bold else np.concatenate(list(variances.values()))
+        metric = tuning.inverse_metric(variances, self.layout.scalars if bold else ())
         return Run(0, draws, None, inits, metric, chains.step_size)
 
     def _inits(self, states: Mapping[str, Floats]) -> list[dict[str, Any]]:
-        return [{name: value[chain] for name, value in self._as_declared(states).items()} for chain in range(CHAINS)]
-
-    def _as_declared(self, values: Mapping[str, Floats]) -> dict[str, Floats]:
-        """Shape rows x columns as the program declares them. A SCALAR parameter is a `real` there."""
-        return {
-            name: values[name][:, 0] if axis == SCALAR else values[name] for name, axis in self.model.sampled.items()
-        }
+        return [{name: value[chain] for name, value in self.layout.declared(states).items()} for chain in range(CHAINS)]
 
     def _sample(self, run: Run) -> Chains:
         chains = self.sampler.sample(run, int(self.rng.integers(2**31)))
-        # Stan writes no columns for an empty vector.
-        empty = np.empty((CHAINS, run.draws, 0), dtype=np.float32)
-        absent = dict.fromkeys([*self.model.sampled, *self.model.parameters], empty)
-        return replace(chains, variables={**absent, **chains.variables})
+        return replace(chains, variables=self.layout.named(chains.variables))
 
     def _posterior(self, chains: Chains) -> Posterior:
         model, length = self.model, chains.draws_per_chain
         values = {name: chains[name].reshape(CHAINS * length, -1) for name in model.parameters}
         constants = self.inputs.constants
-        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, self.keys)
+        draws = Draws({**values, **constants.values}, {**model.parameters, **constants.axes}, self.layout.keys)
         draws = model.complete(draws, self.dataset, self.rng)
         published = published_scale(model, draws, self.dataset, self.options.eligibility, self.rng)
         derived = {name: value.reshape(CHAINS, length, -1) for name, value in published.values.items()}

@@ -83,7 +83,8 @@ def diagnose(
     )
     energy = chains["energy__"][:, :, 0].astype(float)
     with np.errstate(divide="ignore", invalid="ignore"):
-        efmi = (np.diff(energy) ** 2).mean(axis=1) / energy.var(axis=1)
+        # E-FMI is about one transition, and a slow walk's squared change grows with their number.
+        efmi = (np.diff(energy) ** 2).mean(axis=1) / energy.var(axis=1) / chains.thin
     diagnostics = Diagnostics(
         draws=energy.size,
         max_rhat=float(rhat.max()),
@@ -92,7 +93,7 @@ def diagnose(
         divergences=int(chains["divergent__"].sum()),
         min_efmi=float(efmi.min()),
         tree_depth_hits=int((chains["treedepth__"] >= MAX_TREE_DEPTH).sum()),
-        mean_leapfrogs=float(chains["n_leapfrog__"].mean()),
+        mean_leapfrogs=float(chains["n_leapfrog__"].mean()) * chains.thin,
     )
     values = [(name, axes[name], int(column)) for name, columns in gated.items() for column in columns]
     ess, is_scalar = np.minimum(bulk, tail), np.array([axis == SCALAR for _, axis, _ in values])

@@ -1,9 +1,9 @@
-"""Runs Stan programs. No other module imports cmdstanpy to sample."""
+"""Runs Stan programs through CmdStan's command line, because cmdstanpy does not offer its static HMC."""
 
 import json
-import logging
 import math
 import resource
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 
 from seedrank.core.errors import FitError
-from seedrank.core.processes.cores import usable_cores
+from seedrank.core.processes.cores import on_every_core
 from seedrank.model.arrays import Floats
-from seedrank.model.sampling.chain_files import read_chains
+from seedrank.model.sampling.chain_files import ChainReader
 
 CHAINS = 4
 MAX_TREE_DEPTH = 10
+# Each transition's step is drawn from this share either side of its size, so that no path ends where it began.
+STEP_JITTER = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,22 @@ class Run:
     inv_metric: Floats | None = None
     step_size: float = 1.0
     max_tree_depth: int = MAX_TREE_DEPTH
+    # The leapfrog steps in each transition of static HMC. With none, NUTS chooses them.
+    steps: int | None = None
+    # The transitions from one draw to the next.
+    thin: int = 1
+
+    def arguments(self) -> list[str]:
+        engine = f"engine=nuts max_depth={self.max_tree_depth}"
+        if self.steps:
+            # Stan rounds the number of steps down.
+            engine = f"engine=static int_time={(self.steps + 0.5) * self.step_size} stepsize_jitter={STEP_JITTER}"
+        adapt = f"delta={self.target_acceptance}" if self.target_acceptance else "engaged=0"
+        metric = "" if self.inv_metric is None else "metric_file=metric.json"
+        return (
+            f"sample num_warmup={self.warmup} num_samples={self.draws * self.thin} thin={self.thin} adapt {adapt}"
+            f" algorithm=hmc {engine} stepsize={self.step_size} {metric}"
+        ).split()
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,7 @@ class Chains:
 
     variables: dict[str, Floats]
     step_size: float
+    thin: int = 1
 
     def __getitem__(self, name: str) -> Floats:
         return self.variables[name]
@@ -52,9 +71,10 @@ class Chains:
         return int(self["lp__"].shape[1])
 
     def followed_by(self, later: "Chains") -> "Chains":
-        """Append later draws. This empties the earlier ones as it goes, so that a large fit is never held twice."""
+        """Append later draws. This empties both as it goes, so that a large fit is never held twice."""
         joined = {
-            name: np.concatenate([self.variables.pop(name), value], axis=1) for name, value in later.variables.items()
+            name: np.concatenate([self.variables.pop(name), later.variables.pop(name)], axis=1)
+            for name in list(later.variables)
         }
         return replace(later, variables=joined)
 
@@ -63,46 +83,37 @@ class Sampler:
     """A sampler is a program with its data. It keeps count of the time spent in Stan."""
 
     def __init__(self, executable: Path, data: Mapping[str, Any], deadline: float = math.inf) -> None:
-        import cmdstanpy
-
-        logging.getLogger("cmdstanpy").disabled = True
-        self.program = cmdstanpy.CmdStanModel(exe_file=executable)
         self.cpu_seconds = self.wall_seconds = 0.0
-        self._data, self._deadline = _json(data), deadline
+        self._executable, self._data, self._deadline = executable, _json(data), deadline
 
-    def sample(self, run: Run, rng_seed: int) -> Chains:
+    def sample(self, run: Run, rng_seed: int, digits: int = 6) -> Chains:
         """Run every chain. This raises TimeoutError at the deadline, and FitError if Stan fails."""
-        at_once = min(CHAINS, usable_cores())
-        # cmdstanpy times each chain from its own start, and chains may run in several batches.
-        timeout = (self._deadline - time.monotonic()) / math.ceil(CHAINS / at_once)
-        if timeout <= 0:
-            raise TimeoutError
-        with self._workspace() as (folder, data_file):
-            inits = [_written(folder / f"init{n}.json", _json(each)) for n, each in enumerate(run.inits)]
-            with self._timed():
-                fit = self.program.sample(
-                    data=data_file,
-                    chains=CHAINS,
-                    parallel_chains=at_once,
-                    seed=rng_seed,
-                    inits=inits or None,
-                    iter_warmup=run.warmup,
-                    iter_sampling=run.draws,
-                    max_treedepth=run.max_tree_depth,
-                    inv_metric=run.inv_metric,
-                    step_size=run.step_size,
-                    sig_figs=6,
-                    output_dir=folder,
-                    show_progress=False,
-                    timeout=timeout if timeout < math.inf else None,
-                    adapt_engaged=bool(run.target_acceptance),
-                    adapt_delta=run.target_acceptance,
-                )
-            variables = read_chains([Path(file) for file in fit.csv_files], _spans(fit), run.draws)
-        return Chains(variables, float(np.median(variables["stepsize__"][:, -1])))
+        reader = ChainReader(len(run.inits) or CHAINS, run.draws, np.float32 if digits < 8 else np.float64)
+        with self._workspace() as folder:
+            if run.inv_metric is not None:
+                (folder / "metric.json").write_text(_json({"inv_metric": run.inv_metric}))
 
-    def gradients(self, points: Mapping[str, Floats], *, jacobian: bool = True) -> Any:
-        """Return a data frame with a row per point: the log density as `lp__`, and its slopes on the sampled scale.
+            def run_chain(chain: int) -> None:
+                start = [f"id={chain + 1}", "random", f"seed={rng_seed}"]
+                if run.inits:
+                    (folder / f"init{chain}.json").write_text(_json(run.inits[chain]))
+                    start.append(f"init=init{chain}.json")
+                output = self._launch(folder, f"chain{chain}.csv", digits, [*start, *run.arguments()])
+                reader.read(chain, output)
+                output.unlink()
+
+            on_every_core(run_chain, range(reader.chains))
+        variables = reader.variables
+        if not run.steps:
+            return Chains(variables, float(np.median(variables["stepsize__"][:, -1])), run.thin)
+        # Static HMC does not flag a divergence. Its acceptance is exp(-energy error), which is then zero.
+        accepted = variables["accept_stat__"]
+        variables["divergent__"] = np.where(accepted > 0, 0.0, 1.0)
+        variables["n_leapfrog__"], variables["treedepth__"] = np.full_like(accepted, run.steps), np.zeros_like(accepted)
+        return Chains(variables, run.step_size, run.thin)
+
+    def gradients(self, points: Mapping[str, Floats], *, jacobian: bool = True) -> Floats:
+        """Return a row per point: the log density, and then its slopes on the sampled scale.
 
         Parameters are in the program's order. Each has a value per point if it is a `real`, and else a row.
         """
@@ -111,53 +122,50 @@ class Sampler:
             for name, value in points.items()
             for n in range(value[0].size)
         ]
-        with self._workspace() as (folder, data_file), self._timed():
-            file = folder / "points.csv"
-            np.savetxt(
-                file, np.column_stack(list(points.values())), "%.17g", ",", header=",".join(columns), comments=""
+        with self._workspace() as folder:
+            table = np.column_stack(list(points.values()))
+            np.savetxt(folder / "points.csv", table, "%.17g", ",", header=",".join(columns), comments="")
+            method = ["log_prob", "constrained_params=points.csv", f"jacobian={jacobian:d}"]
+            output = self._launch(folder, "gradients.csv", 17, method)
+            return np.loadtxt(output, delimiter=",", comments=("#", "lp__"), ndmin=2)
+
+    def _launch(self, folder: Path, output: str, digits: int, arguments: Sequence[str]) -> Path:
+        files = ["data", "file=data.json", "output", f"file={output}", f"sig_figs={digits}", "refresh=0"]
+        left = self._deadline - time.monotonic()
+        try:
+            done = subprocess.run(
+                [self._executable, *files, *arguments],
+                cwd=folder,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=left if left < math.inf else None,
+                check=False,
             )
-            return self.program.log_prob(str(file), data_file, jacobian=jacobian, sig_figs=17)
+        except subprocess.TimeoutExpired:
+            raise TimeoutError from None
+        if done.returncode:
+            last_words = " ".join(done.stdout.strip().rpartition("\n")[2].split())[:200].rstrip(".")
+            raise ValueError(last_words or "it gave no reason")
+        return folder / output
 
     @contextmanager
-    def _workspace(self) -> Iterator[tuple[Path, str]]:
-        with tempfile.TemporaryDirectory() as name:
-            try:
-                yield Path(name), _written(Path(name) / "data.json", self._data)
-            except (RuntimeError, ValueError) as error:
-                raise FitError(
-                    f"Stan failed: {_last_words(Path(name))} Check the free disk space and memory."
-                ) from error
-
-    @contextmanager
-    def _timed(self) -> Iterator[None]:
+    def _workspace(self) -> Iterator[Path]:
         cpu, wall = _children_cpu_seconds(), time.monotonic()
         try:
-            yield
+            with tempfile.TemporaryDirectory() as name:
+                (Path(name) / "data.json").write_text(self._data)
+                yield Path(name)
+        except ValueError as error:
+            raise FitError(f"Stan failed: {error}. Check the free disk space and memory.") from error
         finally:
             self.cpu_seconds += _children_cpu_seconds() - cpu
             self.wall_seconds += time.monotonic() - wall
 
 
 def _json(values: Mapping[str, Any]) -> str:
-    # cmdstanpy would stream them through Python's slow encoder.
+    # Multiplying by one turns flags into numbers.
     return json.dumps({name: (np.asarray(value) * 1).tolist() for name, value in values.items()})
-
-
-def _written(file: Path, text: str) -> str:
-    file.write_text(text)
-    return str(file)
-
-
-def _last_words(folder: Path) -> str:
-    lines = [
-        line for file in sorted(folder.glob("*stdout*"))[:1] for line in file.read_text().split("\n") if line.strip()
-    ]
-    return " ".join(lines[-1].split())[:200].rstrip(".") + "." if lines else "it gave no reason."
-
-
-def _spans(fit: Any) -> dict[str, slice]:
-    declared = {**fit.metadata.method_vars, **fit.metadata.stan_vars}
-    return {name: slice(variable.start_idx, variable.end_idx) for name, variable in declared.items()}
 
 
 def _children_cpu_seconds() -> float:

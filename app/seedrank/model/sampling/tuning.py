@@ -1,7 +1,7 @@
 """Chooses the metric, step size and trajectory length. They set what a fit costs, and never what it finds."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,39 +11,37 @@ from seedrank.model.arrays import Floats
 from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, Chains, Run
 
 PILOT_TREE_DEPTH = 4
-# Integration times, in posterior sds. NUTS ends about half a trajectory from where it began.
-_SHORTEST_TIME, _USUAL_TIME, _LONGEST_TIME = 2.5, 3.0, 3.7
+# Times are in posterior sds. A quarter of an orbit, 1.57, forgets a standard normal's size as well as its sign.
+# A little more serves the values that are wider than their metric, and those mix worst.
+_TIME = 1.9
+# Writing, reading and gating a draw costs as much as several gradients, so only every other transition is kept.
+_THIN = 2
+# A variance counts as differing from 1 at so many standard errors, where a pilot's draws are worth 1 in 2.5.
 _STANDARD_ERRORS, _DRAWS_PER_EFFECTIVE_DRAW = 2, 2.5
-_MOST_INFLATION, _ENERGY_ERROR_SHARE = 1.6, 0.05
+# Scalars move up to so many times as fast, which keeps them under half an orbit, and may add this share to the error.
+_MOST_INFLATION, _ENERGY_ERROR_SHARE = 1.5, 0.05
 
 
 def pilot_step_size(dimensions: int) -> float:
     """Return a step well under that which a standard normal allows, which is 1.5 / dimensions^(1/4)."""
-    return float(min(1.1 * dimensions**-0.25, _USUAL_TIME / 2**PILOT_TREE_DEPTH))
+    return float(min(1.1 * dimensions**-0.25, 2 * _TIME / 2**PILOT_TREE_DEPTH))
 
 
 def with_short_trajectories(run: Run) -> Run:
-    """Choose the fewest steps, none longer than the run's own, for a trajectory. A shorter one needs more draws.
-
-    R-hat is gated on thousands of values, and the last to pass is the folded kind, which compares the chains' spreads.
-    A quarter of an orbit forgets a value's size as well as its sign, for half the gradients that NUTS would spend.
-    """
-    depth = min(max(math.ceil(math.log2(_SHORTEST_TIME / run.step_size)), PILOT_TREE_DEPTH), MAX_TREE_DEPTH)
-    time = min(run.step_size * 2**depth, _LONGEST_TIME)
-    draws = 2 * round(run.draws / 2 * _USUAL_TIME / max(time, _SHORTEST_TIME))
-    return replace(run, draws=draws, max_tree_depth=depth, step_size=time / 2**depth)
+    """Choose the fewest steps, none longer than the run's own, that take static HMC a good quarter of an orbit."""
+    steps = min(math.ceil(_TIME / run.step_size), 2**MAX_TREE_DEPTH)
+    return replace(run, steps=steps, step_size=min(_TIME / steps, run.step_size), thin=_THIN)
 
 
-def inverse_metric(variances: Mapping[str, Floats]) -> Floats:
+def inverse_metric(variances: Mapping[str, Floats], scalars: Collection[str]) -> Floats:
     """Build the inverse metric from each block's variances, in the program's order.
 
-    Blocks of one or a few hold what everything else depends on, and mix worst. Their variances are inflated, as far
-    as that adds little to the energy error, which is a sum of frequencies to the fourth power.
+    Scalars hold what everything else depends on, and mix worst. Their variances are inflated, as far as that adds
+    little to the energy error, which is a sum of frequencies to the fourth power.
     """
-    sizes = np.array([len(block) for block in variances.values()])
-    as_small = [max(sizes[sizes <= size].sum(), 1) for size in sizes]
-    inflation = np.clip((1 + _ENERGY_ERROR_SHARE * sizes.sum() / np.array(as_small)) ** 0.25, 1, _MOST_INFLATION)
-    return np.concatenate([block * factor**2 for block, factor in zip(variances.values(), inflation, strict=True)])
+    per_scalar = sum(map(len, variances.values())) / max(len(scalars), 1)
+    inflation = min((1 + _ENERGY_ERROR_SHARE * per_scalar) ** 0.25, _MOST_INFLATION)
+    return np.concatenate([block * (inflation**2 if name in scalars else 1) for name, block in variances.items()])
 
 
 def variances(draws: Floats, *, raw: bool) -> Floats:

@@ -20,7 +20,7 @@ def parameter_rows(posterior: Posterior) -> list[ParameterRow]:
     rows: list[ParameterRow] = []
     for name, axis in posterior.model.parameters.items():
         subjects = _subjects(posterior, axis)
-        for start in range(0, len(subjects), _COLUMNS_PER_BLOCK):
+        for start in range(0, posterior.draws[name].shape[1], _COLUMNS_PER_BLOCK):
             block = slice(start, start + _COLUMNS_PER_BLOCK)
             rows += _summarised(name, axis, subjects[block], posterior.draws[name][:, block])
     return rows

@@ -38,11 +38,6 @@ def practice_between(gap_years: Floats) -> Floats:
     return np.minimum(_PRACTICE_PER_YEAR * gap_years, _MOST_PRACTICE_PER_GAP)
 
 
-def novelty(seasoned: Floats) -> Floats:
-    """Return the novelty that goes with some experience. It is 1 at a debut, and soon nothing."""
-    return np.exp(3 * (experience(0) - seasoned))
-
-
 def years_since(origin_day: float, at: Floats | float) -> Floats:
     """Convert seconds since 1970, which single precision cannot hold, to years since the origin."""
     return np.asarray((at - origin_day * 86400) / YEAR)

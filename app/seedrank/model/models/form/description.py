@@ -47,10 +47,11 @@ def _build(dataset: Dataset, priors: Priors, without: Collection[str] = ()) -> I
         _SPREAD: design.baselines.eras + dataset.modes,
     }
     return Inputs(
-        design.data | design.priors.data() | data,
+        design.data | data,
         replace(constants, keys={**constants.keys, **keys}),
         start | {name: value for name, value in estimates.items() if name not in without},
         np.setdiff1d(np.flatnonzero(dataset.finished), design.timed),
+        design.vectors,
     )
 
 
@@ -88,7 +89,7 @@ def _with_seeds(draws: Draws, design: Design, rng: Rng) -> Draws:
         axis=1
     )
     modes = outcomes.draw_modes(draws, len(design.dataset.modes), rng)
-    modes["mode_forfeit"] += draws["forfeit_when_informing"] * design.data["mode_informs"]
+    modes["mode_forfeit"] += draws["forfeit_when_informing"] * ~design.dataset.own_modes
     own_spread = np.exp(np.hstack([np.log(spread), modes["mode_luck"]]) @ baselines.spreads.T)
     luck = outcomes.seed_luck(draws, own_spread, rng.random(own_spread.shape))
     return (
@@ -103,7 +104,7 @@ FORM = Model(
     name="form",
     summary="Skill that grows with experience and drifts with time, skewed times, concessions and modes",
     program="form",
-    draws_version=4,
+    draws_version=5,
     build=_build,
     sampled={
         **_SCALARS,

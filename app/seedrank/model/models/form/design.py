@@ -8,12 +8,13 @@ from typing import Any, cast
 import numpy as np
 
 from seedrank.core.records import Priors
-from seedrank.model.arrays import Flags, Floats, Ints, sums
+from seedrank.model.arrays import Flags, Floats, Ints
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Axis, Draws, owned_key
 from seedrank.model.interface import dataset_keys, sparse_data
 from seedrank.model.models.form.baselines import ERA, SETTING, Baselines
-from seedrank.model.models.form.careers import Careers, novelty
+from seedrank.model.models.form.careers import Careers
+from seedrank.model.models.form.covariates import COVARIATES, Starts
 from seedrank.model.models.form.priors import FormPriors
 
 _LEAST_NOISE = 0.003
@@ -47,17 +48,32 @@ class Design:
         return float(max(resolution / 12**0.5, _LEAST_NOISE))
 
     @cached_property
+    def covariates(self) -> dict[str, Floats]:
+        """Return each covariate of quitting for each entry, not yet centred."""
+        careers, dataset = self.careers, self.dataset
+        starts = Starts(
+            careers.experience[careers.entry_period],
+            careers.cohort[dataset.racer],
+            self.baselines.seed_field[dataset.seed],
+        )
+        return {name: covariate.of(starts) for name, covariate in COVARIATES.items()}
+
+    @cached_property
     def centres(self) -> dict[str, float]:
-        """Return the means over entries of the covariates of forfeits."""
-        careers, period = self.careers, self.careers.entry_period
+        """Return the means over entries that the terms of forfeits are centred on."""
         return {
-            "mean_experience": careers.experience[period].mean(),
-            "mean_novelty": novelty(careers.experience)[period].mean(),
-            "mean_field": self.baselines.seed_field[self.dataset.seed].mean(),
+            **{f"{name}_centre": values.mean() for name, values in self.covariates.items()},
             "mean_duel": self.dataset.in_duel.mean(),
-            # Of entries, if all played out. Racing alone counts as a duel.
+            # This is the share of entries that would not win, if all played out. Racing alone counts as a duel.
             "beaten_share": 1 - (1 / np.maximum(self.dataset.field_size, 2)).mean(),
         }
+
+    @cached_property
+    def cells(self) -> tuple[Ints, Ints]:
+        """Return the first entry of each cell, which is a period in one mode, and each entry's cell."""
+        (_, modes, entry_offset), period = self.offsets, self.careers.entry_period
+        codes = period * len(modes) + entry_offset if len(modes) else period
+        return np.unique(codes, return_index=True, return_inverse=True)[1:]
 
     @cached_property
     def offsets(self) -> tuple[Ints, Ints, Ints]:
@@ -115,80 +131,91 @@ class Design:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        """Return the data that stan/form/data.stan declares."""
-        dataset, careers, baselines, period = self.dataset, self.careers, self.baselines, self.careers.entry_period
-        forfeits, design = self.dataset.forfeits, cast(Any, baselines.design)
-        known, unknown = np.flatnonzero(~np.isnan(forfeits.at)), np.flatnonzero(forfeits.unknown)
-        runs = np.concatenate([self.timed, known, unknown])
+        """Return the data that stan/form/terms/data.stan declares. Stan counts from 1."""
+        return {**self._skills(), **self._seeds(), **self._modes(), **self._entries(), **self.priors.data()}
+
+    def _skills(self) -> dict[str, Any]:
+        careers, period = self.careers, self.careers.entry_period
         return {
-            "racer_count": len(dataset.racers),
+            "racer_count": len(self.dataset.racers),
             "period_count": len(careers.racer),
             "period_racer": careers.racer + 1,
             "experience": careers.experience,
-            "seasoning": careers.experience - self.centres["mean_experience"],
-            "novelty": novelty(careers.experience) - self.centres["mean_novelty"],
             "cohort": careers.cohort[careers.racer],
             "entry_share": np.bincount(period) / len(period),
             "period_finishes": np.bincount(period[self.timed], minlength=len(careers.racer)),
-            "period_forfeits": sums(period, ~dataset.finished),
             "step_count": careers.walk.shape[1],
             "step_racer": careers.step_racer + 1,
             **sparse_data("walk", careers.walk),
-            "seed_count": len(dataset.seeds),
+        }
+
+    def _seeds(self) -> dict[str, Any]:
+        baselines = self.baselines
+        return {
+            "seed_count": len(self.dataset.seeds),
             "era_count": len(baselines.eras),
             "seed_era": baselines.seed_era + 1,
-            "seed_field": baselines.seed_field - self.centres["mean_field"],
-            "seed_forfeits": sums(dataset.seed, ~dataset.finished),
             "era_seeds": np.bincount(baselines.seed_era),
-            "baseline_count": baselines.before_modes,
-            **sparse_data("baseline", design[:, : baselines.before_modes]),
-            "finish_count": len(self.timed),
-            "known_count": len(known),
-            "unknown_count": len(unknown),
-            "run_period": period[runs] + 1,
-            "run_seed": dataset.seed[runs] + 1,
-            "log_seconds": np.concatenate(
-                [np.log(dataset.seconds[self.timed]), forfeits.at[known], forfeits.to_beat[unknown]]
-            ),
-            "noise_floor": self.noise_floor,
-            **self._entries(),
-            **self._modes(runs),
+            "setting_count": len(baselines.settings),
+            **sparse_data("setting", cast(Any, baselines.design)[:, len(baselines.eras) : baselines.before_modes]),
         }
 
     def _entries(self) -> dict[str, Any]:
-        forfeits = self.dataset.forfeits
-        had_chance = forfeits.behind | forfeits.conceded | forfeits.unknown
-        order = np.lexsort((~forfeits.unknown, ~had_chance))
-        chances = order[: had_chance.sum()]
-        kinds, kind = np.unique((2 * self.dataset.racer + self.dataset.in_duel)[chances], return_inverse=True)
+        dataset, forfeits = self.dataset, self.dataset.forfeits
+        kinds, kind = np.unique(2 * dataset.racer + dataset.in_duel, return_inverse=True)
+        untimed, at = np.isnan(forfeits.at), np.where(forfeits.unknown, forfeits.to_beat, np.nan_to_num(forfeits.at))
+        rows = {
+            "wins": dataset.finished & ~forfeits.behind,
+            "behind": forfeits.behind,
+            "early": forfeits.quit & ~untimed,
+            "late": forfeits.conceded,
+            "unknown": forfeits.unknown,
+            "other": forfeits.quit & untimed,
+        }
+        lists = {name: np.flatnonzero(flags) for name, flags in rows.items()} | {"timed": self.timed}
         return {
-            "entry_count": len(order),
-            "entry_period": self.careers.entry_period[order] + 1,
-            "entry_seed": self.dataset.seed[order] + 1,
-            "chance_count": len(chances),
             "kind_count": len(kinds),
-            "chance_kind": kind + 1,
             "kind_racer": kinds // 2 + 1,
             "kind_duel": kinds % 2 - self.centres["mean_duel"],
+            "entry_count": len(kind),
+            "entry_period": self.careers.entry_period + 1,
+            "entry_cell": self.cells[1] + 1,
+            "entry_seed": dataset.seed + 1,
+            "entry_kind": kind + 1,
+            "log_seconds": np.where(dataset.finished, np.log(dataset.seconds), at),
+            "covariate_count": len(COVARIATES),
+            "covariates": np.column_stack([values - values.mean() for values in self.covariates.values()]),
+            "noise_floor": self.noise_floor,
             "beaten_share": self.centres["beaten_share"],
-            "concessions": sums(kind, forfeits.conceded[chances]),
+            **{name: entries + 1 for name, entries in lists.items()},
+            **{f"{name}_count": len(entries) for name, entries in lists.items()},
         }
 
-    def _modes(self, runs: Ints) -> dict[str, Any]:
-        dataset, (racer, mode, of_entry) = self.dataset, self.offsets
-        run_offset = of_entry[runs] if dataset.modes else of_entry
+    def _modes(self) -> dict[str, Any]:
+        dataset, (racer, mode, entry_offset) = self.dataset, self.offsets
+        first, timed = (each if dataset.modes else each[:0] for each in (self.cells[0], self.timed))
+        informs = ~dataset.own_modes
         return {
             "mode_count": len(dataset.modes),
             "offset_count": len(racer),
             "seed_mode": dataset.seed_mode + 1,
-            "run_offset": run_offset + 1,
-            "run_mode": mode[run_offset] + 1,
-            "mode_informs": ~dataset.own_modes,
-            "mode_entry_share": np.bincount(mode[of_entry]) / len(dataset.racer),
             "mode_seeds": np.bincount(dataset.seed_mode),
-            "mode_share": np.bincount(mode[run_offset[: len(self.timed)]], minlength=len(dataset.modes))
-            / len(self.timed),
+            "mode_share": np.bincount(mode[entry_offset[timed]], minlength=len(dataset.modes)) / len(self.timed),
+            "mode_entry_share": np.bincount(mode[entry_offset]) / len(dataset.racer),
+            "any_inform": int(informs.any()),
+            "mode_informs": informs[:, None][:, : int(informs.any())],
+            "cell_count": len(self.cells[0]),
+            "cell_period": self.careers.entry_period[first] + 1,
+            "cell_offset": entry_offset[first] + 1,
+            "cell_mode": mode[entry_offset[first]] + 1,
         }
+
+    @property
+    def vectors(self) -> dict[str, tuple[str, ...]]:
+        """Return the scalars that each of the program's vectors of scalars holds in this league."""
+        counts = dict.fromkeys(["mode_spread", "offset_spread"], bool(self.dataset.modes))
+        counts["forfeit_when_informing"] = self.data["any_inform"]
+        return {name: (name,) * count for name, count in counts.items()} | {"forfeit_by": tuple(COVARIATES)}
 
 
 def _outlying(dataset: Dataset, factor: float) -> Flags:

@@ -10,7 +10,8 @@ from seedrank.model.arrays import Flags, Floats, Ints, Rng
 from seedrank.model.draws import MODE, OFFSET, RACER, SEED, VERSION, Draws, Places
 from seedrank.model.interface import Lineup, Outcomes
 from seedrank.model.models.form.baselines import ERA_YEARS, SETTING, setting_keys
-from seedrank.model.models.form.careers import experience, novelty, practice_between
+from seedrank.model.models.form.careers import experience, practice_between
+from seedrank.model.models.form.covariates import COVARIATES, Starts
 from seedrank.model.models.form.noise import SkewLogistic
 from seedrank.model.models.form.priors import MODE_FORFEIT_SD, MODE_LUCK_SD, MODE_NOISE_SD, RACER_DRIFT_SD, SPREAD_STEP
 from seedrank.model.models.form.skills import TOLERANCE_YEARS, latest_periods, wander, years_of
@@ -37,17 +38,15 @@ def outcomes(draws: Draws, lineup: Lineup, rng: Rng) -> Outcomes:
     racers = _racers(draws, places, seeds.is_new, years, rng)
     edge = racers.skill - draws["field_skill"]
     sigma = draws["noise_floor"] + draws["noise"] * np.exp(racers.noise + draws["noise_by_skill"] * edge)
+    starts = Starts(racers.experience, racers.cohort, seed_field)
     log_odds = (
         draws["forfeit_log_odds"]
         - np.logaddexp(0, draws["concede_log_odds"])
         + racers.forfeit
         - draws["forfeit_by_weakness"] * edge
-        + draws["forfeit_by_experience"] * (racers.experience - draws["mean_experience"])
-        + draws["forfeit_by_cohort"] * racers.cohort
-        + draws["forfeit_when_new"] * (novelty(racers.experience) - draws["mean_novelty"])
         + modes.forfeit
         + draws["forfeit_by_seed"] * hardness
-        + draws["forfeit_by_field"] * (seed_field - draws["mean_field"])
+        + sum(draws[name] * (each.of(starts) - draws[f"{name}_centre"]) for name, each in COVARIATES.items())
     )
     duel = fields < np.log(2.5)
     log_ratio = (

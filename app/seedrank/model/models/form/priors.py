@@ -10,6 +10,7 @@ from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats, Rng
 from seedrank.model.dataset import Dataset
 from seedrank.model.models.anchored import Scales
+from seedrank.model.models.form.covariates import COVARIATES
 
 # The sd of the step in log spread from one era to the next.
 SPREAD_STEP = 0.2
@@ -56,15 +57,12 @@ def scalar_priors(
         "noise_skew": Prior(0.4, 0.5),
         "mode_spread": Prior(0.2 * difficulty, 0.7, positive=True),
         "offset_spread": Prior(0.035 * skill, 0.7, positive=True),
+        "forfeit_when_informing": Prior(0, 1.5),
         "forfeit_log_odds": Prior(-2, 1.2),
         "forfeit_spread": Prior(0.8, 0.5, positive=True),
         "forfeit_by_weakness": Prior(1.5 / skill, 0.8, positive=True),
         "forfeit_by_seed": Prior(1 / difficulty, 0.9, positive=True),
-        "forfeit_by_field": Prior(0, 0.3),
-        "forfeit_by_experience": Prior(0, 0.3),
-        "forfeit_by_cohort": Prior(0, 0.3),
-        "forfeit_when_new": Prior(0, 0.7),
-        "forfeit_when_informing": Prior(0, 1.5),
+        **{name: Prior(0, covariate.prior_sd) for name, covariate in COVARIATES.items()},
         "concede_log_odds": Prior(0.7 + 1.5 * duel_share, 0.8 * shrinkage),
         "concede_spread": Prior(0.8, 0.5 * shrinkage, positive=True),
         "concede_in_duel": Prior(1.5, 0.7),
@@ -95,6 +93,7 @@ class FormPriors:
     def data(self) -> dict[str, object]:
         named = {**self.scalars, "first_era": self.first_era, "first_spread": self.first_spread}
         pairs = {f"{name}_prior": [prior.mean, prior.sd] for name, prior in named.items()}
+        pairs["forfeit_by_prior"] = np.transpose([pairs.pop(f"{name}_prior") for name in COVARIATES]).tolist()
         fixed = {"spread_step": SPREAD_STEP, "mode_luck_sd": MODE_LUCK_SD, "mode_noise_sd": MODE_NOISE_SD}
         fixed |= {"mode_forfeit_sd": MODE_FORFEIT_SD, "racer_drift_sd": RACER_DRIFT_SD}
         return {**pairs, **fixed, "era_step": self.era_step, "setting_sd": self.setting_sd}

@@ -9,15 +9,18 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import softmax
 
 from seedrank.model.arrays import Floats, Ints, sums
+from seedrank.model.models.form.coordinates.elimination import Elimination, Sparse, eliminate
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import MODE_LUCK_SD, RACER_DRIFT_SD, SPREAD_STEP, Prior
-from seedrank.model.reparameterisation.elimination import Elimination, Sparse, eliminate
 
 # What skill is linear in: the trends, and then each block of effects under the name of its spread.
 TRENDS = ("learning", "talent_by_cohort")
 # Those that the data tell least come first, so that their spreads can move without disturbing the later ones.
 BLOCKS = ("drift", "offset_spread", "learning_spread", "talent_spread")
+# Reweighting stops once spreads move by less than their posterior sd does in any but the largest leagues.
 _MOST_ROUNDS, _SETTLED = 30, 0.02
+# This is the Fisher information that one logistic value holds about the log of its scale.
+SCALE_INFORMATION = (np.pi**2 + 3) / 9
 _LOGISTIC_SD = np.pi / 3**0.5
 
 
@@ -30,19 +33,18 @@ class Regression:
     def __init__(self, design: Design) -> None:
         careers, timed, (_, modes, entry_offset) = design.careers, design.timed, design.offsets
         self.design, self.log_seconds = design, np.log(design.dataset.seconds[timed])
-        codes = careers.entry_period * len(modes) + entry_offset if len(modes) else careers.entry_period
-        _, first, self.cell = np.unique(codes, return_index=True, return_inverse=True)
+        first, self.cell = design.cells
         self.seed, self.racer, self.finish_cell = (
             design.dataset.seed[timed],
             design.dataset.racer[timed],
             self.cell[timed],
         )
-        self.to_period = _indicators(careers.entry_period[first])
-        self.to_offset = _indicators(entry_offset[first]) if len(modes) else Sparse((len(first), 0))
+        to_period = _indicators(careers.entry_period[first])
+        to_offset = _indicators(entry_offset[first]) if len(modes) else Sparse((len(first), 0))
         own = _indicators(careers.racer)
-        blocks = [self.to_period @ block for block in (careers.walk, own * careers.experience[:, None], own)]
-        blocks.insert(1, self.to_offset)
-        trends = Sparse(self.to_period @ np.column_stack([careers.experience, design.data["cohort"]]))
+        blocks = [to_period @ block for block in (careers.walk, own * careers.experience[:, None], own)]
+        blocks.insert(1, to_offset)
+        trends = Sparse(to_period @ np.column_stack([careers.experience, design.data["cohort"]]))
         self.sizes = {name: block.shape[1] for name, block in zip(BLOCKS, blocks, strict=True) if block.shape[1]}
         self.effects = Sparse(sparse.hstack(blocks))
         self.terms = Sparse(sparse.hstack([trends, self.effects]))
@@ -233,6 +235,7 @@ def _drifts(posterior: NormalPosterior, effects: Floats) -> tuple[float, Floats,
     best = (np.log(likelihood @ kernel).sum(axis=0) - ((grid - prior.mean) / prior.sd) ** 2 / 2).argmax()
     weights, factor = likelihood * kernel[best], grid - grid[best]
     mean, square = (weights @ each / weights.sum(axis=1) for each in (factor, factor**2))
+    # The grid cannot show an sd much under its spacing, so a tenth is the least.
     return float(np.exp(grid[best])), mean, np.maximum(1 / (square - mean**2 + 0.01) - RACER_DRIFT_SD**-2, 0)
 
 
@@ -265,6 +268,7 @@ def _indicators(column: Ints) -> Sparse:
 
 
 def _huber(z: Floats) -> Floats:
+    """Return Huber's weights, under which a residual pulls no harder beyond 2 sds, much as the logistic's does."""
     return np.asarray(2 / np.maximum(np.abs(z), 2))
 
 

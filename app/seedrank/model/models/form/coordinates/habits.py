@@ -7,28 +7,27 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from seedrank.model.arrays import Floats, sums
-from seedrank.model.models.form.approximation import Estimate, Regression
+from seedrank.model.models.form.coordinates.approximation import SCALE_INFORMATION, Estimate, Regression
+from seedrank.model.models.form.covariates import COVARIATES
 from seedrank.model.models.form.design import Design
 
-# The slope of a logistic curve that is near the chance of a slower time, given doubt about skills and seeds.
+# The chance of a slower time is a logistic curve of slope 1.8 per sd of noise. Doubt about the skill flattens it.
 _SLOPE = 1.4
+# Habits are approximated under a spread near the median of their priors. Stan then adjusts for the one that it samples.
 _SPREAD = 1
 
 
-def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict[str, float]]:
+def habit_data(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict[str, float]]:
     """Return the data of racers' habits, and starts for the scalars of quits and concessions."""
     design, noise = regression.design, mode.scalars["noise"]
-    dataset, baselines, period = design.dataset, design.baselines, design.careers.entry_period
+    dataset, baselines = design.dataset, design.baselines
     skill = (regression.terms @ mode.coefficients)[regression.cell]
     edge, expected = skill - skill.mean(), (baselines.design @ mode.baseline + mode.luck)[dataset.seed] - skill
     covariates = {
         "forfeit_log_odds": np.ones(len(edge)),
         "forfeit_by_weakness": -edge,
         "forfeit_by_seed": mode.luck[dataset.seed],
-        "forfeit_by_field": design.data["seed_field"][dataset.seed],
-        "forfeit_by_experience": design.data["seasoning"][period],
-        "forfeit_by_cohort": design.data["cohort"][period],
-        "forfeit_when_new": design.data["novelty"][period],
+        **dict(zip(COVARIATES, design.data["covariates"].T, strict=True)),
         "concede_log_odds": np.ones(len(edge)),
         "concede_in_duel": dataset.in_duel - design.centres["mean_duel"],
     }
@@ -42,7 +41,7 @@ def habits(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], dict
         "finish_share": finish_share,
         "racer_edge": sums(dataset.racer, edge) / np.bincount(dataset.racer),
         "noise_guess": np.log(noise) + (mode.own_log_sigma - np.log(design.noise_floor + noise)) / free,
-        "noise_information": 1.4 * mode.freedom * free**2,
+        "noise_information": SCALE_INFORMATION * mode.freedom * free**2,
     }, start
 
 
@@ -56,7 +55,7 @@ def _forfeits(
     sd = np.array([prior.sd * (prior.centre if prior.positive else 1) for prior in priors])
     part = np.array([[name.startswith(kind) for name in covariates] for kind in ("forfeit", "concede")], dtype=float)
     share = list(covariates).index("concede_log_odds")
-    # Steps of about one posterior sd.
+    # Steps are of about one posterior sd, since an entry holds q (1 - q), or roughly a twentieth, of information.
     scale = np.concatenate([sd**-2 + (x**2).sum(axis=1) / 20, *[1 + np.bincount(racer) / 20] * 2]) ** -0.5
 
     def per_racer(values: Floats) -> Floats:
@@ -94,13 +93,17 @@ def _forfeits(
     of_quits, of_concessions, both = totals = per_racer(each + 1e-12)
     means = per_racer(x * (part.T @ each[:2])) / (part.T @ totals[:2])
     quits, added = (part * coefficients) @ means + own + intercepts(coefficients)
+    mean_of = dict(zip(covariates, means, strict=True))
     data = {
         "forfeit_pull": of_quits * quits + both * added + own[0] / _SPREAD**2,
         "concede_pull": of_concessions * added + both * quits + own[1] / _SPREAD**2,
         "forfeit_information": of_quits,
         "concede_information": of_concessions,
         "forfeit_by_concede": both,
-        **{f"{name}_mean": mean for name, mean in zip(covariates, means, strict=True)},
+        "weakness_means": mean_of["forfeit_by_weakness"],
+        "hardness_means": mean_of["forfeit_by_seed"],
+        "duel_means": mean_of["concede_in_duel"],
+        "covariate_means": np.column_stack([mean_of[name] for name in COVARIATES]),
     }
     least = [prior.centre / 3 if prior.positive else -np.inf for prior in priors]
     return data, dict(zip(covariates, np.maximum(coefficients, least).tolist(), strict=True))
