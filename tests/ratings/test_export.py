@@ -1,7 +1,9 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xarray
+from arviz_stats.base import array_stats
 
 from seedrank.model.models import model_named
 from tests.people.scene import correct, traces
@@ -14,6 +16,21 @@ def exported(install, *options):
     return xarray.load_dataset("posterior.nc", group="posterior")
 
 
+def assert_leave_one_out_works(install, model):
+    observed, pointwise = (
+        xarray.load_dataset("posterior.nc", group=group) for group in ("observed_data", "log_likelihood")
+    )
+    for row in install.rows("SELECT race, name, seconds FROM dashboard.results WHERE seconds > 0 LIMIT 20"):
+        own = observed.seconds[(observed.race == row["race"]) & (observed.racer == row["name"])]
+        assert own.values.tolist() == [row["seconds"]]
+    assert (observed.status != "done").any() == (model == "form")
+    elpd, pareto_k, _ = array_stats.loo(pointwise.seconds.values.astype(float), chain_axis=0, draw_axis=1)
+    assert np.mean(pareto_k < 0.7) > 0.9
+    # Times vary by about 13% around what is expected, and such a normal has a mean log density of 0.6.
+    assert 0.1 < elpd[observed.status == "done"].mean() < 0.9
+
+
+@pytest.mark.filterwarnings("ignore:Estimated shape")
 @pytest.mark.parametrize("model", ["form", "inverse-gamma"])
 def test_the_export_holds_every_parameter_and_agrees_with_the_views(fitted, model):
     if model != "form":
@@ -24,6 +41,7 @@ def test_the_export_holds_every_parameter_and_agrees_with_the_views(fitted, mode
         "difficulty",
         *model_named(model).parameters,
     }
+    assert_leave_one_out_works(fitted, model)
     assert (posterior.sizes["chain"], posterior.sizes["draw"], posterior.attrs["model"]) == (4, 250, model)
     means = posterior.mean(["chain", "draw"])
     for row in fitted.rows("SELECT name, skill FROM dashboard.leaderboard"):

@@ -212,6 +212,9 @@ def test_checks_of_a_true_model_mostly_fall_inside_their_bands(fitted):
         "heavy_tails",
     }
     assert len(found["outside_band"]) == 5
+    assert fitted.run("check").startswith("The sampler converged") and found["verdict"] in " ".join(
+        fitted.run("check").split()
+    )
     assert all(row["share"] < 0.2 for row in found["outside_band"])
     bins = [row for row in found["checks"] if (row["kind"], row["statistic"]) == ("retrodictive", "finish_times")]
     informing = fitted.value("SELECT count(seconds) FROM dashboard.informing_results WHERE informs")

@@ -23,6 +23,7 @@ def check(
     if as_json:
         print_json(found)
         return
+    say(found["verdict"], "")
     if found["rejected"]:
         _print_rejected(found["league"], found["rejected"])
     if not found["checks"]:

@@ -192,15 +192,16 @@ STATISTICS: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
+def check_miss(row: Row) -> str:
+    """Say which way a real statistic falls outside the central 95% of simulated ones, or nothing if it does not."""
+    if 0.025 <= row["p_higher"] <= 0.975:
+        return ""
+    return f"{'higher' if row['p_higher'] < 0.025 else 'lower'} than the model expects"
+
+
 def check_cells(row: Row) -> list[str]:
     label, shown = STATISTICS[row["statistic"]]
-    verdict = "higher than the model expects" if row["p_higher"] < 0.025 else "lower than the model expects"
-    return [
-        label,
-        shown(row["observed"]),
-        f"{shown(row['q05'])} to {shown(row['q95'])}",
-        "" if 0.025 <= row["p_higher"] <= 0.975 else verdict,
-    ]
+    return [label, shown(row["observed"]), f"{shown(row['q05'])} to {shown(row['q95'])}", check_miss(row)]
 
 
 METRICS: dict[str, tuple[str, Callable[[float], str]]] = {

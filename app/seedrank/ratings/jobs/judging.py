@@ -22,6 +22,7 @@ from seedrank.model.models import MODELS, model_named
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.sampling.posterior import Posterior
 from seedrank.ratings.evaluation.checks import checks
+from seedrank.ratings.evaluation.verdict import verdict
 from seedrank.ratings.jobs.refit import fit_options, in_child, races_to_fit
 from seedrank.ratings.queries import evaluations
 
@@ -83,14 +84,17 @@ def check(context: Context, league: str | None = None, model: str | None = None)
                 evaluations.save_checks(connection, chosen.name, model, rows)
                 save_basis(connection, study.basis("check", model))
     with context.database.snapshot() as connection:
+        found = evaluations.league_checks(connection, chosen.name, model)
+        outside_band = evaluations.shares_outside_band(connection, chosen.name, model)
         return {
             "league": chosen.name,
             "model": model,
+            "verdict": verdict(found, outside_band, rejected=bool(rejected and rejected["model"] == model)),
             "fit_id": current["id"] if current and is_current else None,
             "rejected": rejected,
             "diagnostics": evaluations.diagnostics(connection, current["id"]) if current and is_current else [],
-            "checks": evaluations.league_checks(connection, chosen.name, model),
-            "outside_band": evaluations.shares_outside_band(connection, chosen.name, model),
+            "checks": found,
+            "outside_band": outside_band,
             "worst_races": evaluations.worst_races(connection, chosen.name, model, WORST_LISTED),
             "worst_entries": evaluations.worst_entries(connection, chosen.name, WORST_LISTED) if is_current else [],
         }

@@ -29,3 +29,9 @@ def fitted_races(connection: Connection, league: str) -> list[FittedRace]:
 def load_every_seeds_draws(connection: Connection, league: str) -> dict[str, bytes]:
     of_league = select(seed_draws.c.seed, seed_draws.c.content).where(seed_draws.c.league == league)
     return dict(connection.execute(of_league).all())
+
+
+def fitted_entries(connection: Connection, league: str) -> list[tuple[str, str]]:
+    """Return the race and the racer of each entry that the current fit saw."""
+    statement = "SELECT race, racer_id FROM store.entry_fits WHERE league = :league"
+    return [(row["race"], row["racer_id"]) for row in query(connection, statement, league=league)]
