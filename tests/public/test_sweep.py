@@ -119,7 +119,7 @@ PATH_VALUES = {
     "folder": ["main", "cup"],
     "name": [*TYPED_NAMES, public_id("import/cup/sam1@example.org")],
     "category": ["smr"],
-    "slug": ["open", "custom"],
+    "slug": ["open", "custom", "grudge"],
 }
 QUERIES = [
     "",
@@ -128,6 +128,9 @@ QUERIES = [
     "racer=demo0001&racer=demo0002&delay=600",
     *(f"racer=Ann&{more}" for more in ("", "mode=Open", "mode=Spoilt", "version=77", "race=Spoiltsem")),
     "racer=demo0001&race=bakroom",
+    "delay=600",
+    *(f"follow={name}" for name in ("demo0002", "Edwin", "Ann&follow=Hortens")),
+    "room=bakroom",
 ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from seedrank.core.records import Row, Status
+from seedrank.core.records import Racer, Row, Status
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,38 @@ class OpenRoom:
     reason: str | None
     followed: bool
     checked_at: datetime | None
+    # The website adds these names once it knows that none of them is withheld.
+    racers: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Who is in a room from `at` on. `racers` have public ids, and leave out those of its `size` who are not shown."""
+
+    at: datetime
+    state: str
+    racers: tuple[Racer, ...]
+    size: int
+    with_results: frozenset[str] = frozenset()
+
+    @property
+    def ids(self) -> set[str]:
+        return {racer.id for racer in self.racers}
+
+
+@dataclass(frozen=True)
+class Attendance:
+    """A room's rosters, oldest first. Who was in it before the first is not known."""
+
+    opened_at: datetime
+    rosters: tuple[Roster, ...]
+
+    @property
+    def everyone(self) -> set[Racer]:
+        return {racer for roster in self.rosters for racer in roster.racers}
+
+    def roster_at(self, at: datetime) -> Roster | None:
+        return next((each for each in reversed(self.rosters) if each.at <= at), None)
 
 
 @dataclass(frozen=True)
@@ -38,6 +70,7 @@ class Chance:
     seconds_q05: float | None
     seconds_q50: float | None
     seconds_q95: float | None
+    racer_id: str | None
 
 
 def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> tuple[Chance, ...]:
@@ -54,6 +87,7 @@ def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> 
             0.0 if racer["status"] else racer["p_places"][place],
             racer["p_forfeit"],
             *(racer[f"seconds_q{share}"] for share in ("05", "50", "95")),
+            racer["racer_id"],
         )
         for number, label, racer in zip(numbers, labels, racers, strict=True)
     )
@@ -73,19 +107,25 @@ class Frame:
     elapsed_seconds: float = 0
     chances: tuple[Chance, ...] = ()
     refusal: str | None = None
+    mode: str | None = None
 
 
 @dataclass(frozen=True)
 class RoomOdds:
-    """A room's frames, oldest first, with the last one's forecast in full as `predict --room` gives it."""
+    """A room's frames, oldest first, with the last one's forecast in full as `predict --room` gives it.
+
+    The frames of the `missing` moments are still to be worked out.
+    """
 
     revision: int
     frames: tuple[Frame, ...]
     forecast: Row | None
+    missing: frozenset[datetime] = frozenset()
 
     def frame_at(self, at: datetime) -> Frame | None:
         later = bisect_right(self.frames, at, key=lambda frame: frame.at)
-        return self.frames[later - 1] if later else None
+        frame = self.frames[later - 1] if later else None
+        return frame if frame and not any(frame.at < each <= at for each in self.missing) else None
 
 
 @dataclass(frozen=True)
@@ -96,6 +136,10 @@ class Interest:
     revisions: Mapping[str, int]
     withheld: str | None
     wants_health: bool = False
+    # This asks who is in every listed room.
+    wants_rosters: bool = False
+    # For some rooms, this is the moment whose frame a delayed viewer is waiting for.
+    awaited: Mapping[str, datetime] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -108,7 +152,7 @@ class Health:
 
 @dataclass(frozen=True)
 class ServiceState:
-    """The service's answer. Its odds may be shown only while the database's `withheld` checksum is `odds_withheld`."""
+    """The service's answer. Odds and rosters may be shown only while the `withheld` checksum is `odds_withheld`."""
 
     rooms: Mapping[str, OpenRoom] = field(default_factory=dict)
     # A room's odds are None where the website has that revision already.
@@ -119,3 +163,6 @@ class ServiceState:
     # This names the leagues that are served, the default first, and is None until they have been read.
     leagues: tuple[str, ...] | None = None
     health: Health | None = None
+    attendance: Mapping[str, Attendance] = field(default_factory=dict)
+    # This is set once every room that can be read is in `attendance`.
+    has_rosters: bool = False

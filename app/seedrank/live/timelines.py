@@ -15,7 +15,7 @@ LONGEST_DELAY = timedelta(hours=1)
 ALWAYS = datetime(2000, 1, 1, tzinfo=UTC)
 OVER = ("finished", "cancelled", "partitioned")
 # The site's clock may be behind ours, and a result that is dated by it must not show early.
-_CLOCK_MARGIN = timedelta(seconds=2)
+CLOCK_MARGIN = timedelta(seconds=2)
 _STEP, _MOST_STEPS = timedelta(minutes=5), 72
 
 
@@ -31,13 +31,16 @@ Timeline = tuple[Sighting, ...]
 
 
 def rewound(room: Room, seen_at: datetime, forfeits: Mapping[str, float]) -> Timeline:
-    """Rebuild the past of a room first seen late, as after a restart. An undated result dates from `seen_at`."""
+    """Rebuild the past of a room first seen late. An undated result dates from the room's end, or `seen_at`."""
     if not (start := room.started_at) or room.state not in ("in_progress", "finished", "cancelled"):
         return (Sighting(ALWAYS, room),)
 
+    ended_at = room.race and room.race.ended_at
+    complete_at = min(ended_at + CLOCK_MARGIN, seen_at) if ended_at and room.state != "in_progress" else seen_at
+
     def known_at(entrant: RoomEntrant) -> datetime:
         seconds = entrant.seconds or (entrant.racer and forfeits.get(entrant.racer.id))
-        return min(start + timedelta(seconds=seconds) + _CLOCK_MARGIN, seen_at) if seconds else seen_at
+        return min(start + timedelta(seconds=seconds) + CLOCK_MARGIN, seen_at) if seconds else complete_at
 
     def as_at(at: datetime, state: str) -> Sighting:
         starters = [
@@ -47,9 +50,7 @@ def rewound(room: Room, seen_at: datetime, forfeits: Mapping[str, float]) -> Tim
         return Sighting(at, replace(room, state=state, starters=starters, race=None, hides_entrants=room.disguises))
 
     results = {known_at(each) for each in room.starters if each.status and not each.unready}
-    ended_at = room.race and room.race.ended_at
-    since = start if room.state == "in_progress" else ended_at + _CLOCK_MARGIN if ended_at else seen_at
-    latest = min(max([since, *results]), seen_at)
+    latest = min(max([start if room.state == "in_progress" else complete_at, *results]), seen_at)
     earlier = (as_at(at, "in_progress") for at in sorted({start, *results}) if at < latest)
     return as_at(ALWAYS, "open"), *earlier, Sighting(latest, room)
 

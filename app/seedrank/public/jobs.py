@@ -33,11 +33,13 @@ class SiteSettings:
 
 @dataclass(frozen=True)
 class RatedLeague:
-    """A league that has a fit, with its racers' full names, best first."""
+    """A league that has a fit, with its racers' full names, best first. `all_modes` has those that only inform too."""
 
     name: str
     racers: list[str]
     modes: list[str]
+    all_modes: list[str]
+    events: list[str]
 
 
 def checksums(reader: PublicReader) -> Checksums:
@@ -58,6 +60,8 @@ def rated_leagues(reader: PublicReader, served: Sequence[str]) -> list[RatedLeag
                 name,
                 list(map(text.full_name, reads.leaderboard(connection, name))),
                 _offered_modes(connection, name),
+                modes.raced_modes(connection, name),
+                [row["event"] for row in reads.view_rows(connection, "events", "created_at DESC", name)],
             )
             for name in served
             if fits.shown_fit(connection, name)

@@ -226,6 +226,7 @@ class OpenRoom(BaseModel):
     reason: str | None = Field(description="Why no league would.")
     followed: bool
     checked_at: datetime | None = Field(description="When the room itself was last read.")
+    racers: list[str] | None = Field(description="Its entrants by name, without hidden ones. Null until it is read.")
 
 
 class OpenRooms(BaseModel):

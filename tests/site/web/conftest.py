@@ -55,7 +55,7 @@ def website(address="127.0.0.1:0", **environment):
             yield Website(service, url, client)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _shared(cluster, fitted_template, tmp_path_factory):
     name, sites, folder = cluster.create(fitted_template), Sites(COMMUNITY), tmp_path_factory.mktemp("website")
     for user in (entrant["user"] for room in sites.rooms.values() for entrant in room["entrants"]):

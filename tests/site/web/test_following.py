@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.rooms import LiveRoom
 from seedrank.core.clock import now
-from seedrank.core.records import Racer
+from seedrank.core.records import Race, Racer
 from seedrank.leagues.league import BUILT_IN
 from seedrank.live import timelines
 from seedrank.live.jobs.following import Follower
@@ -70,6 +70,14 @@ def test_a_ladder_room_that_has_ended_hides_its_entrants_in_its_past():
     assert present.room == room and all(each.room.hides_entrants and not each.room.starters for each in past)
 
 
+def test_an_undated_forfeit_keeps_no_ended_room_running():
+    race = Race("smr/a", START, (), ended_at=START + 90 * SECOND)
+    room = replace(room_with([("done", 60), ("undated", 90)], 90), state="finished", race=race)
+    timeline = timelines.rewound(room, START + 3000 * SECOND, {})
+    assert [each.status for each in timelines.room_at(timeline, START + 89 * SECOND).starters] == ["done", None]
+    assert timelines.room_at(timeline, START + 92 * SECOND) == room
+
+
 def test_only_readable_rooms_of_the_category_are_found():
     good = {"name": "smr/a", "status": {"value": "open"}, "goal": {"name": "G", "custom": False}}
     listed = [good, good | {"name": "ootr/b"}, good | {"name": "smr/../o/token"}, good | {"goal": None}, 7]
@@ -101,13 +109,13 @@ def following(fitted, sites, monkeypatch):
     odds = LiveOdds(context, follower)
     with clients_of(context) as clients:
 
-        def turn():
+        def turn(most_frames=1000):
             follower.turn([BUILT_IN], *clients)
-            while odds.turn([BUILT_IN]):
-                pass
+            while most_frames and odds.turn([BUILT_IN]):
+                most_frames -= 1
             return odds.odds
 
-        turn.ended, turn.watch = [], follower.watch
+        turn.ended, turn.watch, turn.want_rosters, turn.odds = [], follower.watch, follower.want_rosters, odds
         yield turn
 
 
@@ -133,6 +141,26 @@ def test_an_account_that_is_deleted_during_a_race_leaves_its_past_too(following,
     room.data["entrants"][0]["user"] = None
     odds = following()[room.name]
     assert name not in repr(odds) and FIELD[0] not in repr(odds) and len(odds.frames) > 2
+
+
+@pytest.mark.slow
+def test_the_frame_that_a_delayed_viewer_awaits_is_built_first_and_stands_for_no_later_moment(following, sites):
+    room, due = LiveRoom(sites, "long", FIELD, minutes=90), now() - timedelta(hours=1)
+    room.finish(FIELD[0])
+    following.odds.awaited[room.name] = due
+    odds = following(most_frames=1)[room.name]
+    assert len(odds.frames) == 1 and 25 * 60 < odds.frame_at(due).elapsed_seconds <= 31 * 60
+    assert odds.frame_at(due + timedelta(minutes=6)) is odds.frame_at(now()) is odds.forecast is None
+    odds = following(most_frames=1)[room.name]
+    assert odds.frame_at(now()).chances[0].status == odds.forecast["racers"][0]["status"] == "done"
+
+
+@pytest.mark.slow
+def test_a_room_that_no_league_counts_is_read_only_for_someone_who_asks_and_then_gets_no_odds(following, sites):
+    room = LiveRoom(sites, "bingo", FIELD, goal="Bingo")
+    assert following() == {} and f"/{room.name}/data" not in sites.requests
+    following.want_rosters()
+    assert following() == {} and following.odds.attendance[room.name].rosters[-1].ids == set(FIELD)
 
 
 @pytest.mark.slow

@@ -1,77 +1,174 @@
-"""A race on the stand-in site, watched in Chromium."""
+"""The overlay, its builder and the live pages. One service answers all of these, and each leaves its data alone."""
 
 import time
-from urllib.parse import urlsplit
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.rooms import LiveRoom
+from seedrank.core.clock import now
+from seedrank.public.addresses import race_page
+from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually
-from tests.site.web.conftest import website
 
 pytestmark = pytest.mark.slow
-DELAY = 2
-FIELD = ["demo0001", "demo0002", "demo0003", "demo0004"]
-ODDS = """Object.fromEntries([...document.querySelectorAll('.line')].map(
-    (row) => [row.children[1].textContent, [row.children[3].textContent, row.style.getPropertyValue('--share')]]))"""
+# Other tests leave rooms of the first racers behind for a moment.
+A, B, C = "demo0011", "demo0012", "demo0013"
+IS_IN_VIEW = "(node) => { const box = node.getBoundingClientRect(); return box.top >= 0 && box.bottom <= 300 && box.right <= 400 }"
 
 
-def test_the_overlay_follows_a_race_no_sooner_than_its_delay_and_through_a_restart(fitted, sites, page, tmp_path):
-    room, names = LiveRoom(sites, "watched", FIELD), {racer: sites.racers[racer].name for racer in FIELD}
+def names(frame):
+    return {line["name"] for line in frame["lines"]}
 
-    def play(result, racer):
-        before, at = page.evaluate(ODDS), time.monotonic()
-        result(racer)
-        return before, at
 
-    def see(racer, mark, before, at):
-        after = eventually(lambda: (odds := page.evaluate(ODDS)).get(names[racer], [""])[0] == mark and odds, 60)
-        assert time.monotonic() - at >= DELAY
-        still_running = [name for name, (chance, _) in after.items() if chance.endswith("%")]
-        assert all(after[name][1] != before[name][1] for name in still_running)
+def lobby(sites, slug, racers, **options):
+    room = LiveRoom(sites, slug, racers, minutes=0, **options)
+    room.data |= {"status": {"value": "open"}, "started_at": None}
+    return room
 
-    with website(report_dir=tmp_path / "site") as web:
-        web.once("/live/smr/watched")
-        page.goto(f"{web.url}/live")
-        page.get_by_role("main").get_by_role("link", name="Overlay").click()
-        page.get_by_label("Delay in seconds").fill(str(DELAY))
-        page.get_by_role("button", name="Make the address").click()
-        expect(page.locator("#link")).to_have_value(f"{web.url}/overlay/smr/watched?delay={DELAY}")
-        page.set_viewport_size({"width": 400, "height": 300})
-        page.goto(page.locator("#link").input_value())
-        eventually(lambda: len(page.evaluate(ODDS)) == 4)
-        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
-        assert page.evaluate("document.querySelector('main').getBoundingClientRect().right") <= 400
 
-        see(FIELD[0], "out", *play(room.forfeit, FIELD[0]))
-        played = play(room.finish, FIELD[1])
-        # A page that is loaded after the finish is held back too.
-        eventually(lambda: "1st" in web.get("/frames/smr/watched").text)
-        page.reload()
-        see(FIELD[1], "1st", *played)
-        address = urlsplit(web.url).netloc
+def frame_once(web, condition, **query):
+    def shown():
+        reply = web.get("/frames/main", **query)
+        return reply.status_code == 200 and condition(reply.json()) and reply.json()
 
-    expect(page.locator("#stale")).to_contain_text("Out of date", timeout=30_000)
-    played = play(room.finish, FIELD[2])
-    with website(address, report_dir=tmp_path / "site") as web:
-        see(FIELD[2], "2nd", *played)
-        expect(page.locator("#stale")).to_be_empty()
-        # The new service has the race's past, although nothing was stored.
-        lines = web.once("/frames/smr/watched?delay=600").json()["lines"]
-        assert [line["status"] for line in lines] == ["running"] * 4
+    return eventually(shown, 60)
 
-        see(FIELD[3], "3rd", *play(room.finish, FIELD[3]))
-        eventually(lambda: fitted.value("SELECT count(*) FROM store.fits") == 2, 60)
-        [forfeit] = fitted.values("SELECT forfeit_seconds FROM store.page_findings WHERE race = %s", room.name)
-        assert forfeit > 50 * 60
 
-        page.goto(f"{web.url}/live/smr/watched")
-        expect(page.locator(".chart svg")).to_have_count(2)
-        page.goto(f"{web.url}/leagues/main/match.html?racer=")
-        for number, name in enumerate(names.values(), 1):
-            page.get_by_label(f"Racer {number}").fill(name)
-        page.get_by_role("button", name="Forecast").click()
-        expect(page.locator("tbody tr")).to_have_count(4, timeout=60_000)
-        page.goto(page.locator("#link").input_value())
-        assert sorted(page.locator("tbody bdi").all_inner_texts()) == sorted(names.values())
+def test_racers_are_followed_into_any_listed_room_that_has_them_all(web, followed_sites):
+    a, b, c = (followed_sites.racers[each].name for each in (A, B, C))
+    card = frame_once(web, lambda frame: frame["heading"] == "forecast", follow=[a, b])
+    assert card == web.json("/frames/main", racer=[a, b])
+    assert web.json("/frames/main", follow=a)["heading"] == ""
+
+    lobby(followed_sites, "unlisted", [A, B]).data["unlisted"] = True
+    room = lobby(followed_sites, "uncounted", [A, C], goal="Bingo")
+    room.data["opened_at"] = (now() - timedelta(hours=1)).isoformat()
+    assert names(frame_once(web, lambda frame: frame["heading"] == "open", follow=a)) == {a, c}
+    assert web.json("/frames/main", follow=[a, b]) == card
+    # However long ago the room opened, they may only just have joined it.
+    assert web.json("/frames/main", follow=a, delay="10m")["lines"] == []
+    assert web.get("/frames/main", follow=[a, A]).json()["error"] == f"{a} is named twice."
+
+    [listed] = [each for each in web.json("/api/v1/live")["rooms"] if each["name"] == room.name]
+    assert listed["racers"] == sorted([a, c], key=str.lower)
+    assert all(f">{name}<" in web.get("/live").text for name in (a, c))
+    assert ", ".join(listed["racers"]) in web.get("/overlay").text
+
+
+def test_a_newcomer_is_followed_and_said_to_be_one_and_a_hidden_racer_is_not(web, followed_sites, install):
+    assert "allow_new=true" in web.get("/frames/main", follow="Fresh").json()["error"]
+    assert web.json("/frames/main", follow="Fresh", allow_new=True)["lines"] == []
+    lobby(followed_sites, "debut", [B, C]).data["entrants"][0]["user"] = {"id": "fresh", "name": "Fresh"}
+    name = followed_sites.racers[C].name
+    frame = frame_once(web, lambda frame: frame["lines"], follow=["fresh", name])
+    assert {line["name"]: line["newcomer"] for line in frame["lines"]} == {"Fresh": True, name: False}
+
+    install.run("correct", "hide", "--racer", C, "--reason", "asked")
+    time.sleep(TRUSTED_SECONDS)
+    try:
+        assert [path for path in ("/live", "/api/v1/live", "/overlay") if name in web.get(path).text] == []
+        for typed in (name, C):
+            assert web.get("/frames/main", follow=typed).status_code == 404
+            assert web.json("/frames/main", follow=typed, allow_new=True)["lines"] == []
+    finally:
+        install.run("correct", "undo", install.value("SELECT max(id) FROM store.corrections"))
+
+
+def test_a_mode_that_only_informs_is_offered_and_named_on_cards_and_rooms(web, followed_sites):
+    assert '<option value="Expert Tricky">' in web.get("/overlay").text
+    LiveRoom(followed_sites, "expert", ["demo0014", "demo0015"], minutes=0, seed="demoSeed7")
+    frame = frame_once(web, lambda frame: frame["lines"], follow="demo0014")
+    assert frame["mode"] == web.json("/api/v1/live/smr/expert")["mode"] == "Expert Tricky"
+    usual, expert = (web.json("/frames/main", racer=[A, B], mode=mode) for mode in ("", "expert tricky"))
+    assert (usual["mode"], expert["mode"]) == ("", "Expert Tricky") and usual["lines"] != expert["lines"]
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        (f"main?racer={A}&dealy=600", "Did you mean delay?"),
+        ("smr/any?Delay=600", "Did you mean delay?"),
+        (f"smr/any?racer={A}", "no parameter 'racer'"),
+        (f"main?racer={A}&delay=600&delay=0", "delay is given twice"),
+        (f"main?racer={A}&delay=", "is not a delay"),
+        (f"main?racer={A}&delay=2h", "an hour at most"),
+        (f"main?racer={A}&corner=middle", "corner"),
+        (f"main?racer={A}&follow={B}", "cannot go with"),
+        ("main?follow=", "empty"),
+        ("main?delay=600", "Say what to show"),
+        (f"mian?follow={A}", "no league 'mian'"),
+        ("smr/any/more", "no such page"),
+    ],
+)
+def test_a_bad_address_gets_the_transparent_page_and_no_odds(web, address, words):
+    assert 'id="panel"' in web.get(f"/overlay/{address}").text
+    reply = web.get(f"/frames/{address}")
+    assert 400 <= reply.status_code < 429 and words in reply.json()["error"]
+
+
+def test_sixty_delayed_cards_from_one_address_are_all_answered_and_none_is_renewed_by_the_clock_or_a_sync(web, install):
+    cards = [[f"demo{a:04}", f"demo{b:04}"] for a in range(1, 7) for b in range(21, 31)]
+    for delay in (600, 630, 660):
+        with ThreadPoolExecutor(len(cards)) as sources:
+            replies = sources.map(lambda card, delay=delay: web.get("/frames/main", racer=card, delay=delay), cards)
+            assert {reply.status_code for reply in replies} == {200}
+        install.rows("UPDATE store.leagues SET name = name")
+        time.sleep(TRUSTED_SECONDS)
+
+
+def test_a_mistyped_card_does_not_use_up_the_limit(web):
+    assert {web.get("/frames/main", racer=["Nobody"] * 300, _=n).status_code for n in range(5)} == {404}
+
+
+def test_a_stored_race_has_its_live_address_for_ever(web):
+    web.once("/")
+    reply = web.get("/live/smr/demo-race-0001")
+    assert reply.headers["Location"] == f"/leagues/main/{race_page('smr/demo-race-0001')}"
+    assert web.get(reply.headers["Location"]).status_code == 200
+    assert {web.get(f"/live/smr/{slug}").status_code for slug in ("never-raced", "%00")} <= {400, 404}
+
+
+def test_the_panel_keeps_its_header_and_warning_at_400_by_300_and_a_slip_is_one_small_line(web, followed_sites, page):
+    LiveRoom(followed_sites, "large", [f"demo{n:04}" for n in range(17, 33)], minutes=0, seed="demoSeed7")
+    web.once("/frames/smr/large")
+    page.set_viewport_size({"width": 400, "height": 300})
+    for corner in ("top-left", "bottom-right"):
+        page.goto(f"{web.url}/overlay/smr/large?top=16&corner={corner}")
+        expect(page.locator("#mode")).to_have_text("Expert Tricky")
+        page.evaluate("warn('Out of date: racetime.gg is not answering, and this line is long enough to wrap.')")
+        assert all(page.locator(part).evaluate(IS_IN_VIEW) for part in ("#mode", "header", "#stale", "main"))
+    expect(page.locator("#note")).to_have_text("and 8 more")
+    assert page.locator("main").evaluate(IS_IN_VIEW)
+
+    # The browser takes all that follows a # for a place on the page.
+    racer = followed_sites.racers[A]
+    page.goto(f"{web.url}/overlay/main?racer={racer.name}#{racer.discriminator}&dealy=600")
+    expect(page.locator("#stale")).to_contain_text("Did you mean delay?")
+    assert page.locator(".line").count() == 0 and page.locator("main").bounding_box()["height"] < 50
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
+
+
+def test_the_address_follows_the_form_as_it_is_typed_and_the_delay_is_remembered(web, followed_sites, page):
+    lobby(followed_sites, "next-room", ["demo0016"])
+    web.once("/live/smr/next-room")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{web.url}/overlay?room=smr/a-b-1")
+    page.get_by_label("Delay").press_sequentially("10:00")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == f"{web.url}/overlay/smr/a-b-1?delay=600"
+    expect(page.locator("#delay")).to_have_text("Delayed by 10 minutes.")
+
+    page.goto(f"{web.url}/overlay?room=smr/next-rom")
+    page.get_by_role("button", name="smr/next-room").click()
+    expect(page.locator("#link")).to_have_value(f"{web.url}/overlay/smr/next-room?delay=600")
+    page.get_by_label("Racer 1").fill(A)
+    page.get_by_label("Follow them").check()
+    expect(page.locator("#link")).to_have_value(f"{web.url}/overlay/main?follow={A}&delay=600")
+    page.get_by_label("Delay").fill("soon")
+    expect(page.locator("#advice")).to_contain_text("is not a delay")
+    expect(page.locator("#copy")).to_be_disabled()
+    expect(page.locator("#link")).to_have_value("")

@@ -55,10 +55,10 @@ def test_any_name_works_in_a_path_and_stays_text_in_a_page(web):
         assert page.status_code == 200 and "&lt;b&gt;x&lt;/b&gt; &amp;amp;" in page.text and "<b>x" not in page.text
 
 
-@pytest.mark.parametrize("path", ["/overlay", "/leagues/main/match.html?racer="])
-def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):
+@pytest.mark.parametrize(("path", "script"), [("/overlay", "builder"), ("/leagues/main/match.html?racer=", "forms")])
+def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path, script):
     web.once(path)
-    with held_back(page, web.url + path, "**/forms.js"):
+    with held_back(page, web.url + path, f"**/{script}.js"):
         for number in (1, 2, 3):
             page.get_by_label(f"Racer {number}").fill(f"demo000{number}")
     expect(page.get_by_label("Racer 4")).to_have_value("")
@@ -66,7 +66,7 @@ def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):
 
 
 def test_copy_cannot_be_clicked_before_it_works(web, page):
-    with held_back(page, f"{web.url}/overlay?room=smr/a-b-1", "**/forms.js"):
+    with held_back(page, f"{web.url}/overlay?room=smr/a-b-1", "**/builder.js"):
         expect(page.get_by_role("button", name="Copy link")).to_be_disabled()
     expect(page.get_by_role("button", name="Copy link")).to_be_enabled()
 
@@ -151,7 +151,7 @@ def test_only_files_that_the_report_wrote_are_served(web, report_folder):
         connection.close()
 
 
-def test_a_room_is_read_at_one_pace_however_many_watch_and_no_other_is_read(web, followed_sites, install):
+def test_a_room_is_read_at_one_pace_however_many_watch_and_no_unlisted_one_is_read(web, followed_sites, install):
     counted = LiveRoom(followed_sites, "counted", FIELD, minutes=0)
     counted.data |= {"status": {"value": "open"}, "started_at": None}
     LiveRoom(followed_sites, "other", FIELD, goal="Bingo")
@@ -168,7 +168,7 @@ def test_a_room_is_read_at_one_pace_however_many_watch_and_no_other_is_read(web,
     assert "Bingo" in rooms[0]["reason"] and "Bingo" in web.get("/live").text
     for name in ("smr/secret", "smr/demo-race-0001", "alttpr/counted"):
         assert web.get(f"/api/v1/live/{name}").status_code == web.get(f"/frames/{name}").status_code == 404
-    assert not [path for path in followed_sites.requests if "other" in path or "secret" in path or "alttpr" in path]
+    assert not [path for path in followed_sites.requests if "secret" in path or "alttpr" in path]
     assert "would not count" in web.json("/api/v1/live/smr/other")["warnings"][0]
 
     before = followed_sites.requests.count("/smr/counted/data")

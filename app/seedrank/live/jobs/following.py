@@ -1,8 +1,9 @@
-"""Finds open rooms, and reads those that a league would count or that someone is watching.
+"""Finds open rooms, and reads those that a league would count, or that someone is watching or looking through.
 
 One request is under way at a time, so a sync keeps at least every other turn of the site's rate limit.
 """
 
+import math
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -28,7 +29,8 @@ from seedrank.scrape.sites.racetime import Room, RoomSummary
 
 MOST_ROOMS = 100
 WATCHED_FOR_SECONDS = 60.0
-# A category is read at every sixth turn, and a room that is unwatched and has not begun at every third.
+# A category is read at every sixth turn, as is a running room of which only the entrants are wanted. A room that is
+# unwatched and has not begun is read at every third.
 _LISTING_TURNS, _IDLE_TURNS = 6, 3
 _SEED_RETRY_SECONDS = 300.0
 _KEPT_AFTER_THE_END = LONGEST_DELAY + timedelta(minutes=10)
@@ -43,24 +45,32 @@ class Followed:
     seed: Seed | None = None
     counted_by: tuple[League, ...] = ()
     reason: str | None = None
+    first_checked_at: datetime | None = None
     checked_at: datetime | None = None
+    failed: bool = False
     # These say whether the category's data, and the stored races, had it at the last look.
     listed: bool = False
     stored: bool = False
     # These are times of the monotonic clock.
-    due: float = 0
+    asked_at: float = -math.inf
     seed_due: float = 0
 
     @property
     def is_over(self) -> bool:
         return self.summary.state in OVER
 
-    def shown(self) -> OpenRoom:
+    @property
+    def needs_odds(self) -> bool:
+        """Say whether its odds are worked out even while nobody watches."""
+        # Once a race is stored, its past can be rebuilt for whoever asks. One that is listed again was taken up again.
+        return self.listed or not self.stored if self.is_over else bool(self.counted_by)
+
+    def shown(self, *, has_odds: bool) -> OpenRoom:
         room, league = self.summary, self.counted_by[0].name if self.counted_by else None
         # A custom goal is anyone's free text, and can name a hidden racer.
         goal = "Custom goal" if room.custom_goal else room.goal
         facts = (room.name, room.state, goal, room.started_at, room.entrant_count)
-        return OpenRoom(*facts, league, self.reason, bool(self.timeline), self.checked_at)
+        return OpenRoom(*facts, league, self.reason, has_odds, self.checked_at)
 
 
 class Follower:
@@ -75,6 +85,13 @@ class Follower:
         self.reachable: dict[str, bool | None] = {}
         self._listing_due: dict[str, float] = {}
         self._watched_at: dict[str, float] = {}
+        self._rosters_wanted_until = -math.inf
+
+    def want_rosters(self) -> bool:
+        """Note that someone wants to know who is in every room, and return whether nobody did."""
+        is_news = time.monotonic() > self._rosters_wanted_until
+        self._rosters_wanted_until = time.monotonic() + WATCHED_FOR_SECONDS
+        return is_news
 
     def watch(self, names: Iterable[str]) -> bool:
         """Note that someone is watching these rooms, and return whether any of them was not being watched."""
@@ -163,16 +180,20 @@ class Follower:
 
     def _is_due(self, name: str) -> bool:
         room, watched = self.rooms[name], self.is_watched(name)
-        # Once a race is stored, its past can be rebuilt for whoever asks. One that is listed again was taken up again.
-        is_done_with = room.stored and not room.listed if room.is_over else not room.counted_by
-        if is_done_with and not watched:
-            self.rooms[name] = replace(room, timeline=(), checked_at=None, due=0)
+        if not (room.needs_odds or watched or time.monotonic() < self._rosters_wanted_until):
+            self.rooms[name] = replace(room, timeline=(), checked_at=None, failed=False, asked_at=-math.inf)
             return False
-        wanted = not (room.is_over and room.timeline) or room.listed
-        return wanted and time.monotonic() >= room.due
+        if room.is_over and room.timeline and not room.listed:
+            return False
+        if room.is_over or room.failed or not (watched or room.summary.started_at):
+            turns = _IDLE_TURNS
+        else:
+            turns = 1 if watched or room.counted_by else _LISTING_TURNS
+        # It falls due a little early, so that the turn which it is meant for does not miss it.
+        return time.monotonic() >= room.asked_at + (turns - 0.2) * self._interval
 
     def _read(self, name: str, leagues: Sequence[League], site: SiteClient, maprando_site: SiteClient) -> None:
-        before, asked_at = self.rooms[name], time.monotonic()
+        before = replace(self.rooms[name], asked_at=time.monotonic(), failed=False)
         try:
             room = racetime.fetch_room(site, name)
         except (UnreachableError, PausedError):
@@ -181,7 +202,7 @@ class Follower:
             return self._forget([name])
         except SiteError:
             # Its odds go stale, and say so, while the other rooms carry on.
-            self.rooms[name] = replace(before, due=time.monotonic() + _IDLE_TURNS * self._interval)
+            self.rooms[name] = replace(before, failed=True)
             return None
         if room.unlisted or room.name != name:
             return self._forget([name])
@@ -190,11 +211,9 @@ class Follower:
             timeline = timelines.extended(before.timeline, room, seen_at)
         else:
             timeline = timelines.rewound(room, seen_at, self._forfeit_times(site, room))
-        is_lively = room.state not in OVER and (room.started_at or self.is_watched(name))
-        # It falls due a little early, so that the turn which it is meant for does not miss it.
-        due = asked_at + ((1 if is_lively else _IDLE_TURNS) - 0.2) * self._interval
+            before = replace(before, first_checked_at=seen_at)
         summary = _summary(room, before.summary)
-        self.rooms[name] = replace(before, summary=summary, timeline=timeline, checked_at=seen_at, due=due)
+        self.rooms[name] = replace(before, summary=summary, timeline=timeline, checked_at=seen_at)
         self._judge(name, leagues, maprando_site)
         if timeline is not before.timeline:
             self._on_change()

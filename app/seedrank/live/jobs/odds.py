@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from seedrank.core import text
 from seedrank.core.clock import now
 from seedrank.core.errors import FitError, InputError
-from seedrank.core.records import Row, public_id
+from seedrank.core.records import Racer, Row, fold, public_id
 from seedrank.db.queries import fits, races
 from seedrank.leagues.context import Context
 from seedrank.leagues.jobs.lookup import fit_at
@@ -18,7 +18,7 @@ from seedrank.leagues.league import League
 from seedrank.live import timelines
 from seedrank.live.jobs import rooms
 from seedrank.live.jobs.following import Followed, Follower
-from seedrank.live.records import Chance, Frame, RoomOdds, chances_of
+from seedrank.live.records import Attendance, Chance, Frame, RoomOdds, Roster, chances_of
 from seedrank.live.timelines import LONGEST_DELAY, Timeline
 from seedrank.public.addresses import namesake_tag
 from seedrank.public.checksums import read_checksums
@@ -32,18 +32,22 @@ Shown = Mapping[str, str | None]
 
 @dataclass
 class _FrameBuffer:
-    """A room's frames. `basis` is what the newest rests on besides the room, and `checked` what `shown` rests on."""
+    """A room's frames. The `forecast` is of `forecast_at`, and rests on `basis` besides the room.
+
+    `checked` is what `shown` rests on.
+    """
 
     shown: Shown = field(default_factory=dict)
     frames: dict[datetime, Frame] = field(default_factory=dict)
     forecast: Row | None = None
+    forecast_at: datetime | None = None
     basis: object = None
     checked: object = None
     numbers: dict[object, int] = field(default_factory=dict)
 
 
 class LiveOdds:
-    """The odds of followed rooms. They hold no name that was withheld when the database's checksum was `withheld`."""
+    """Followed rooms' odds and rosters. They hold no name that was withheld when the checksum was `withheld`."""
 
     def __init__(self, context: Context, follower: Follower) -> None:
         self._context, self._follower = context, follower
@@ -51,24 +55,33 @@ class LiveOdds:
         self._buffers: dict[str, _FrameBuffer] = {}
         self._revisions = itertools.count()
         self.odds: dict[str, RoomOdds] = {}
+        self.attendance: dict[str, Attendance] = {}
         self.withheld: str | None = None
+        # For some rooms, this is the moment whose frame a delayed viewer is waiting for.
+        self.awaited: dict[str, datetime] = {}
 
     def turn(self, leagues: Sequence[League]) -> bool:
         """Make at most one frame of each room, so that no room's past holds up another. Return whether any was made."""
         followed = {name: room for name, room in self._follower.rooms.copy().items() if room.timeline}
         self._buffers = {name: self._buffers.get(name) or _FrameBuffer() for name in followed}
-        self.odds = {name: odds for name, odds in self.odds.items() if name in followed}
+        in_view = [name for name, room in followed.items() if room.needs_odds or self._follower.is_watched(name)]
+        for name in followed.keys() & self.odds.keys() - in_view:
+            self._buffers[name] = _FrameBuffer(self._buffers[name].shown)
+        self.odds = {name: odds for name, odds in self.odds.items() if name in in_view}
+        self.attendance = {name: each for name, each in self.attendance.items() if name in followed}
         with self._context.database.snapshot() as connection:
             checksums = read_checksums(connection)
             for name, room in followed.items():
                 if self._buffers[name].checked != (state := (checksums, room.timeline[-1].at)):
                     self._check_names(connection, name, room.timeline)
                     self._buffers[name].checked = state
+                    self.attendance[name] = _attendance(room, self._buffers[name].shown)
             self.withheld = checksums.withheld
             current = {league.name: fit for league in leagues if (fit := fits.current_fit(connection, league.name))}
         fitted = [league for league in leagues if league.name in current]
         made = False
-        for name, room in followed.items():
+        for name in sorted(in_view, key=lambda name: name not in self.awaited):
+            room = followed[name]
             of_category = [league for league in (*fitted, *leagues) if league.category == name.partition("/")[0]]
             if of_category:
                 informed = (
@@ -100,19 +113,25 @@ class LiveOdds:
 
     def _advance(self, name: str, room: Followed, league: League, fits_checksum: str) -> bool:
         buffer, basis, present = self._buffers[name], (league, room.seed, fits_checksum), now()
-        wanted, newest = timelines.moments(room.timeline, present), max(buffer.frames, default=None)
+        wanted, newest = timelines.moments(room.timeline, present), buffer.forecast_at
         is_ticking = room.summary.state == "in_progress" and self._follower.is_watched(name)
-        at = max(wanted - buffer.frames.keys(), default=None)
+        missing, awaited = wanted - buffer.frames.keys(), self.awaited.pop(name, None)
+        due = max((each for each in wanted if each <= awaited), default=None) if awaited else None
+        at = max(missing, default=None)
         is_outdated = newest and (buffer.basis != basis or (is_ticking and present >= newest + self._tick))
-        if not newest or (is_outdated and not (at and at > newest)):
-            at = max(present, room.timeline[-1].at)
-        elif not at:
+        if due in missing:
+            at = due
+        elif not newest or (is_outdated and not (at and at > newest)):
+            newest, at = timelines.ALWAYS, max(present, room.timeline[-1].at)
+        if not at:
             return False
         frame, forecast = self._frame(buffer, room, league, at)
-        if newest is None or at > newest:
-            buffer.forecast, buffer.basis = forecast, basis
+        if newest and at > newest:
+            buffer.forecast, buffer.forecast_at, buffer.basis = forecast, at, basis
         buffer.frames = dict(_kept(buffer.frames | {at: frame}, wanted, present))
-        self.odds[name] = RoomOdds(next(self._revisions), tuple(buffer.frames.values()), buffer.forecast)
+        missing = missing - {at} if buffer.forecast_at else missing - {at} | {present}
+        frames = tuple(buffer.frames.values())
+        self.odds[name] = RoomOdds(next(self._revisions), frames, buffer.forecast, frozenset(missing))
         return True
 
     def _frame(
@@ -129,8 +148,28 @@ class LiveOdds:
                 forecast = rooms.forecast_room(connection, league, fit, room, followed.seed, shown, at)
         except (InputError, FitError) as error:
             return replace(frame, refusal=str(error)), None
-        chances = _chances(room, forecast, buffer.numbers)
-        return replace(frame, elapsed_seconds=forecast["elapsed_seconds"], chances=chances), forecast
+        chances, mode = _chances(room, forecast, buffer.numbers), forecast["mode"]
+        return replace(frame, elapsed_seconds=forecast["elapsed_seconds"], chances=chances, mode=mode), forecast
+
+
+def _attendance(followed: Followed, shown: Shown) -> Attendance:
+    """Return a room's rosters. Nothing says when the first entrants joined, so they date from its start or reading."""
+    first, known_at = followed.timeline[0].room, followed.first_checked_at or now()
+    if first.started_at:
+        known_at = min(known_at, max(first.started_at, first.opened_at or first.started_at))
+    rosters = []
+    for sighting in followed.timeline:
+        field = rooms.field_of(sighting.room)
+        named = {
+            Racer(public_id(racer_id), each.racer.name, each.racer.discriminator): each.status
+            for each in field
+            if each.racer and (racer_id := shown.get(each.racer.id, each.racer.id))
+        }
+        # A room lists its entrants in finishing order, which a list of names must not give away.
+        racers = tuple(sorted(named, key=lambda racer: (fold(racer.name), racer.id)))
+        with_results = frozenset(racer.id for racer in racers if named[racer])
+        rosters.append(Roster(max(sighting.at, known_at), sighting.room.state, racers, len(field), with_results))
+    return Attendance(first.opened_at or known_at, tuple(rosters))
 
 
 def _kept(

@@ -84,6 +84,7 @@ class _RoomFacts(BaseModel):
 
 class _Room(_RoomFacts):
     started_at: _Moment | None
+    opened_at: Dispensable[_Moment] = None
     ended_at: _Moment | None = None
     recorded: bool = False
     unlisted: bool = False
@@ -157,6 +158,7 @@ class Room:
     unlisted: bool = False
     # This is set if it hides its entrants while it runs, even once it has ended and shows them.
     disguises: bool = False
+    opened_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -322,6 +324,7 @@ def _room(room: _Room) -> Room:
         hidden,
         room.unlisted,
         hidden or room.hide_entrants,
+        room.opened_at,
     )
 
 

@@ -51,7 +51,7 @@ class Broadcast:
         wake: Callable[..., None],
         on_end: Callable[[str, Sequence[League]], None],
     ) -> None:
-        self._context, self._leagues, self._wake = context, leagues, wake
+        self._context, self._leagues, self._wake, self._on_end = context, leagues, wake, on_end
         self._opened = ExitStack()
         self._follower = Follower(context, lambda: wake("odds"), on_end)
         self._odds = LiveOdds(context, self._follower)
@@ -60,11 +60,20 @@ class Broadcast:
         self._asked_withheld: str | None = None
         self._served: tuple[str, ...] | None = None
         self._health: Health | None = None
+        self._caught_up: set[str] = set()
 
     def exchange(self, interest: Interest) -> ServiceState:
         """Note what the website wants, and return the service's state without the odds that it has already."""
-        if self._follower.watch(interest.watched):
+        self._odds.awaited.update(interest.awaited)
+        if self._follower.watch(interest.watched) | (interest.wants_rosters and self._follower.want_rosters()):
             self._wake("rooms", "odds")
+        elif interest.awaited:
+            self._wake("odds")
+        if interest.wants_rosters:
+            # A race that ended while the service was down is in no listing, and a delayed stream may yet show it.
+            for category in self._follower.reachable.keys() - self._caught_up:
+                self._caught_up.add(category)
+                self._on_end(category, ())
         if interest.withheld != self._asked_withheld:
             self._asked_withheld = interest.withheld
             self._wake("odds", "report")
@@ -72,13 +81,16 @@ class Broadcast:
             self._health = self._check_health()
         # The checksum is read before the odds, so that they are at least as new.
         withheld, odds = self._odds.withheld, self._odds.odds.copy()
+        rooms, attendance = self._follower.rooms.copy(), self._odds.attendance.copy()
         return ServiceState(
-            {name: room.shown() for name, room in self._follower.rooms.copy().items()},
+            {name: room.shown(has_odds=name in odds) for name, room in rooms.items()},
             {name: None if each.revision == interest.revisions.get(name) else each for name, each in odds.items()},
             self._follower.reachable.copy(),
             withheld,
             self._served,
             self._health,
+            attendance,
+            all(name in attendance or room.failed for name, room in rooms.items()),
         )
 
     def follow_rooms(self) -> None:

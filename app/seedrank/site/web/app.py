@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seedrank.public.jobs import SiteSettings
-from seedrank.site.web import api, overlay, pages, refusals, report_files
+from seedrank.site.web import api, builder, overlay, pages, refusals, report_files
 from seedrank.site.web.reads import Link, Reads
 from seedrank.site.web.refusals import RefusedError, refusal_for
 from seedrank.site.web.replies import Reply, page
@@ -21,7 +21,7 @@ _DESCRIPTION = f"""Ratings and forecasts of randomizer races. Everything is read
 Replies may gain fields. One address may make {refusals.REQUESTS.amount:,} requests in {refusals.WINDOW_SECONDS} s, of
 which {refusals.COMPUTATIONS.amount} may need a new answer."""
 # Any path that none of these has is a file of the report.
-ROUTERS = (api.router, overlay.router, pages.router)
+ROUTERS = (api.router, overlay.router, builder.router, pages.router)
 _ANSWERED_IN_JSON = ("/api/", "/frames/", "/healthz", "/openapi.json")
 
 
@@ -67,7 +67,9 @@ class _Guard:
 
 
 def _refusal(request: Request, refusal: RefusedError) -> Response:
-    if request.scope["path"].startswith(_ANSWERED_IN_JSON) or refusal.status == 429:
+    if request.scope["path"].startswith("/overlay/"):
+        reply = overlay.overlay_page(request)
+    elif request.scope["path"].startswith(_ANSWERED_IN_JSON) or refusal.status == 429:
         reply = Reply.of_json({"error": str(refusal), "close_names": refusal.close})
     else:
         reply = page("fault", status=refusal.status, message=str(refusal))

@@ -5,7 +5,8 @@ racetime.gg's rate limit, and a visitor can cause no request of their own choosi
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import Annotated
 
@@ -13,17 +14,22 @@ from fastapi import Query, Request
 from pydantic import StringConstraints
 
 from seedrank.core import text
+from seedrank.core.clock import now
 from seedrank.core.records import Row
-from seedrank.live.records import Chance, OpenRoom, RoomOdds, ServiceState, chances_of
+from seedrank.live.records import Attendance, Chance, Frame, OpenRoom, RoomOdds, ServiceState, chances_of
 from seedrank.live.timelines import OVER
+from seedrank.public.addresses import namesake_tag
 from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
 from seedrank.site.web.reads import Reads, T, reads_of
 from seedrank.site.web.refusals import LONGEST_NAME, SITE_DOWN, RefusedError
 
 _WAIT_SECONDS = 8.0
+# A list of rooms waits this long for who is in them, and then goes without.
+_ROSTER_WAIT_SECONDS = 1.0
 # A room's odds are stale once it has missed this many readings.
 _STALE_TURNS = 6
 _STARTING = "The service is still looking for open rooms. Ask again in a moment."
+_NOT_READY = "This room's odds are not ready. Ask again in a moment."
 Name = Annotated[str, StringConstraints(max_length=LONGEST_NAME)]
 Racers = Annotated[
     list[Name], Query(min_length=1, max_length=LARGEST_FIELD, description="A name, `name#1234` or id. Repeat it.")
@@ -35,6 +41,7 @@ AllowNew = Annotated[bool, Query(description="Take unknown names as newcomers.")
 class Watched:
     room: OpenRoom
     odds: RoomOdds
+    frame: Frame
     fresh_for: timedelta
 
     def is_stale(self, at: datetime) -> bool:
@@ -43,29 +50,46 @@ class Watched:
 
 async def open_rooms(reads: Reads) -> tuple[list[OpenRoom], bool]:
     """Return the open rooms, running ones first, and whether racetime.gg could be read."""
-    await reads.checksums()
+    withheld = (await reads.checksums()).withheld
     service = await reads.service_state(lambda each: None not in each.reachable.values(), _WAIT_SECONDS, _STARTING)
-    rooms = (room for room in service.rooms.values() if room.state not in OVER)
+    with suppress(RefusedError):
+        service = await _with_rosters(reads, withheld, _ROSTER_WAIT_SECONDS)
+    known = service.attendance if _is_safe(reads, service, withheld) else {}
+    rooms = (
+        replace(room, racers=_names(known[name])) if name in known else room
+        for name, room in service.rooms.items()
+        if room.state not in OVER
+    )
     return sorted(rooms, key=lambda room: (room.state != "in_progress", room.name)), all(service.reachable.values())
 
 
-async def watch(reads: Reads, category: str, slug: str) -> Watched:
-    """Ask the service to follow a room that it has found, and wait for odds that name no withheld racer."""
+async def attendance(reads: Reads, category: str | None) -> dict[str, Attendance]:
+    """Return who has been in each listed room that is open or has just ended, of one category or of all."""
+    service = await _with_rosters(reads, (await reads.checksums()).withheld, _WAIT_SECONDS)
+    return {name: each for name, each in service.attendance.items() if category in (None, name.partition("/")[0])}
+
+
+async def watch(reads: Reads, category: str, slug: str, at: datetime | None = None) -> Watched:
+    """Ask the service to follow a room that it has found, and wait for odds that name no withheld racer.
+
+    They are those of a past moment, or else of the present.
+    """
     name, withheld = f"{category.lower()}/{slug}", (await reads.checksums()).withheld
+
+    def frame_of(service: ServiceState) -> Frame | None:
+        odds = service.odds.get(name)
+        return odds.frame_at(at or now()) if odds and _is_safe(reads, service, withheld) else None
 
     def is_settled(service: ServiceState) -> bool:
         reachable = service.reachable.get(category.lower(), True)
         if name not in service.rooms:
             return reachable is not None
-        reads.link.watch(name)
-        is_current = service.odds_withheld in (withheld, reads.link.withheld)
-        return is_current if service.odds.get(name) else reachable is False
+        reads.link.watch(name, None if (frame := frame_of(service)) else at)
+        return bool(frame) or (reachable is False and not service.odds.get(name))
 
-    service = await reads.service_state(
-        is_settled, _WAIT_SECONDS, "This room's odds are not ready. Ask again in a moment."
-    )
-    if (room := service.rooms.get(name)) and (odds := service.odds.get(name)):
-        return Watched(room, odds, timedelta(seconds=_STALE_TURNS * reads.settings.live_interval_seconds))
+    service = await reads.service_state(is_settled, _WAIT_SECONDS, _NOT_READY)
+    if (room := service.rooms.get(name)) and (odds := service.odds.get(name)) and (frame := frame_of(service)):
+        return Watched(room, odds, frame, timedelta(seconds=_STALE_TURNS * reads.settings.live_interval_seconds))
     if service.reachable.get(category.lower()) is False:
         raise RefusedError(503, SITE_DOWN)
     raise RefusedError(
@@ -73,10 +97,34 @@ async def watch(reads: Reads, category: str, slug: str) -> Watched:
     )
 
 
+async def _with_rosters(reads: Reads, withheld: str, seconds: float) -> ServiceState:
+    def is_ready(service: ServiceState) -> bool:
+        reads.link.wants_rosters, reachable = True, service.reachable.values()
+        is_read = None not in reachable and (service.has_rosters or False in reachable)
+        return is_read and _is_safe(reads, service, withheld)
+
+    return await reads.service_state(is_ready, seconds, _STARTING)
+
+
+def _is_safe(reads: Reads, service: ServiceState, withheld: str) -> bool:
+    """Say whether the service's odds and rosters leave out all that the database withheld when it was last read."""
+    return service.odds_withheld in (withheld, reads.link.withheld)
+
+
+def _names(room: Attendance) -> list[str]:
+    rows = (asdict(racer) | {"racer_id": racer.id} for racer in room.rosters[-1].racers)
+    return list(text.labels(rows, namesake_tag).values())
+
+
 async def forecast(request: Request, key: Hashable, question: Question, job: Callable[[], T]) -> T:
-    """Run a job that forecasts a question, or reuse its answer. Each ten racers count once more against the limit."""
+    """Run a job that forecasts a question, or reuse its answer."""
     reads = reads_of(request)
-    return await reads.current(request, (key, question), job, reads.forecasts, 1 + len(question.names) // 10)
+    return await reads.current(request, (key, question), job, reads.forecasts, cost_of(question))
+
+
+def cost_of(question: Question) -> int:
+    """Return what a forecast counts for against a visitor's limit: one, and one more for each ten racers."""
+    return 1 + len(question.names) // 10
 
 
 def chances(answer: Row) -> tuple[Chance, ...]:

@@ -1,15 +1,15 @@
 """Serves the pages that only a running service can give."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
-from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import Field
 
 from seedrank.core.clock import now
 from seedrank.core.errors import FitError, InputError
+from seedrank.live.jobs.leagues import result_pages
 from seedrank.public import jobs as website
 from seedrank.public.addresses import league_folder
 from seedrank.public.jobs import RatedLeague
@@ -17,7 +17,6 @@ from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question, predict
 from seedrank.site.web import odds
 from seedrank.site.web.api import RoomPart
 from seedrank.site.web.odds import Name
-from seedrank.site.web.overlay import Options
 from seedrank.site.web.reads import reads_of
 from seedrank.site.web.refusals import SITE_DOWN, RefusedError, refusal_for
 from seedrank.site.web.replies import Reply, page
@@ -26,14 +25,6 @@ from seedrank.site.web.report_files import report_file
 router = APIRouter(include_in_schema=False)
 _WAIT_SECONDS = 8.0
 _STARTING = "The service is starting. Ask again in a moment."
-
-
-class OverlayForm(Options):
-    room: Name = ""
-    league: Name = ""
-    racer: list[Name] = Field(default=[], max_length=LARGEST_FIELD + 1)
-    allow_new: bool = False
-    mode: Name = ""
 
 
 @router.get("/live")
@@ -47,36 +38,25 @@ async def live(request: Request) -> Response:
 @router.get("/live/{category}/{slug}")
 async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
     reads = reads_of(request)
+    name, result = f"{category.lower()}/{slug}", None
+    service = await reads.service_state(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)
+    if name.isprintable() and (name not in service.rooms or service.rooms[name].state == "finished"):
+        stored = partial(result_pages, reads.reader, name, service.leagues or ())
+        pages = await reads.current(request, ("result pages", name), stored)
+        result = next((f"/{each}" for each in pages if (reads.settings.report_dir / each).exists()), None)
+    # A room keeps its charts for as long as the service keeps its past, unless racetime.gg is needed to rebuild it.
+    is_down = service.reachable.get(category.lower()) is False
+    if result and (name not in service.rooms or (is_down and name not in service.odds)):
+        return RedirectResponse(result)
     watched = await odds.watch(reads, category, slug)
     stale, site = watched.is_stale(now()), reads.settings.racetime_url
 
     def job() -> Reply:
-        source = site and f"{site}/{watched.room.name}"
-        return page("room", room=watched.room, odds=watched.odds, stale=stale, source=source, simulated=not source)
+        values = {"room": watched.room, "odds": watched.odds, "stale": stale, "result": result}
+        return page("room", source=site and f"{site}/{name}", simulated=not site, **values)
 
-    return (await reads.cached(request, ("room page", watched.odds.revision, stale), job, reads.quick)).to(request)
-
-
-@router.get("/overlay")
-async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()]) -> Response:
-    found, _ = await odds.open_rooms(reads_of(request))
-    leagues, racers = await _leagues(request), odds.typed(form.racer)
-    league = next((each for each in leagues if each.name == form.league), leagues[0] if leagues else None)
-    options = Options(delay=form.delay, top=form.top, corner=form.corner).model_dump(exclude_defaults=True)
-    if "delay" in options:
-        options["delay"] = f"{form.delay:g}"
-    path = fault = None
-    if form.room.strip():
-        try:
-            path = f"overlay/{website.room_name(form.room)}?{urlencode(options)}".rstrip("?")
-        except InputError as error:
-            fault = str(error)
-    elif racers and league:
-        options |= {"allow_new": "true"} if form.allow_new else {}
-        options |= {"mode": form.mode} if form.mode in league.modes else {}
-        path = f"overlay/{quote(league.name)}?{urlencode({'racer': racers, **options}, doseq=True)}"
-    values = {"rooms": found, "leagues": leagues, "league": league, "racers": racers, "fault": fault}
-    return page("builder", form=form, path=path, **values).to(request)
+    key = ("room page", watched.odds.revision, stale, result)
+    return (await reads.cached(request, key, job, reads.quick)).to(request)
 
 
 @router.get("/match")

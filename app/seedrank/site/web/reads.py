@@ -2,15 +2,17 @@
 
 import asyncio
 import math
+import random
 import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import datetime
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
-from cachetools import TTLCache
+from cachetools import TLRUCache
 from fastapi import Request
 
 from seedrank.core.errors import SetupError
@@ -24,10 +26,11 @@ T = TypeVar("T")
 # No reply rests on an older look at the database than this.
 TRUSTED_SECONDS = 0.1
 _DATABASE_WAIT_SECONDS = 5.0
-_JOB_WAIT_SECONDS = 60.0
+_JOB_WAIT_SECONDS, _QUEUE_WAIT_SECONDS = 60.0, 10.0
 _CACHE_BYTES, _USUAL_BYTES = 64 * 2**20, 2**16
-# Answers expire, since some change with the clock or the configuration alone.
-_CACHE_SECONDS = 60
+# Answers expire, since some change with the clock or the configuration alone. Each does so at a random time in this
+# range, so that those which were asked for together are not all worked out again together.
+_CACHE_SECONDS = (30, 60)
 _SECONDS_BETWEEN_EXCHANGES = 0.2
 
 
@@ -37,23 +40,29 @@ class Link:
     def __init__(self) -> None:
         self.state: ServiceState | None = None
         self.withheld: str | None = None
-        self.wants_health = False
+        self.wants_health = self.wants_rosters = False
         self._watched: set[str] = set()
+        self._awaited: dict[str, datetime] = {}
         self._lock = threading.Lock()
 
-    def watch(self, room: str) -> None:
+    def watch(self, room: str, awaited: datetime | None = None) -> None:
+        """Ask for a room's odds, and before any others for those of an `awaited` moment."""
         with self._lock:
             self._watched.add(room)
+            if awaited:
+                self._awaited[room] = awaited
 
     def keep_asking(self, service: Connection) -> None:
         """Exchange news with the service until it ends, which raises an error here."""
         while True:
             with self._lock:
                 watched, self._watched = frozenset(self._watched), set()
+                awaited, self._awaited = self._awaited, {}
             known = self.state.odds if self.state else {}
             revisions = {name: each.revision for name, each in known.items() if each}
             wants_health, self.wants_health = self.wants_health, False
-            service.send(Interest(watched, revisions, self.withheld, wants_health))
+            wants_rosters, self.wants_rosters = self.wants_rosters, False
+            service.send(Interest(watched, revisions, self.withheld, wants_health, wants_rosters, awaited))
             news: ServiceState = service.recv()
             self.state = replace(news, odds={name: each or known[name] for name, each in news.odds.items()})
             if service.poll(_SECONDS_BETWEEN_EXCHANGES):
@@ -76,8 +85,10 @@ class Reads:
         self._look: asyncio.Future[None] | None = None
         self._checksums: website.Checksums | None = None
         self._looked_at = -math.inf
-        self._cache: TTLCache[Hashable, Any] = TTLCache(
-            _CACHE_BYTES, _CACHE_SECONDS, getsizeof=lambda each: each.size if isinstance(each, Reply) else _USUAL_BYTES
+        self._cache: TLRUCache[Hashable, Any] = TLRUCache(
+            _CACHE_BYTES,
+            lambda key, answer, now: now + random.uniform(*_CACHE_SECONDS),
+            getsizeof=lambda each: each.size if isinstance(each, Reply) else _USUAL_BYTES,
         )
 
     async def checksums(self) -> website.Checksums:
@@ -119,6 +130,16 @@ class Reads:
         if isinstance(running.exception(), SetupError):
             raise RefusedError(503, DATABASE_DOWN)
         return cast(T, running.result())
+
+    async def cached_in_turn(self, request: Request, key: Hashable, job: Callable[[], T], cost: int) -> T:
+        """Return a forecast as `cached` does, but wait a while for room in the queue, as overlays all ask at once."""
+        deadline, queue = time.monotonic() + _QUEUE_WAIT_SECONDS, self.forecasts.pending
+        # Half of the queue is left to other visitors.
+        while len(queue) >= LONGEST_QUEUE / 2 and not (
+            key in self._cache or key in queue or time.monotonic() > deadline
+        ):
+            await asyncio.sleep(0.1)
+        return await self.cached(request, key, job, self.forecasts, cost)
 
     async def service_state(
         self, is_ready: Callable[[ServiceState], object], seconds: float, otherwise: str

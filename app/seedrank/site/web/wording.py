@@ -13,6 +13,7 @@ _CHARTED = 8
 class Line(TypedDict):
     number: int
     name: str
+    newcomer: bool
     status: str
     chance: str
     share: float
@@ -53,6 +54,7 @@ def lines(chances: Sequence[Chance]) -> list[Line]:
         {
             "number": each.number,
             "name": text.printable(each.label),
+            "newcomer": each.newcomer,
             "status": each.status or "running",
             "chance": chance(each),
             "share": round(each.p_next, 4),

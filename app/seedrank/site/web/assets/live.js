@@ -37,6 +37,8 @@ function drawCharts() {
 async function refresh() {
   try {
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(15_000) });
+    // A race that has been stored has moved to its page in the report.
+    if (reply.redirected) return location.replace(reply.url);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const fresh = page.getElementById("content");
     // A fault of the moment leaves the last odds in view, marked as old.
