@@ -1,5 +1,6 @@
 """The overlay, its builder and the live pages. One service answers all of these, and each leaves its data alone."""
 
+import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -16,7 +17,10 @@ from tests.processes import eventually
 pytestmark = pytest.mark.slow
 # Other tests leave rooms of the first racers behind for a moment.
 A, B, C = "demo0011", "demo0012", "demo0013"
-IS_IN_VIEW = "(node) => { const box = node.getBoundingClientRect(); return box.top >= 0 && box.bottom <= 300 && box.right <= 400 }"
+IS_IN_VIEW = """(node) => {
+    const box = node.getBoundingClientRect();
+    return box.top >= 0 && box.bottom <= 300 && box.right <= 400;
+}"""
 
 
 def names(frame):
@@ -110,7 +114,9 @@ def test_a_bad_address_gets_the_transparent_page_and_no_odds(web, address, words
 
 
 def test_sixty_delayed_cards_from_one_address_are_all_answered_and_none_is_renewed_by_the_clock_or_a_sync(web, install):
-    cards = [[f"demo{a:04}", f"demo{b:04}"] for a in range(1, 7) for b in range(21, 31)]
+    cards = list(itertools.combinations([row["racer_id"] for row in web.json("/api/v1/leagues/main/leaderboard")], 2))[
+        :60
+    ]
     for delay in (600, 630, 660):
         with ThreadPoolExecutor(len(cards)) as sources:
             replies = sources.map(lambda card, delay=delay: web.get("/frames/main", racer=card, delay=delay), cards)
@@ -128,7 +134,7 @@ def test_a_stored_race_has_its_live_address_for_ever(web):
     reply = web.get("/live/smr/demo-race-0001")
     assert reply.headers["Location"] == f"/leagues/main/{race_page('smr/demo-race-0001')}"
     assert web.get(reply.headers["Location"]).status_code == 200
-    assert {web.get(f"/live/smr/{slug}").status_code for slug in ("never-raced", "%00")} <= {400, 404}
+    assert {web.get(f"/live/smr/{slug}").status_code for slug in ("never-raced", "%00")} == {404}
 
 
 def test_the_panel_keeps_its_header_and_warning_at_400_by_300_and_a_slip_is_one_small_line(web, followed_sites, page):
@@ -140,7 +146,7 @@ def test_the_panel_keeps_its_header_and_warning_at_400_by_300_and_a_slip_is_one_
         expect(page.locator("#mode")).to_have_text("Expert Tricky")
         page.evaluate("warn('Out of date: racetime.gg is not answering, and this line is long enough to wrap.')")
         assert all(page.locator(part).evaluate(IS_IN_VIEW) for part in ("#mode", "header", "#stale", "main"))
-    expect(page.locator("#note")).to_have_text("and 8 more")
+    expect(page.locator("#note")).to_have_text("and 9 more")
     assert page.locator("main").evaluate(IS_IN_VIEW)
 
     # The browser takes all that follows a # for a place on the page.
