@@ -1,10 +1,10 @@
 """What each race did to a rating, and what a week did to a rank."""
 
-import math
 from pathlib import Path
 
 import pytest
 
+from seedrank.core import explaining
 from seedrank.db import schema
 from seedrank.imports.jobs.importing import import_results
 from seedrank.ratings.jobs.refit import refit
@@ -100,7 +100,7 @@ def test_commands_tell_what_moved(moved):
     assert "Down from rank 2 to 3 since" in moved.run("racer", "Bo")
     assert "without a counted race: passed by Cy." in moved.run("racer", "Bo")
     [change] = [row for row in moved.rows(CHANGES) if row["race"].endswith("duel") and row["name"] == "Cy"]
-    cell = f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+.1%}, rank 3 to 2, over 2 races"
+    cell = f"{explaining.skill_move(change)}, rank 3 to 2, over 2 races"
     assert (moved.run("racer", "Cy").count(cell), moved.run("race", "duel").count(cell)) == (2, 1)
     assert "debut" in moved.run("race", "solo")
     assert [line.split()[-1] for line in moved.run("leaderboard").splitlines() if line[3:4] in ("2", "3")] == [

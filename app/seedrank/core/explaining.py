@@ -1,7 +1,6 @@
 """Says what moved a rating, which races it rests on and why a racer has no rank, for commands and pages alike."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypedDict
 
@@ -52,7 +51,23 @@ def skill_move(change: RatingChange) -> str:
     """Show a rating change as the difference between the two skills as they are displayed."""
     if change["skill_before"] is None:
         return "debut"
-    return f"{math.exp(-change['skill_before']) - math.exp(-change['skill_after']):+z.1%}"
+    return f"{_as_shown(change['skill_after']) - _as_shown(change['skill_before']):+z.1f}%"
+
+
+def rest_of_move(change: RatingChange, effects: Iterable[float | None]) -> str:
+    """Show what is left of a rating change beside its races' own effects, so that the displayed figures add up."""
+    if change["skill_before"] is None:
+        return ""
+    own = sum(_as_shown(effect) for effect in effects if effect)
+    return f"{_as_shown(change['skill_after']) - _as_shown(change['skill_before']) - own:+z.1f}%"
+
+
+def joint_effect(effects: Iterable[float | None]) -> str:
+    return f"{sum(_as_shown(effect) for effect in effects if effect):+z.1f}%"
+
+
+def _as_shown(skill: float) -> float:
+    return float(text.time_saved(skill, 1).removesuffix("%"))
 
 
 def rank_move(change: RatingChange) -> str:
@@ -70,8 +85,17 @@ def sharing(change: RatingChange) -> str:
 def change_in_words(change: RatingChange) -> str:
     after, before = text.time_saved(change["skill_after"], 1), change["skill_before"]
     skill = f"a first skill of {after}" if before is None else f"skill {text.time_saved(before, 1)} to {after}"
-    cause, rank = text.counted(change["joint_race_count"], "race"), rank_move(change)
-    return f"On {text.day(change['published_at'])}, after {cause}: {skill}{rank and ', '}{rank}."
+    return ", ".join(filter(None, (skill, rank_move(change))))
+
+
+def drift_in_words(latest: RatingChange, standing: Row) -> str:
+    """Say how later updates took a racer from their latest rating change to today's row of the leaderboard."""
+    if (_as_shown(latest["skill_after"]), latest["rank_after"]) == (_as_shown(standing["skill"]), standing["rank"]):
+        return ""
+    drift = latest.copy()
+    drift["skill_before"], drift["skill_after"] = latest["skill_after"], standing["skill"]
+    drift["rank_before"], drift["rank_after"] = latest["rank_after"], standing["rank"]
+    return f"Since then, from other results: {change_in_words(drift)}."
 
 
 def places_gained(week: Week) -> int:

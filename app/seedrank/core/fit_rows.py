@@ -90,8 +90,7 @@ class ModeRow(TypedDict):
     seconds_q95: float
 
 
-class ModeSkillRow(Skill):
-    mode: str
+class ModeSkill(Skill):
     racer_id: str
     mode_offset: float
     mode_offset_q05: float
@@ -101,6 +100,10 @@ class ModeSkillRow(Skill):
     forfeit_count: int
     finishes_known: int
     provisional: bool
+
+
+class ModeSkillRow(ModeSkill):
+    mode: str
 
 
 class EntryRow(TypedDict):
@@ -184,25 +187,16 @@ class ModeSummary(TypedDict):
     has_offsets: bool | None
 
 
-class ModeStanding(Skill):
+class ModeStanding(ModeSkill):
     """This is a row of `dashboard.mode_leaderboard`."""
 
     league: str
     fit_id: int
     mode: str | None
-    racer_id: str
     name: str
     discriminator: str | None
     rank: int | None
-    mode_offset: float
-    mode_offset_q05: float
-    mode_offset_q95: float
-    typical_seconds: float
-    race_count: int
-    forfeit_count: int
-    finishes_known: int
     active: bool
-    provisional: bool
     overall_rank: int | None
 
 

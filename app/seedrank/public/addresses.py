@@ -4,25 +4,12 @@ import re
 from functools import cache
 from urllib.parse import quote
 
+from seedrank.core.racer_keys import is_imported, key, namesake_tag
 from seedrank.core.records import short_digest
 
+__all__ = ["is_imported", "key", "namesake_tag"]
+
 _LONGEST_SLUG = 40
-
-
-def is_imported(public_id: str) -> bool:
-    """Return whether a public id is a digest. The site's own ids are longer."""
-    return bool(re.fullmatch("[0-9a-f]{12}", public_id))
-
-
-@cache
-def key(public_id: str) -> str:
-    """Return what stands for a racer in every report's addresses and files."""
-    return public_id if is_imported(public_id) else short_digest(public_id)
-
-
-def namesake_tag(racer_id: str) -> str:
-    """Return four characters that tell a racer from their namesakes."""
-    return key(racer_id)[:4]
 
 
 def league_folder(league: str) -> str:

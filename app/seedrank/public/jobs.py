@@ -1,21 +1,32 @@
 """Makes the reads that only the website needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from seedrank.core import text
 from seedrank.core.records import Row
+from seedrank.db.bulk import query
 from seedrank.db.database import Database
 from seedrank.db.queries import fits, reads
 from seedrank.db.queries import mode_boards as modes
 from seedrank.leagues.context import PublicReader
+from seedrank.public.addresses import namesake_tag
 from seedrank.public.checksums import Checksums, read_checksums
 from seedrank.scrape.sites.racetime import room_name
 
-__all__ = ["Checksums", "RatedLeague", "SiteSettings", "checksums", "leagues", "rated_leagues", "room_name"]
+__all__ = [
+    "Checksums",
+    "RatedLeague",
+    "SiteSettings",
+    "checksums",
+    "head_to_head",
+    "leagues",
+    "rated_leagues",
+    "room_name",
+]
 
 
 @dataclass(frozen=True)
@@ -33,11 +44,16 @@ class SiteSettings:
 
 @dataclass(frozen=True)
 class RatedLeague:
-    """A league that has a fit, with its racers' full names, best first."""
+    """A league that has a fit. `board` has its rows by id, best first, and `labels` a name for all who can be named."""
 
     name: str
-    racers: list[str]
+    board: dict[str, Row]
+    labels: dict[str, str]
     modes: list[str]
+
+    @property
+    def racers(self) -> list[str]:
+        return [row["label"] for row in self.board.values()]
 
 
 def checksums(reader: PublicReader) -> Checksums:
@@ -53,15 +69,30 @@ def leagues(reader: PublicReader) -> list[Row]:
 def rated_leagues(reader: PublicReader, served: Sequence[str]) -> list[RatedLeague]:
     """Return those of the served leagues that have a fit."""
     with reader.database.public_snapshot() as connection:
-        return [
-            RatedLeague(
-                name,
-                list(map(text.full_name, reads.leaderboard(connection, name))),
-                _offered_modes(connection, name),
-            )
-            for name in served
-            if fits.shown_fit(connection, name)
+        return [_rated_league(connection, name) for name in served if fits.shown_fit(connection, name)]
+
+
+def head_to_head(reader: PublicReader, league: str, pair: Sequence[str | None]) -> list[tuple[int | None, list[str]]]:
+    """Return for each of two racers their wins over the other, if their match is stored, and their latest results."""
+    statement = """
+        SELECT (SELECT own.wins[other.slot] FROM match_figures own JOIN match_figures other USING (league)
+                WHERE league = :league AND own.racer_id = :own AND other.racer_id = :other) AS wins,
+               (SELECT string_to_array(recent_results, ', ') FROM recent_form
+                WHERE league = :league AND racer_id = :own) AS form"""
+    with reader.database.public_snapshot() as connection:
+        rows = [
+            query(connection, statement, league=league, own=own, other=other)[0] for own, other in (pair, pair[::-1])
         ]
+    return [(row["wins"], row["form"] or []) for row in rows]
+
+
+def _rated_league(connection: Connection, name: str) -> RatedLeague:
+    board = reads.leaderboard(connection, name)
+    # A namesake who is not rated can be named too, so a label must tell a racer from them.
+    known = [asdict(racer) | {"racer_id": racer.id} for racer in reads.accounts(connection, name)[1].values()]
+    labels = text.labels([*known, *board], namesake_tag)
+    rows = {row["racer_id"]: row | {"label": labels[row["racer_id"]]} for row in board}
+    return RatedLeague(name, rows, labels, _offered_modes(connection, name))
 
 
 def _offered_modes(connection: Connection, league: str) -> list[str]:

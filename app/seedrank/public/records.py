@@ -1,9 +1,11 @@
 """Lists the fields of each API reply. A reply holds these and no others, and `/openapi.json` describes them."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
+
+from seedrank.core import explaining, fit_rows
 
 Chance = Annotated[float, Field(description="A probability.")]
 Seconds = Annotated[float, Field(description="In seconds.")]
@@ -82,54 +84,34 @@ class Standing(BaseModel):
     component: int | None = Field(description="The group of racers that shared finishes link; 1 is the largest.")
 
 
-class ModeStanding(BaseModel):
+def _fields_of(row: type) -> Any:
+    """Return a base class with the fields of a typed row. A field's name says whether it is a skill or a time."""
+    units = {
+        "skill": Skill,
+        "skill_q05": Skill,
+        "skill_q95": Skill,
+        "skill_before": Skill | None,
+        "skill_after": Skill,
+        "typical_seconds": Seconds,
+    }
+    fields: dict[str, Any] = get_type_hints(row)
+    return create_model(row.__name__, **{name: units.get(name, kind) for name, kind in fields.items()})
+
+
+class ModeStanding(_fields_of(fit_rows.ModeStanding)):  # type: ignore[misc]
     """A row of `dashboard.mode_leaderboard`. Counts are of races in the mode."""
 
-    league: str
-    fit_id: int
     mode: str | None = Field(description="Null for the league's races that have none.")
-    racer_id: str
-    name: str
-    discriminator: str | None
     rank: int | None = Field(description="Among active racers who are not provisional in the mode.")
-    skill: Skill
-    skill_q05: Skill
-    skill_q95: Skill
     mode_offset: float = Field(description="Their skill in the mode, less their overall skill.")
-    mode_offset_q05: float
-    mode_offset_q95: float
-    typical_seconds: Seconds
-    race_count: int
-    forfeit_count: int
-    finishes_known: int
-    active: bool
-    provisional: bool
-    overall_rank: int | None
 
 
-class RatingChange(BaseModel):
+class RatingChange(_fields_of(explaining.RatingChange)):  # type: ignore[misc]
     """The change of skill and rank in the update that first counted a race, or first learnt from it."""
 
-    race: str
-    racer_id: str
-    skill_before: Skill | None
-    skill_after: Skill
-    rank_before: int | None
-    rank_after: int | None
-    fit_id: int
-    published_at: datetime
-    joint_race_count: int
 
-
-class Week(BaseModel):
-    racer_id: str
-    since: datetime
-    skill_before: Skill | None
-    skill: Skill
-    rank_before: int | None
-    rank: int | None
-    raced: bool
-    passed_by: list[str]
+class Week(_fields_of(explaining.Week)):  # type: ignore[misc]
+    """A row of `dashboard.weekly_movement`: how a racer has moved in the last seven days."""
 
 
 class Result(BaseModel):

@@ -60,7 +60,7 @@ def keep_current(context: Context, leagues: Sequence[League], *, wait: bool = Fa
             return
         names, written = [league.name for league in leagues], folder.written_edition(out)
         with context.database.public_snapshot() as connection:
-            edition = _edition(connection, fitted := _fitted(connection, names))
+            edition = _edition(connection, fitted := _fitted(connection, names), bool(context.settings.http_address))
         # When the last league has gone, its pages go too.
         if edition != written and (fitted or written):
             _write(context, out, names, SERVED_REPORT, backend_pid)
@@ -68,13 +68,15 @@ def keep_current(context: Context, leagues: Sequence[League], *, wait: bool = Fa
 
 def _write(context: Context, out: Path, names: Sequence[str], subject: str, backend_pid: int) -> Report:
     """Write the report. If a served one fails, delete the earlier one where it may show what is now withheld."""
+    for_website = subject == SERVED_REPORT and bool(context.settings.http_address)
     with context.database.public_snapshot() as connection:
-        edition = _edition(connection, chosen := _fitted(connection, names))
+        edition = _edition(connection, chosen := _fitted(connection, names), for_website)
         backtests = subject == SERVED_REPORT and bool(context.settings.backtest_interval_days)
         shown = [_league_report(connection, each, backtests) for each in chosen]
     try:
         with recorded(context.database, "report", subject, backend_pid) as run:
-            written = folder.replace(out, site_files(shown, now(), simulated=context.demo) if shown else [], edition)
+            files = site_files(shown, now(), simulated=context.demo, for_website=for_website)
+            written = folder.replace(out, files if shown else [], edition)
             page_count = sum(name.endswith(".html") for name in written)
             run.detail = f"Wrote {counted(page_count, 'page')}."
     except Exception:
@@ -98,6 +100,6 @@ def _fitted(connection: Connection, names: Sequence[str]) -> list[League]:
     return [stored[name] for name in names if fits.shown_fit(connection, name)]
 
 
-def _edition(connection: Connection, leagues: list[League]) -> folder.Edition:
+def _edition(connection: Connection, leagues: list[League], for_website: bool) -> folder.Edition:
     states = [(each.name, each.eligibility, each.points, queries.state_of(connection, each.name)) for each in leagues]
-    return folder.Edition(digest((version("seedrank"), states)), read_checksums(connection).withheld)
+    return folder.Edition(digest((version("seedrank"), states, for_website)), read_checksums(connection).withheld)

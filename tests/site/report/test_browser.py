@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from seedrank.core import text
 from seedrank.core.likeness import PLAIN_LETTERS, likeness
 from seedrank.public import addresses
-from seedrank.site.report.site import MENU
-from tests.site.report.reading import BOARD, CUT_OFF, NAMES, ODD_LEAGUE, pick
+from tests.site.browsing import check_fit, check_page
+from tests.site.report.reading import BOARD, NAMES, ODD_LEAGUE, pick
 
 pytestmark = pytest.mark.slow
 
@@ -101,8 +101,13 @@ def test_the_search_matches_names_as_imports_do(page, site, reported):
 def test_every_kind_of_page_draws_its_charts_and_fits_a_phone(page, site, league):
     home = site / addresses.league_folder(league)
     page.set_viewport_size({"width": 320, "height": 700})
-    for path in [*(home / f"{name}.html" for name in MENU), min(home.glob("racers/*")), min(home.glob("races/*"))]:
+    for path in [*home.glob("*.html"), min(home.glob("racers/*")), min(home.glob("races/*"))]:
         page.goto(path.as_uri())
-        expect(page.locator(".chart > svg")).to_have_count(page.locator(".chart").count())
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, path.name
-        assert page.evaluate(CUT_OFF) == [], path.name
+        check_fit(page)
+
+
+def test_axe_finds_no_serious_fault_in_analyses_backtests_and_events(page, site):
+    main, odd = (site / addresses.league_folder(league) for league in ("main", ODD_LEAGUE))
+    for path in (main / "analyses.html", odd / "analyses.html", odd / "events.html", *odd.glob("events/*")):
+        page.goto(path.as_uri())
+        check_page(page)

@@ -1,23 +1,21 @@
-"""What racers ask of the report, in Chromium, on a desktop and on a small phone."""
+"""What racers ask of the report, in Chromium. They ask on a small phone, which shows less than a desktop."""
 
 import csv
 import json
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from seedrank.core import text
 from seedrank.public import addresses
 from seedrank.site.report import data
-from seedrank.site.report.site import MENU
+from tests.site.browsing import SCREENS, check_fit, check_page
 from tests.site.report.conftest import with_report
-from tests.site.report.reading import CUT_OFF, ODD_LEAGUE, everything_in, parsed, pick
+from tests.site.report.reading import ODD_LEAGUE, everything_in, parsed, pick
 from tests.site.report.story import FREE_TEXT, tell
 
 pytestmark = pytest.mark.slow
-SCREENS = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 320, "height": 640}}
 FALLEN = """SELECT * FROM dashboard.weekly_movement WHERE league = 'main' AND rank > rank_before AND NOT raced
             AND cardinality(passed_by) = 1 LIMIT 1"""
 
@@ -28,9 +26,9 @@ def story(cluster, fitted_template, tmp_path_factory):
     return with_report(cluster, fitted_template, tmp_path_factory, tell)
 
 
-@pytest.fixture(params=SCREENS)
-def visit(request, story, page):
-    page.set_viewport_size(SCREENS[request.param])
+@pytest.fixture
+def visit(story, page):
+    page.set_viewport_size(SCREENS["phone"])
 
     def visit(name, league="main", folder=story.folder):
         page.goto((folder / addresses.league_folder(league) / name).as_uri())
@@ -75,9 +73,58 @@ def test_a_change_is_on_the_races_page_and_the_racers(visit, story):
     expect(seed).to_have_attribute("href", "https://maprando.com/seed/demoSeed117/")
     page.get_by_role("link", name=change["name"]).click()
     skills = " to ".join(text.time_saved(change[name], 1) for name in ("skill_before", "skill_after"))
-    expect(page.locator(".moved")).to_contain_text(f"after 3 races: skill {skills}, {move}.")
-    expect(page.locator(".change:visible", has_text=move)).to_have_count(3)
+    expect(page.locator(".moved")).to_contain_text(f"skill {skills}, {move}")
+    expect(page.locator(".update:visible", has_text=f"over 3 races: skill {skills}, {move}.")).to_have_count(1)
     expect(page.locator(".tile", has_text="Trend").locator("b")).to_have_text(re.compile("Improving|No clear change"))
+
+
+def test_a_racers_page_opens_with_each_races_own_effect_and_the_figures_add_up(visit, story):
+    entries = story.rows(
+        """SELECT race, racer_id, skill_effect FROM dashboard.rating_changes JOIN dashboard.race_effects
+           USING (league, race, racer_id) WHERE league = 'main' AND joint_race_count = 3 ORDER BY started_at DESC"""
+    )
+    for racer_id in {entry["racer_id"] for entry in entries} - {"twin1", "twin2"}:
+        page, own = visit(addresses.racer_page(racer_id)), [each for each in entries if each["racer_id"] == racer_id]
+        effects = [text.time_saved(entry["skill_effect"], 1) for entry in own]
+        expect(page.locator(".moved a")).to_have_text([entry["race"] for entry in own])
+        expect(page.locator(".moved .effect").last).to_be_in_viewport()
+        *parts, whole = page.locator(".moved td + td").all_inner_texts()
+        assert parts[:3] == effects == page.locator("#races .effect:visible").all_inner_texts()[:3]
+        assert len(parts) == 4 and round(sum(float(part[:-1]) for part in parts), 1) == float(whole[:-1])
+        assert page.locator("#races").bounding_box()["y"] < 1500
+    forfeits = visit(addresses.racer_page("twin2")).locator("#races tr", has_text="forfeit").locator(".effect:visible")
+    expect(forfeits).to_have_text([re.compile(r"^(-|\+0\.0%)")] * 2)
+
+
+def test_the_board_fits_a_phone_with_its_unranked_racers(visit):
+    page = visit("index.html")
+    page.get_by_role("checkbox").check()
+    expect(page.locator("tr.aside").first).to_be_visible()
+    for width in (320, 351, 360, 375, 414):
+        page.set_viewport_size({"width": width, "height": 640})
+        check_fit(page)
+
+
+def test_a_name_is_found_as_it_is_shown_in_any_case_or_half_typed(visit):
+    page = visit("index.html")
+    for typed in ("twin#2222", "TWIN#22"):
+        assert found(page, typed) == ["Twin#2222"]
+    assert len(found(page, "twin#")) == 2 and found(page, "twin#3333") == []
+    alexes = found(page, "alex")
+    assert [found(page, alex.upper()) for alex in alexes] == [[alex] for alex in alexes]
+    page = visit("match.html")
+    for typed, name in [("twin#2222", "Twin#2222"), ("Twin#11", "Twin#1111"), *((a.lower(), a) for a in alexes)]:
+        page.get_by_label("First racer").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("First racer")).to_have_value(name)
+
+
+def test_the_search_of_races_keeps_a_phrase_together(visit):
+    page = visit("races.html")
+    for phrase in ("Night 1", "other night 1", "hermit night 1", "smr/other-night-1"):
+        assert races_found(page, phrase) == ["other-night-1"]
+    assert races_found(page, "night 20") == []
+    assert len(races_found(page, "night 2024")) == 13
 
 
 def test_namesakes_are_told_apart_from_the_site_through_to_a_match(visit):
@@ -203,26 +250,29 @@ def test_the_logo_stays_in_its_league_and_the_menu_closes(visit):
     expect(page.locator("h1")).to_have_text("Leaderboard season")
 
 
+def test_the_menu_is_short_and_leaves_out_empty_pages(visit):
+    page = visit("index.html")
+    expect(page.locator("nav a:visible")).to_have_text(["Leaderboard", "Match", "Races"])
+    page.locator("nav summary").click()
+    expect(page.locator(".more a:visible")).to_have_text(["Guide", "Seeds", "Forecasts", "Model", "Data"])
+    check_fit(page)
+    assert "Analyses" in visit("index.html", "season").locator(".more a").all_text_contents()
+
+
 def test_every_page_fits_and_axe_finds_no_serious_fault(visit, story, page):
-    """The desktop is tried in the light theme, and the phone in the dark one."""
-    page.emulate_media(color_scheme="light" if page.viewport_size == SCREENS["desktop"] else "dark")
-    racers = [story.rows(FALLEN)[0]["racer_id"], "twin2", "hermit"]
+    climber = "SELECT racer_id FROM dashboard.rating_changes WHERE joint_race_count = 3 AND rank_before > 0 LIMIT 1"
+    racers = [story.rows(FALLEN)[0]["racer_id"], story.value(climber), "twin2", "hermit"]
     races = ["smr/calm-kraid-5678", "smr/custom-night"]
-    pages = [*(f"{name}.html" for name in MENU), *map(addresses.racer_page, racers), *map(addresses.race_page, races)]
+    pages = [path.name for path in story.folder.glob("leagues/main/*.html")]
+    pages += [*map(addresses.racer_page, racers), *map(addresses.race_page, races)]
     for name, league in [*((name, "main") for name in pages), ("forecasts.html", "season")]:
         visit(name, league)
-        expect(page.locator(".chart > svg")).to_have_count(page.locator(".chart").count())
         if name == "match.html":
             expect(page.locator("#card")).to_be_visible()
             page.get_by_label("First racer").click()
-        assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"], name
-        assert page.evaluate(CUT_OFF) == [], name
-        # Preloading would fetch style sheets, which the pages' policy forbids.
-        faults = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
-        serious = [
-            (each["id"], each["nodes"][0]["html"]) for each in faults if each["impact"] in ("serious", "critical")
-        ]
-        assert serious == [], name
+        if name == "data.html":
+            page.locator("nav summary").click()
+        check_page(page)
 
 
 def test_unlisted_rooms_free_text_and_imported_ids_are_in_no_file(story):

@@ -28,7 +28,8 @@ def test_every_link_leads_to_a_file_of_the_report_or_to_one_of_the_sites(site):
                 targets.add(os.path.normpath(path.parent / address.partition("#")[0]))
     files = {path for path in site.rglob("*") if path.suffix in (".html", ".js", ".css", ".svg", ".json", ".csv")}
     loaded_by_scripts = {*site.glob("leagues/*/matches/*"), *site.glob("leagues/*/more-racers.js")}
-    assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html"}))
+    empty = site / addresses.league_folder(ODD_LEAGUE) / "forecasts.html"
+    assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html", empty}))
 
 
 def test_a_race_shows_each_entry_against_its_expected_time(site, reported):

@@ -3,10 +3,12 @@
 import itertools
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import httpx
 import pytest
 
+from seedrank.cli.main import app
 from seedrank.service.demo.server import serving
 from tests.conftest import COMMUNITY, Install, point_at
 from tests.processes import Running, eventually, running
@@ -55,9 +57,25 @@ def website(address="127.0.0.1:0", **environment):
             yield Website(service, url, client)
 
 
+def add_club(install, patch):
+    """Add a second league, which has two modes and two racers called Sam."""
+    rows = ["race,started_at,mode,racer_id,racer,seconds"]
+    for night, (number, name) in itertools.product(range(1, 7), enumerate(["Ann", "Sam", "Sam", "Zoë"])):
+        mode, seconds = ("Keys", 5000 - 200 * number) if night % 2 else ("Open", 3600 + 300 * number)
+        rows.append(f"Night {night},2024-01-0{night},{mode},{number},{name},{seconds + 70 * (night * number % 4)}")
+    Path("club.csv").write_text("\n".join(rows), encoding="utf-8")
+    for command in (["import", "club.csv"], ["refit"]):
+        app([*command, "--league", "club"], standalone_mode=False)
+
+
+@pytest.fixture(scope="session")
+def website_template(cluster, fitted_template):
+    return cluster.prepare(fitted_template, add_club)
+
+
 @pytest.fixture(scope="module")
-def _shared(cluster, fitted_template, tmp_path_factory):
-    name, sites, folder = cluster.create(fitted_template), Sites(COMMUNITY), tmp_path_factory.mktemp("website")
+def _shared(cluster, website_template, tmp_path_factory):
+    name, sites, folder = cluster.create(website_template), Sites(COMMUNITY), tmp_path_factory.mktemp("website")
     for user in (entrant["user"] for room in sites.rooms.values() for entrant in room["entrants"]):
         user["name"] = ODD_NAMES.get(user["id"], user["name"])
     Install(cluster.url(name), None).rows("UPDATE store.crawls SET last_attempt_at = NULL")
@@ -107,10 +125,16 @@ def report_folder(_shared):
 @pytest.fixture
 def page():
     """Yield a page that fails its test on a script error or a breach of the content security policy."""
-    with chromium() as browser:
-        page, faults = browser.new_page(), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda fault: faults.append(str(fault)))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    with chromium() as browser, watched_page(browser) as page:
         yield page
+
+
+@contextmanager
+def watched_page(browser):
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda fault: faults.append(str(fault)))
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    yield page
+    page.close()
     assert faults == []

@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import psutil
 import pytest
@@ -13,15 +13,17 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 from playwright.sync_api import expect
 from schemathesis import checks
+from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.rooms import LiveRoom
+from seedrank.core import text
 from seedrank.public import records as schemas
-from seedrank.public.addresses import racer_page
+from seedrank.public.addresses import key, mode_page, racer_page
 from seedrank.site.web import refusals
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually, running
-from tests.site.browsing import held_back
-from tests.site.web.conftest import INTERVAL, ODD_NAMES, new_visitor
+from tests.site.browsing import SCREENS, check_page, chromium, held_back
+from tests.site.web.conftest import INTERVAL, ODD_NAMES, new_visitor, watched_page
 
 pytestmark = pytest.mark.slow
 MAIN = "/api/v1/leagues/main"
@@ -55,10 +57,9 @@ def test_any_name_works_in_a_path_and_stays_text_in_a_page(web):
         assert page.status_code == 200 and "&lt;b&gt;x&lt;/b&gt; &amp;amp;" in page.text and "<b>x" not in page.text
 
 
-@pytest.mark.parametrize("path", ["/overlay", "/leagues/main/match.html?racer="])
-def test_boxes_that_were_filled_early_get_a_spare_one(web, page, path):
-    web.once(path)
-    with held_back(page, web.url + path, "**/forms.js"):
+def test_boxes_that_were_filled_early_get_a_spare_one(web, page):
+    web.once("/overlay")
+    with held_back(page, f"{web.url}/overlay", "**/forms.js"):
         for number in (1, 2, 3):
             page.get_by_label(f"Racer {number}").fill(f"demo000{number}")
     expect(page.get_by_label("Racer 4")).to_have_value("")
@@ -82,6 +83,134 @@ def test_a_link_is_copied_or_else_selected(web, page):
     expect(page.locator("#copy")).to_have_text("Selected: copy it")
 
 
+def menu_of(reply):
+    return [(link.text(), link.attributes["href"]) for link in LexborHTMLParser(reply.text).css("nav a")]
+
+
+def test_every_page_has_the_one_menu_and_it_keeps_the_league(web):
+    menu = menu_of(web.once("/leagues/club/races.html"))
+    labels = ["Leaderboard", "Match", "Races", "Live", "Guide", "Overlay", "Seeds", "Model", "Data"]
+    assert [label for label, _ in menu] == labels
+    for path in [*(urljoin("/leagues/club/", address) for _, address in menu), "/nowhere?league=club"]:
+        own = [(label, urljoin(path, address)) for label, address in menu_of(web.get(path))]
+        assert own == [(label, urljoin("/leagues/club/", address)) for label, address in menu], path
+    assert menu_of(web.get("/live?league=gone"))[0] == ("Leaderboard", "/leagues/main/index.html")
+
+
+def test_documented_addresses_work_with_or_without_a_last_slash(web, followed_sites):
+    LiveRoom(followed_sites, "slashed", FIELD)
+    web.once("/live/smr/slashed")
+    paths = ["/live", "/live/smr/slashed", "/overlay", "/overlay/smr/slashed", "/match", "/healthz", "/openapi.json"]
+    paths += ["/leagues/club", "/leagues/club/races", "/leagues/club/analyses.html", "/leagues/club/forecasts.html"]
+    paths += ["/leagues.json", "/leagues/club/data/races.csv", "/api/v1/leagues", f"{MAIN}/racers/demo0001"]
+    asks = ["/overlay/main", f"{MAIN}/predict", "/leagues/main/match.html"]
+    for path, query in [*((path, "") for path in paths), *((path, "?racer=demo0001&racer=demo0002") for path in asks)]:
+        plain, slashed = (web.client.get(path + end + query, follow_redirects=True) for end in ("", "/"))
+        assert (plain.status_code, slashed.status_code, slashed.url) == (200, 200, plain.url), path
+    assert web.client.get(f"{web.url}//live/").headers["Location"] == "/live"
+
+
+def test_a_namesake_is_typed_back_as_the_site_shows_them(web):
+    shown = [link.text() for link in LexborHTMLParser(web.once("/leagues/club/").text).css("tbody a")]
+    sams = [name for name in shown if name.startswith("Sam (")]
+    found = web.json("/api/v1/leagues/club/predict", racer=[sam.upper() for sam in sams], allow_new=True)["racers"]
+    assert [f"Sam ({racer['racer_id'][:4]})" for racer in found] == sams and len(sams) == 2
+    assert sorted(line["name"] for line in web.json("/frames/club", racer=sams)["lines"]) == sorted(sams)
+    assert all(f'value="{sam}"' in web.get("/overlay", league="club").text for sam in sams)
+
+
+class TestInABrowser:
+    @pytest.fixture(scope="class")
+    def browser(self):
+        with chromium() as browser:
+            yield browser
+
+    @pytest.fixture
+    def page(self, browser):
+        with watched_page(browser) as page:
+            page.set_extra_http_headers(new_visitor())
+            yield page
+
+    def test_the_match_page_keeps_a_pair_as_it_grows_into_a_field(self, web, page, report_folder):
+        web.once("/")
+        pair = f"leagues/main/match.html#a={key('demo0003')}&b={key('demo0001')}"
+        names = [web.json(f"{MAIN}/racers/{racer}")["name"] for racer in ("demo0003", "demo0001", "demo0002")]
+        cards = []
+        for site in (report_folder.as_uri(), web.url):
+            page.goto(f"{site}/{pair}")
+            expect(page.locator(".versus a")).to_have_text(names[:2])
+            cards.append(page.locator(".odds b, .versus td, #neither").all_inner_texts())
+        assert cards[0] == cards[1]
+        page.get_by_role("button", name="Swap").click()
+        expect(page.locator(".versus a")).to_have_text([names[1], names[0]])
+        page.get_by_label("Racer 3").fill(names[2][:-1].lower())
+        page.keyboard.press("Enter")
+        expect(page.locator(".chances tbody tr")).to_have_count(3)
+        assert page.locator("#link").input_value() == page.url
+        page.reload()
+        assert [box.input_value() for box in page.locator("[name=racer]").all()] == [names[1], names[0], names[2], ""]
+        page.get_by_label("First racer").fill("")
+        page.keyboard.press("Enter")
+        expect(page.locator(".versus a")).to_have_text([names[0], names[2]])
+        page.get_by_label("First racer").fill("Nobody yet")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("tick the box")
+        page.get_by_role("checkbox").check()
+        expect(page.locator(".chances")).to_contain_text("Nobody yet newcomer")
+
+    def test_the_odds_are_never_of_another_mode_than_the_menus(self, web, page):
+        def odds(**mode):
+            racers = web.json("/api/v1/leagues/club/predict", racer=["Ann", "Zoë"], **mode)["racers"]
+            return [text.duration(racer["seconds_q50"]) for racer in racers]
+
+        times = page.locator("[data-figure=typical_seconds] td")
+        with held_back(page, f"{web.url}/leagues/club/match.html?racer=Ann&racer=Zoë&mode=keys", "**/field.js"):
+            expect(page.get_by_label("Mode")).to_have_value("Keys")
+            expect(times).to_have_text(odds(mode="Keys"))
+            page.get_by_label("Mode").select_option("Open")
+            expect(page.locator("#card")).to_be_hidden()
+        expect(times).to_have_text(odds(mode="Open"))
+        page.get_by_label("Mode").select_option("")
+        expect(times).to_have_text(odds())
+        page.locator(".versus a").first.click()
+        page.go_back()
+        expect(page.get_by_label("Mode")).to_have_value("")
+        expect(times).to_have_text(odds())
+        expect(times.first).to_be_visible()
+        page.route("**/match.html*", lambda route: route.abort())
+        page.get_by_label("Mode").select_option("Keys")
+        expect(page.locator("#card")).to_have_text("The odds could not be loaded. Press Forecast to try again.")
+
+    def test_a_field_that_was_filled_early_is_forecast_and_gets_a_spare_box(self, web, page):
+        with held_back(page, f"{web.url}/leagues/main/match.html?racer=", "**/field.js"):
+            for box, racer in zip(page.locator("[name=racer]").all(), FIELD, strict=True):
+                box.fill(racer)
+        expect(page.get_by_label("Racer 4")).to_have_value("")
+        expect(page.locator(".chances tbody tr")).to_have_count(3)
+
+    def test_a_room_keeps_the_league_and_its_notice_stays_in_view(self, web, page, followed_sites):
+        LiveRoom(followed_sites, "kept", FIELD)
+        web.once("/live/smr/kept")
+        page.set_viewport_size(SCREENS["phone"])
+        page.goto(f"{web.url}/leagues/club/")
+        for name in ("Live", "smr/kept"):
+            page.get_by_role("link", name=name, exact=True).click()
+            expect(page.locator(".leagues summary")).to_have_text("League: club")
+        page.route("**/live/**", lambda route: route.abort())
+        page.locator("footer").scroll_into_view_if_needed()
+        expect(page.locator("#offline")).to_be_in_viewport(ratio=1, timeout=30_000)
+        assert page.evaluate("scrollY") > 200
+
+    def test_every_served_page_fits_and_axe_finds_no_serious_fault(self, web, page, followed_sites):
+        LiveRoom(followed_sites, "checked", FIELD)
+        web.once("/live/smr/checked")
+        field = "&".join(f"racer=demo000{number}" for number in range(1, 7))
+        paths = ["/live", "/live/smr/checked", "/overlay?room=smr/checked", "/nowhere", "/leagues/club/match.html"]
+        for path in (*paths, f"/leagues/main/match.html?{field}", f"/leagues/club/{mode_page('Keys')}"):
+            page.goto(web.url + path)
+            check_page(page)
+
+
 def test_a_room_that_is_no_address_gets_advice(web):
     reply = web.get("/overlay", room="http://[")
     assert reply.status_code == 200 and "is not a room" in reply.text
@@ -91,13 +220,13 @@ def test_the_match_page_and_the_overlay_forecast_the_mode_asked(web, install):
     asked = {"racer": FIELD, "mode": "sprint"}
     for path in ("/leagues/main/match.html", "/frames/main"):
         assert "main has no mode" in web.get(path, **asked).text
-    install.rows("UPDATE store.race_selection SET mode = 'Sprint'")
+    install.rows("UPDATE store.race_selection SET mode = 'Sprint' WHERE league = 'main'")
     try:
         asked["racer"] = FIELD[::-1]
         assert "&amp;mode=Sprint" in web.get("/leagues/main/match.html", **asked).text
         assert len(web.json("/frames/main", **asked)["lines"]) == len(FIELD)
     finally:
-        install.rows("UPDATE store.race_selection SET mode = NULL")
+        install.rows("UPDATE store.race_selection SET mode = NULL WHERE league = 'main'")
 
 
 def test_bad_questions_get_one_line_and_a_status_that_says_why(web):
@@ -138,11 +267,21 @@ def test_a_flood_of_new_questions_is_refused_while_others_are_served(web):
 
 def test_only_files_that_the_report_wrote_are_served(web, report_folder):
     front = web.once("/").text
-    assert 'href="/live"' in front and "any size" in web.get("/leagues/main/match.html").text
+    assert 'href="/live?league=main"' in front and "any number" in web.get("/leagues/main/match.html").text
+    # A copy of the folder has no service behind it.
+    assert 'href="/' not in (report_folder / "index.html").read_text()
     assert web.get("/leagues/main/").status_code == 200
     (report_folder / "notes.txt").write_text("private")
     (report_folder.parent / "outside.txt").write_text("private")
-    paths = ["/notes.txt", "/.seedrank-report", "/../outside.txt", "/%2e%2e/outside.txt", "/assets/../app.py", "/%00"]
+    paths = [
+        "/notes.txt",
+        "/.seedrank-report",
+        "/.website/menus.json",
+        "/../outside.txt",
+        "/%2e%2e/outside.txt",
+        "/assets/../app.py",
+        "/%00",
+    ]
     for path in (*paths, "/assets/%00", f"/{report_folder.parent}/outside.txt"):
         # httpx would tidy the path.
         connection = http.client.HTTPConnection(urlsplit(web.url).netloc)
@@ -233,6 +372,7 @@ def test_pages_say_when_the_database_is_down_and_recover(web, install, cluster):
             reply = web.once(path, status)
             assert "database cannot be reached" in reply.text and name not in reply.text
         assert web.get("/overlay/smr/any").status_code == 200
+        assert "Pick two racers for" in web.get("/leagues/main/match.html").text
     finally:
         cluster.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     web.once(f"{MAIN}/leaderboard")

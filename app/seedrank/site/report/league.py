@@ -31,7 +31,7 @@ class LeagueReport:
     # The rule is in words, and is empty for a league without points.
     points_rule: str = ""
     is_backtested_unasked: bool = False
-    _cells: dict[int, str] = field(default_factory=dict, init=False)
+    _cells: dict[tuple[int, object], str] = field(default_factory=dict, init=False)
     _by_racer: dict[str, defaultdict[str, list[Row]]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -169,11 +169,31 @@ class LeagueReport:
             self._by_racer[rows] = grouped(self.rows[rows], "racer_id")
         return self._by_racer[rows][racer_id]
 
+    def entries_of_update(self, change: explaining.RatingChange) -> list[Row]:
+        """Return the racer's entries that share a rating change, newest first."""
+        return self._updates.get((change["racer_id"], change["fit_id"]), [])
+
+    @cached_property
+    def _updates(self) -> dict[tuple[str, int], list[Row]]:
+        updates = defaultdict(list)
+        for entry in self.rows["results"]:
+            if change := self.changes.get((entry["race"], entry["racer_id"])):
+                updates[entry["racer_id"], change["fit_id"]].append(entry)
+        return updates
+
+    def rest_of_move(self, change: explaining.RatingChange) -> str:
+        return explaining.rest_of_move(change, (entry["skill_effect"] for entry in self.entries_of_update(change)))
+
+    def entries_in(self, racer_id: str, *, included: bool, informs: bool) -> list[Row]:
+        """Return a racer's entries in the races that count, that only inform, or that do neither."""
+        entries = ((entry, self.races[entry["race"]]) for entry in self.of_racer("results", racer_id))
+        return [entry for entry, race in entries if (race["included"], race["informs"]) == (included, informs)]
+
     def cells_of(self, entry: Row, render: Callable[["LeagueReport", Row], str]) -> str:
         """Render an entry once for its race's page and its racer's, since entries are a fifth of the build."""
-        if id(entry) not in self._cells:
-            self._cells[id(entry)] = render(self, entry)
-        return self._cells[id(entry)]
+        if (key := (id(entry), render)) not in self._cells:
+            self._cells[key] = render(self, entry)
+        return self._cells[key]
 
     def rivals(self, racer_id: str) -> list[Row]:
         """Return the opponents whom a racer has met most."""

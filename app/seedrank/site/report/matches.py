@@ -16,11 +16,11 @@ _duration = cache(text.duration)
 
 def choices(league: LeagueReport) -> list[Row]:
     """Return the racers whom the pickers offer. Each racer's figures run over opponents in this order."""
-    racers = (league.racers[racer_id] for racer_id in league.pairs)
-    return [
-        {"key": key(racer["racer_id"]), "name": text.printable(racer["label"]), "standing": standing(racer)}
-        for racer in racers
-    ]
+    return [choice(league.racers[racer_id]) for racer_id in league.pairs]
+
+
+def choice(racer: Row) -> Row:
+    return {"key": key(racer["racer_id"]), "name": text.printable(racer["label"]), "standing": standing(racer)}
 
 
 def pairing_order(league: LeagueReport) -> str:

@@ -8,57 +8,91 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from seedrank.core import explaining, text
 from seedrank.core.likeness import PLAIN_LETTERS
 from seedrank.events.wording import event_format
 from seedrank.public import addresses
-from seedrank.site.report import analysis_charts, charts, data, matches, verdicts
+from seedrank.site.report import analysis_charts, charts, data, frames, matches, verdicts
 from seedrank.site.report.events import event_pages
+from seedrank.site.report.frames import Content, Menu
 from seedrank.site.report.league import LeagueReport, grouped
 
-# Each league's pages, as its menu lists them.
-MENU = {
-    "index": "Leaderboard",
-    "match": "Match",
-    "races": "Races",
-    "seeds": "Seeds",
-    "forecasts": "Forecasts",
-    "model": "Model",
-    "analyses": "Analyses",
-    "data": "Data",
-    "guide": "Guide",
-}
+_ANALYSED = (
+    "event_standings",
+    "event_odds",
+    "event_games",
+    "event_pairings",
+    "gauntlet_survival",
+    "audits",
+    "career_fits",
+)
 
 
-def menu(league: LeagueReport) -> dict[str, str]:
-    optional = {"points": league.points_rule, "events": league.rows["events"]}
-    return {"index": MENU["index"], **{page: page.capitalize() for page, shown in optional.items() if shown}, **MENU}
+def menu(league: LeagueReport, *, has_rooms: bool) -> Menu:
+    """Return a league's menu. A page that is empty is still written, since links may lead to it."""
+    rows = league.rows
+    filled = {
+        "points": rows["points"],
+        "events": rows["events"],
+        "match": len(league.pairs) > 1,
+        "live": has_rooms,
+        "analyses": any(rows[name] for name in _ANALYSED),
+        "forecasts": rows["scorecard"] or rows["backtest_scores"],
+    }
+    return Menu(league.name, [page for page in (*frames.LEADING, *frames.FURTHER) if filled.get(page, True)])
 
 
 def site_files(
-    leagues: Sequence[LeagueReport], written_at: datetime, *, simulated: bool = False
+    leagues: Sequence[LeagueReport], written_at: datetime, *, simulated: bool = False, for_website: bool = False
 ) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and content of each file. The first league's leaderboard is also the front page."""
+    """Yield the name and content of each file."""
     yield from _assets(resources.files(__package__) / "assets", "assets")
     yield "leagues.json", data.league_list(leagues)
+    has_rooms = any(league.about["category"] for league in leagues)
+    menus = [menu(league, has_rooms=has_rooms) for league in leagues]
+    if for_website:
+        yield frames.MENUS_FILE, json.dumps(menus).encode()
     for league in leagues:
         home = addresses.league_folder(league.name)
-        shared = {"league": league, "leagues": leagues, "written_at": written_at, "simulated": simulated}
-        for name, template, values in _pages(league):
-            up = "../" * name.count("/")
-            yield home + name, _render(template, root=f"{up}../../", home=up, **shared, **values)
         for name, content in (*matches.match_files(league), *data.data_files(league), _more_racers(league)):
             yield home + name, content
+    for name, page in _contents(leagues, written_at=written_at, simulated=simulated):
+        yield name, framed(page, menus)
+        if for_website:
+            yield frames.CONTENTS_FOLDER + name + ".json", json.dumps(page).encode()
+
+
+def content_of(template: Template, of_league: str | None, root: str, **values: Any) -> Content:
+    """Render the parts of a page, which its base template sets."""
+    name = str(template.name).removesuffix(".html")
+    parts = template.make_module({"page": name, "root": root, **values})
+    return Content(name, of_league, root, *(str(getattr(parts, f"page_{part}")) for part in Content._fields[3:]))
+
+
+def framed(content: Content, menus: Sequence[Menu], *, is_served: bool = False, notice: str | None = None) -> bytes:
+    header = frames.header(content, menus, is_served=is_served)
+    return _template("frame").render(content=content, header=header, is_served=is_served, notice=notice).encode()
+
+
+def _contents(leagues: Sequence[LeagueReport], **shared: Any) -> Iterator[tuple[str, Content]]:
+    """Yield each page by its file's name. The first league's leaderboard is also the front page."""
+    for league in leagues:
+        home, own = addresses.league_folder(league.name), {"league": league, **shared}
+        for name, template, values in _pages(league):
+            up = "../" * name.count("/")
+            yield home + name, content_of(_template(template), league.name, f"{up}../../", home=up, **own, **values)
         if league is leagues[0]:
-            yield "index.html", _render("index", root="", home=home, **shared)
+            yield "index.html", content_of(_template("index"), league.name, "", home=home, **own)
 
 
 def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    for page in menu(league):
-        yield f"{page}.html", page, {}
+    exists = {"points": league.points_rule, "events": league.rows["events"]}
+    for page in (*frames.LEADING, *frames.FURTHER):
+        if exists.get(page, page not in frames.OF_A_SERVICE):
+            yield f"{page}.html", page, {}
     for event in event_pages(league):
         yield addresses.event_page(event.about["event"]), "event", {"event": event}
     for mode in league.modes.values():
@@ -73,7 +107,7 @@ def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
 def _more_racers(league: LeagueReport) -> tuple[str, bytes]:
     """Return the script with the unranked racers, who can far outnumber the ranked and so load on request."""
-    rows = _render("board_rows", league=league, home="", racers=league.later_racers).decode()
+    rows = _template("board_rows").render(league=league, home="", racers=league.later_racers)
     racers = [
         [text.printable(racer["label"]), addresses.racer_page(racer_id), racer["why"]]
         for racer_id, racer in league.unrated.items()
@@ -81,8 +115,8 @@ def _more_racers(league: LeagueReport) -> tuple[str, bytes]:
     return "more-racers.js", f"addRacers({json.dumps(rows)},{json.dumps(racers)})".encode()
 
 
-def _render(template: str, **values: Any) -> bytes:
-    return template_environment().get_template(f"{template}.html").render(page=template, **values).encode()
+def _template(name: str) -> Template:
+    return template_environment().get_template(f"{name}.html")
 
 
 def _assets(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
@@ -106,7 +140,7 @@ def template_environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["printable"] = text.printable
     environment.globals.update(
-        menu=menu,
+        page_label=frames.label,
         PLAIN_LETTERS=PLAIN_LETTERS,
         text=text,
         addresses=addresses,

@@ -1,28 +1,32 @@
 """Puts the paths together, behind the limits and one way of refusing."""
 
+import re
 from dataclasses import replace
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seedrank.public.jobs import SiteSettings
-from seedrank.site.web import api, overlay, pages, refusals, report_files
+from seedrank.site.web import api, match, overlay, pages, refusals, report_files
 from seedrank.site.web.reads import Link, Reads
 from seedrank.site.web.refusals import RefusedError, refusal_for
-from seedrank.site.web.replies import Reply, page
+from seedrank.site.web.replies import Page, Reply, page
 
 _DESCRIPTION = f"""Ratings and forecasts of randomizer races. Everything is read-only, and open to any origin.
 
 Replies may gain fields. One address may make {refusals.REQUESTS.amount:,} requests in {refusals.WINDOW_SECONDS} s, of
 which {refusals.COMPUTATIONS.amount} may need a new answer."""
 # Any path that none of these has is a file of the report.
-ROUTERS = (api.router, overlay.router, pages.router)
+ROUTERS = (api.router, match.router, overlay.router, pages.router)
 _ANSWERED_IN_JSON = ("/api/", "/frames/", "/healthz", "/openapi.json")
+# The pages at these addresses have links that rest on the last slash.
+_FOLDER = re.compile(r"/(leagues/[^/]+/)?")
 
 
 def create_app(settings: SiteSettings, link: Link) -> FastAPI:
@@ -60,6 +64,10 @@ class _Guard:
             self._limiter.charge(scope, refusals.REQUESTS)
             if len(scope["raw_path"]) + len(scope["query_string"]) > refusals.LONGEST_ADDRESS:
                 raise RefusedError(414, f"An address may hold {refusals.LONGEST_ADDRESS:,} bytes.")
+            if (path := scope["raw_path"].decode("latin-1")).endswith("/") and not _FOLDER.fullmatch(path):
+                # Two slashes at the start would lead to another host.
+                address = f"/{path.strip('/')}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
+                return await RedirectResponse(address, 308)(scope, receive, send_as_typed)
             # The server leaves out the body of a reply to HEAD.
             await self._app({**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, receive, send_as_typed)
         except Exception as error:
@@ -67,6 +75,7 @@ class _Guard:
 
 
 def _refusal(request: Request, refusal: RefusedError) -> Response:
+    reply: Reply | Page
     if request.scope["path"].startswith(_ANSWERED_IN_JSON) or refusal.status == 429:
         reply = Reply.of_json({"error": str(refusal), "close_names": refusal.close})
     else:

@@ -16,6 +16,7 @@ from seedrank.core import text
 from seedrank.core.records import Row
 from seedrank.live.records import Chance, OpenRoom, RoomOdds, ServiceState, chances_of
 from seedrank.live.timelines import OVER
+from seedrank.public.addresses import namesake_tag
 from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question
 from seedrank.site.web.reads import Reads, T, reads_of
 from seedrank.site.web.refusals import LONGEST_NAME, SITE_DOWN, RefusedError
@@ -82,8 +83,8 @@ async def forecast(request: Request, key: Hashable, question: Question, job: Cal
 def chances(answer: Row) -> tuple[Chance, ...]:
     """Return each racer's chances in a forecast, numbered by their place in the question."""
     racers = answer["racers"]
-    rows = [racer | {"racer_id": n, "discriminator": None} for n, racer in enumerate(racers)]
-    labels = text.labels(rows, lambda n: str(int(n) + 1))
+    rows = [racer | {"racer_id": racer["racer_id"] or str(n), "discriminator": None} for n, racer in enumerate(racers)]
+    labels = text.labels(rows, namesake_tag)
     return chances_of(answer, list(labels.values()), range(len(racers)))
 
 

@@ -22,7 +22,7 @@ from seedrank.site.web import odds, wording
 from seedrank.site.web.api import LeagueName, RoomPart
 from seedrank.site.web.odds import Name
 from seedrank.site.web.reads import reads_of
-from seedrank.site.web.replies import page
+from seedrank.site.web.replies import document
 
 router = APIRouter(include_in_schema=False)
 
@@ -72,12 +72,12 @@ async def field_frame(request: Request, league: LeagueName, options: Annotated[F
 @router.get("/overlay/{category}/{slug}")
 async def room_overlay(request: Request, options: Annotated[Options, Query()]) -> Response:
     """Serve the page whatever the state of the room or the database, since OBS does not load a page twice."""
-    return page("overlay", corner=options.corner).to(request)
+    return document("overlay", corner=options.corner).to(request)
 
 
 @router.get("/overlay/{league}")
 async def field_overlay(request: Request, options: Annotated[FieldOptions, Query()]) -> Response:
-    return page("overlay", corner=options.corner).to(request)
+    return document("overlay", corner=options.corner).to(request)
 
 
 def _frame(

@@ -1,27 +1,23 @@
 """Serves the pages that only a running service can give."""
 
-from dataclasses import replace
 from typing import Annotated
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import RedirectResponse
 from pydantic import Field
 
 from seedrank.core.clock import now
-from seedrank.core.errors import FitError, InputError
+from seedrank.core.errors import InputError
 from seedrank.public import jobs as website
-from seedrank.public.addresses import league_folder
 from seedrank.public.jobs import RatedLeague
-from seedrank.ratings.jobs.predicting import LARGEST_FIELD, Question, predict
+from seedrank.ratings.jobs.predicting import LARGEST_FIELD
 from seedrank.site.web import odds
 from seedrank.site.web.api import RoomPart
 from seedrank.site.web.odds import Name
 from seedrank.site.web.overlay import Options
 from seedrank.site.web.reads import reads_of
-from seedrank.site.web.refusals import SITE_DOWN, RefusedError, refusal_for
-from seedrank.site.web.replies import Reply, page
-from seedrank.site.web.report_files import report_file
+from seedrank.site.web.refusals import SITE_DOWN
+from seedrank.site.web.replies import Page, page
 
 router = APIRouter(include_in_schema=False)
 _WAIT_SECONDS = 8.0
@@ -50,7 +46,7 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
     watched = await odds.watch(reads, category, slug)
     stale, site = watched.is_stale(now()), reads.settings.racetime_url
 
-    def job() -> Reply:
+    def job() -> Page:
         source = site and f"{site}/{watched.room.name}"
         return page("room", room=watched.room, odds=watched.odds, stale=stale, source=source, simulated=not source)
 
@@ -60,7 +56,7 @@ async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response
 @router.get("/overlay")
 async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()]) -> Response:
     found, _ = await odds.open_rooms(reads_of(request))
-    leagues, racers = await _leagues(request), odds.typed(form.racer)
+    leagues, racers = await rated_leagues(request), odds.typed(form.racer)
     league = next((each for each in leagues if each.name == form.league), leagues[0] if leagues else None)
     options = Options(delay=form.delay, top=form.top, corner=form.corner).model_dump(exclude_defaults=True)
     if "delay" in options:
@@ -79,44 +75,7 @@ async def overlay_builder(request: Request, form: Annotated[OverlayForm, Query()
     return page("builder", form=form, path=path, **values).to(request)
 
 
-@router.get("/match")
-async def default_match(request: Request) -> Response:
-    if not (leagues := await _leagues(request)):
-        raise RefusedError(503, "No league has a fit yet.")
-    return RedirectResponse(f"/{league_folder(leagues[0].name)}match.html")
-
-
-@router.get("/leagues/{folder}/match.html")
-async def match(
-    request: Request,
-    folder: str,
-    racer: Annotated[list[Name] | None, Query(max_length=LARGEST_FIELD + 1)] = None,
-    allow_new: bool = False,
-    mode: Name = "",
-) -> Response:
-    """Serve the report's own match page, or a forecast if the address names a field."""
-    if racer is None:
-        return await report_file(request, f"leagues/{folder}/match.html")
-    reads, question = reads_of(request), Question(odds.typed(racer), allow_new, mode=mode or None)
-    by_folder = {league_folder(each.name): each for each in await _leagues(request)}
-    if not (league := by_folder.get(f"leagues/{folder}/")):
-        raise RefusedError(404, "No league with a fit has this address.")
-
-    def job() -> Reply:
-        forecast, status, fault = None, 200, None
-        try:
-            forecast = predict(reads.reader, question, league.name) if question.names else None
-        except (InputError, FitError) as error:
-            refusal = refusal_for(error)
-            status, fault = refusal.status, str(refusal).replace("add allow_new=true", "tick the box")
-        chances = odds.chances(forecast) if forecast else ()
-        shown = page("field", league=league, question=question, forecast=forecast, chances=chances, fault=fault)
-        return replace(shown, status=status)
-
-    return (await odds.forecast(request, ("field", league.name), question, job)).to(request)
-
-
-async def _leagues(request: Request) -> list[RatedLeague]:
+async def rated_leagues(request: Request) -> list[RatedLeague]:
     reads = reads_of(request)
     await reads.checksums()
     served = (await reads.service_state(lambda each: each.leagues is not None, _WAIT_SECONDS, _STARTING)).leagues or ()

@@ -17,7 +17,7 @@ from seedrank.core.errors import SetupError
 from seedrank.live.records import Interest, ServiceState
 from seedrank.public import jobs as website
 from seedrank.site.web.refusals import COMPUTATIONS, DATABASE_DOWN, LONGEST_QUEUE, Limiter, RefusedError
-from seedrank.site.web.replies import Reply
+from seedrank.site.web.replies import Page, Reply
 
 T = TypeVar("T")
 
@@ -77,7 +77,9 @@ class Reads:
         self._checksums: website.Checksums | None = None
         self._looked_at = -math.inf
         self._cache: TTLCache[Hashable, Any] = TTLCache(
-            _CACHE_BYTES, _CACHE_SECONDS, getsizeof=lambda each: each.size if isinstance(each, Reply) else _USUAL_BYTES
+            _CACHE_BYTES,
+            _CACHE_SECONDS,
+            getsizeof=lambda each: each.size if isinstance(each, Reply | Page) else _USUAL_BYTES,
         )
 
     async def checksums(self) -> website.Checksums:

@@ -4,8 +4,8 @@ import gzip
 import hashlib
 import json
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Any
 
 from fastapi import Request, Response
@@ -14,7 +14,9 @@ from pydantic import TypeAdapter
 
 from seedrank.core.tabular import plain
 from seedrank.site.report import site
+from seedrank.site.report.frames import Content, Menu
 from seedrank.site.web import wording
+from seedrank.site.web.written import written
 
 HTML = "text/html; charset=utf-8"
 _WORTH_COMPRESSING = 1000
@@ -59,8 +61,37 @@ class Reply:
         return Response(self.body, self.status, headers, self.media_type)
 
 
-def page(template: str, **values: Any) -> Reply:
-    return Reply.of(_environment().get_template(f"{template}.html").render(page=template, **values).encode(), HTML)
+@dataclass(frozen=True)
+class Page:
+    """A page gets its frame as it is sent, so that one cached page keeps each visitor's league in its menu."""
+
+    content: Content
+    status: int = 200
+
+    @property
+    def size(self) -> int:
+        return len(self.content.main) + _WORTH_COMPRESSING
+
+    def to(self, request: Request) -> Response:
+        content = self.content._replace(league=self.content.league or request.query_params.get("league"))
+        menus = written(request.app.state.reads.settings.report_dir).menus
+        return replace(_framed(content, menus), status=self.status).to(request)
+
+
+def page(template: str, **values: Any) -> Page:
+    """Render a page of the site. It is of the `league` among the values, or else of the one that its address names."""
+    league = values.get("league")
+    return Page(site.content_of(_environment().get_template(f"{template}.html"), league and league.name, "/", **values))
+
+
+def document(template: str, **values: Any) -> Reply:
+    """Render a template that is a whole document, with none of the site's frame."""
+    return Reply.of(_environment().get_template(f"{template}.html").render(**values).encode(), HTML)
+
+
+@lru_cache(64)
+def _framed(content: Content, menus: tuple[Menu, ...]) -> Reply:
+    return Reply.of(site.framed(content, menus, is_served=True), HTML)
 
 
 @cache

@@ -16,11 +16,20 @@ function showAges() {
 
 const plainLetters = JSON.parse(document.getElementById("letters")?.textContent ?? "{}");
 
-// This takes the steps of seedrank.core.likeness, whose table of letters the page carries.
-function likeness(name) {
+// These two take the steps of seedrank.core.likeness, whose table of letters the page carries.
+function spelling(name) {
   const bare = name.replaceAll("\u00b4", "'").normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}]/gu, "");
   const plain = [...bare].map((letter) => plainLetters[letter] ?? letter).join("");
-  return plain.trim().replace(/\s+/g, " ").replace(/(\S)#[0-9]{4}$/, "$1");
+  return plain.trim().replace(/\s+/g, " ");
+}
+
+function likeness(name) {
+  return spelling(name).replace(/(\S)#[0-9]{4}$/, "$1");
+}
+
+// Both are spellings. A name without namesakes is shown without its #1234, so any digits typed after it may be right.
+function holds(shown, typed) {
+  return shown.includes(typed) || shown === typed.replace(/(\S)#[0-9]{0,4}$/, "$1");
 }
 
 function made(tag, properties, ...children) {
@@ -59,6 +68,15 @@ function enableMenu(menu) {
   addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
 }
 
+// Live and Overlay are the same for every league, so links to them take this page's league along.
+function keepLeague({ target }) {
+  const link = target.closest?.('main a:is([href^="/live"], [href^="/overlay?"], [href="/overlay"])');
+  const league = document.querySelector(".leagues")?.dataset.league;
+  if (!link || !league || new URL(link.href).searchParams.has("league")) return;
+  link.search += `${link.search && "&"}${new URLSearchParams({ league })}`;
+}
+
+for (const type of ["pointerdown", "click"]) addEventListener(type, keepLeague);
 showAges();
 setInterval(showAges, 60_000);
-document.querySelectorAll(".leagues").forEach(enableMenu);
+document.querySelectorAll(".top details").forEach(enableMenu);

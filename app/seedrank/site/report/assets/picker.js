@@ -2,9 +2,10 @@
 "use strict";
 
 // `show` puts a racer in the box. `start` does so the first time, but keeps what the visitor is already typing there.
-function makePicker(input, racers, onPick) {
+// A box that `takesAnyName` keeps a typed name that is no offered racer's, since it may be a newcomer's.
+function makePicker(input, racers, onPick, takesAnyName = false) {
   const list = document.getElementById(input.getAttribute("aria-controls"));
-  const names = racers.map((racer) => likeness(racer.name));
+  const names = racers.map((racer) => spelling(racer.name));
   let [picked, offered, current] = [null, [], 0];
 
   function option(racer, number) {
@@ -15,23 +16,29 @@ function makePicker(input, racers, onPick) {
   }
 
   function matching(typed) {
-    const wanted = likeness(typed);
-    const found = [...racers.keys()].filter((n) => (wanted ? names[n].includes(wanted) : racers[n].standing !== "inactive"));
-    // The full name with its #1234 first, then the very name, then active racers.
-    const distance = (n) => (racers[n].name === typed.trim() ? 0 : names[n] === wanted ? 1 : racers[n].standing === "inactive" ? 3 : 2);
+    const wanted = spelling(typed);
+    const found = [...racers.keys()].filter((n) => (wanted ? holds(names[n], wanted) : racers[n].standing !== "inactive"));
+    // The exact name comes first in any letter case, then other spellings of it and its namesakes, then active racers.
+    const [exact, alike] = [typed.trim().toLowerCase(), likeness(typed)];
+    const distance = (n) =>
+      [racers[n].name.toLowerCase() === exact, names[n] === wanted, likeness(names[n]) === alike, racers[n].standing !== "inactive", true]
+        .indexOf(true);
     return found.sort((one, other) => distance(one) - distance(other)).map((n) => racers[n]);
   }
 
   function offer(typed) {
     offered = matching(typed);
-    const nobody = made("div", { role: "option", ariaDisabled: "true" }, "No active racer has that name.");
+    const nobody = made("div", { role: "option", ariaDisabled: "true" }, takesAnyName ? "No rated racer has that name." : "No active racer has that name.");
     list.replaceChildren(...(offered.length ? offered.map(option) : [nobody]));
     setOpen(true);
-    highlight(0);
+    // Where any name is taken, Enter in an emptied box leaves it empty.
+    current = -1;
+    input.removeAttribute("aria-activedescendant");
+    if (typed || !takesAnyName) highlight(0);
   }
 
   function highlight(number) {
-    if (!offered.length) return input.removeAttribute("aria-activedescendant");
+    if (!offered.length) return;
     current = (number + offered.length) % offered.length;
     [...list.children].forEach((choice, n) => (choice.ariaSelected = String(n === current)));
     input.setAttribute("aria-activedescendant", list.children[current].id);
@@ -53,6 +60,11 @@ function makePicker(input, racers, onPick) {
   function pick(racer) {
     show(racer);
     onPick(racer);
+  }
+
+  function leave() {
+    if (takesAnyName && input.value !== (picked?.name ?? "")) pick({ name: input.value });
+    else show(picked);
   }
 
   function open() {
@@ -77,13 +89,14 @@ function makePicker(input, racers, onPick) {
   input.addEventListener("focus", open);
   input.addEventListener("click", open);
   input.addEventListener("input", () => offer(input.value));
-  input.addEventListener("blur", () => show(picked));
+  input.addEventListener("blur", leave);
   // A press on the list must not take the focus, or it would close before the click.
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) list.hidden ? open() : highlight(current + step);
-    else if (event.key === "Enter" && !list.hidden && offered.length) pick(offered[current]);
+    else if (event.key === "Enter" && !list.hidden && offered[current]) pick(offered[current]);
+    else if (event.key === "Enter" && takesAnyName) leave();
     else if (event.key === "Escape") show(picked);
     else return;
     event.preventDefault();

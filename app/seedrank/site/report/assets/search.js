@@ -4,19 +4,37 @@
 const search = document.getElementById("search");
 const everything = document.getElementById("everything");
 const unrated = document.getElementById("unrated");
-const entrants = JSON.parse(document.getElementById("entrants")?.textContent ?? "[]").map(likeness);
+const entrants = JSON.parse(document.getElementById("entrants")?.textContent ?? "[]").map(spelling);
 const rows = [...document.querySelectorAll(".searched tbody tr")].map((row) => ({ row }));
 let unratedRows;
 
-function wordsOf(row) {
-  const shown = [...row.querySelectorAll("a, .when")].map((part) => likeness(part.textContent));
-  return [...shown, ...(row.dataset.entrants?.match(/\d+/g) ?? []).map((number) => entrants[number])].join("\n");
+// Hyphens and slashes part the words of a race's name, so that "calm ridley" is a phrase of smr/calm-ridley-1234.
+function spaced(text) {
+  return text.replace(/[-_/ ]+/g, " ");
+}
+
+function factsOf(row) {
+  const shown = [...row.querySelectorAll("a, .when")].map((part) => spelling(part.textContent));
+  return [...shown, ...(row.dataset.entrants?.match(/\d+/g) ?? []).map((number) => entrants[number])].map(spaced);
 }
 
 // A room's address stands for the race's name, whatever page of the room it leads to.
-function wantedWords() {
+function wantedPhrase() {
   const room = search.value.match(/(?:\/\/[^/\s]+|racetime\.gg)\/([\w-]+\/[\w-]+)/i);
-  return likeness(room?.[1] ?? search.value).split(" ").filter(Boolean);
+  return spelling(room?.[1] ?? search.value);
+}
+
+// A phrase is looked for as a whole, and failing that word by word. A small number stays with the word before it.
+function matching(candidates, phrase) {
+  const [whole, words] = [[phrase], phrase.split(/ (?!#?\d{1,3}(?: |$))/)].map((terms) => terms.map(spaced));
+  // "Night 1" leaves out Night 12, unless there is no Night 1.
+  const runsOn = (fact, term) => /\d$/.test(term) && fact.includes(term) && /^\d/.test(fact.split(term).at(-1));
+  const holdsWholeNumber = (fact, term) => holds(fact, term) && !runsOn(fact, term);
+  for (const [terms, test] of [[whole, holdsWholeNumber], [whole, holds], [words, holdsWholeNumber], [words, holds]]) {
+    const found = candidates.filter((each) => terms.every((term) => (each.facts ??= factsOf(each.row)).some((fact) => test(fact, term))));
+    if (found.length) return found;
+  }
+  return [];
 }
 
 // The script with the leaderboard's later rows, and the racers who have none, calls this.
@@ -26,7 +44,7 @@ function addRacers(laterRows, racers) {
   rows.push(...[...later.children].map((row) => ({ row })));
   document.querySelector(".searched tbody").append(later);
   unratedRows = racers.map(([name, page, why]) => ({
-    words: likeness(name),
+    facts: [spaced(spelling(name))],
     row: made(
       "li", {},
       made("a", { href: unrated.dataset.home + page }, made("bdi", {}, name)),
@@ -37,19 +55,17 @@ function addRacers(laterRows, racers) {
 }
 
 function filter() {
-  const wanted = wantedWords();
-  const matches = (each) => wanted.every((word) => (each.words ??= wordsOf(each.row)).includes(word));
+  const wanted = wantedPhrase();
   // A search reaches every row, so that everyone can find themselves.
-  const mainOnly = !wanted.length && everything?.checked === false;
-  for (const each of rows) each.row.hidden = !matches(each) || (mainOnly && each.row.classList.contains("aside"));
-  if (unrated && (wanted.length || everything?.checked) && unratedRows === undefined) {
+  const isListed = ({ row }) => everything?.checked !== false || !row.classList.contains("aside");
+  const shown = new Set(wanted ? matching([...rows, ...(unratedRows ?? [])], wanted) : rows.filter(isListed));
+  for (const each of rows) each.row.hidden = !shown.has(each);
+  if (unrated && (wanted || everything?.checked) && unratedRows === undefined) {
     unratedRows = null;
     load(`${unrated.dataset.home}more-racers.js`).addEventListener("error", () => addRacers("", []));
   }
-  const others = wanted.length ? (unratedRows ?? []).filter(matches) : [];
-  unrated?.replaceChildren(...others.slice(0, 50).map(({ row }) => row));
-  const found = others.length > 0 || rows.some(({ row }) => !row.hidden);
-  document.getElementById("nothing").hidden = !wanted.length || found || unratedRows === null;
+  unrated?.replaceChildren(...(unratedRows ?? []).filter((each) => shown.has(each)).slice(0, 50).map(({ row }) => row));
+  document.getElementById("nothing").hidden = !wanted || shown.size > 0 || unratedRows === null;
 }
 
 function remember() {
