@@ -13,7 +13,7 @@ ROOM = "smr/calm-ridley-1234"
 
 
 def address(**typed):
-    return address_of(Form(**typed), RatedLeague("main", [], [], [], []), [ROOM, "smr/wild-kraid-0007"])
+    return address_of(Form(**typed), RatedLeague("main", {}, {}, [], [], []), [ROOM, "smr/wild-kraid-0007"])
 
 
 @pytest.mark.parametrize("typed", ["600", "10m", "10:00", " 10 Min ", "0:10:00", "600s", "9m 60s", "10 minutes"])

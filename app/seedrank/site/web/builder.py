@@ -18,7 +18,7 @@ from seedrank.ratings.jobs.predicting import LARGEST_FIELD
 from seedrank.site.web import odds
 from seedrank.site.web.odds import Name
 from seedrank.site.web.overlay_options import Options
-from seedrank.site.web.pages import _leagues
+from seedrank.site.web.pages import rated_leagues
 from seedrank.site.web.reads import reads_of
 from seedrank.site.web.refusals import RefusedError
 from seedrank.site.web.replies import page
@@ -57,7 +57,7 @@ class Address:
 async def overlay_builder(request: Request, form: Annotated[Form, Query()]) -> Response:
     reads = reads_of(request)
     found, _ = await odds.open_rooms(reads)
-    leagues = await _leagues(request)
+    leagues = await rated_leagues(request)
     league = next((each for each in leagues if each.name == form.league), leagues[0] if leagues else None)
     address = address_of(form, league, reads.link.state.rooms if reads.link.state else ())
     values = {"rooms": found, "leagues": leagues, "league": league, "racers": odds.typed(form.racer)}

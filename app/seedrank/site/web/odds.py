@@ -130,8 +130,8 @@ def cost_of(question: Question) -> int:
 def chances(answer: Row) -> tuple[Chance, ...]:
     """Return each racer's chances in a forecast, numbered by their place in the question."""
     racers = answer["racers"]
-    rows = [racer | {"racer_id": n, "discriminator": None} for n, racer in enumerate(racers)]
-    labels = text.labels(rows, lambda n: str(int(n) + 1))
+    rows = [racer | {"racer_id": racer["racer_id"] or str(n), "discriminator": None} for n, racer in enumerate(racers)]
+    labels = text.labels(rows, namesake_tag)
     return chances_of(answer, list(labels.values()), range(len(racers)))
 
 

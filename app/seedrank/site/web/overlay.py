@@ -26,7 +26,7 @@ from seedrank.site.web.overlay_options import LeagueOptions, Options
 from seedrank.site.web.panel import Panel
 from seedrank.site.web.reads import T, reads_of
 from seedrank.site.web.refusals import RefusedError, refusal_for
-from seedrank.site.web.replies import Reply, page
+from seedrank.site.web.replies import Reply, document
 
 router = APIRouter(include_in_schema=False)
 
@@ -60,7 +60,7 @@ async def overlay(request: Request) -> Response:
 def overlay_page(request: Request) -> Reply:
     """Return the page whatever is wrong, since OBS does not load a page twice. Its script learns of any fault."""
     corner = request.query_params.get("corner", "")
-    return page("overlay", sides=[side for side in ("bottom", "right") if side in corner])
+    return document("overlay", sides=[side for side in ("bottom", "right") if side in corner])
 
 
 async def _following(request: Request, league: StreamedLeague, options: LeagueOptions, at: datetime) -> Panel:

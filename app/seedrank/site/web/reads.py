@@ -19,7 +19,7 @@ from seedrank.core.errors import SetupError
 from seedrank.live.records import Interest, ServiceState
 from seedrank.public import jobs as website
 from seedrank.site.web.refusals import COMPUTATIONS, DATABASE_DOWN, LONGEST_QUEUE, Limiter, RefusedError
-from seedrank.site.web.replies import Reply
+from seedrank.site.web.replies import Page, Reply
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ class Reads:
         self._cache: TLRUCache[Hashable, Any] = TLRUCache(
             _CACHE_BYTES,
             lambda key, answer, now: now + random.uniform(*_CACHE_SECONDS),
-            getsizeof=lambda each: each.size if isinstance(each, Reply) else _USUAL_BYTES,
+            getsizeof=lambda each: each.size if isinstance(each, Reply | Page) else _USUAL_BYTES,
         )
 
     async def checksums(self) -> website.Checksums:
