@@ -60,6 +60,7 @@ class Chance:
     """One racer's odds in a room. `number` stays theirs all through a race, and tells nothing of their account."""
 
     number: int
+    racer_id: str | None
     label: str
     status: Status | None
     newcomer: bool
@@ -70,7 +71,6 @@ class Chance:
     seconds_q05: float | None
     seconds_q50: float | None
     seconds_q95: float | None
-    racer_id: str | None
 
 
 def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> tuple[Chance, ...]:
@@ -80,6 +80,7 @@ def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> 
     chances = (
         Chance(
             number,
+            racer["racer_id"],
             label,
             racer["status"],
             racer["newcomer"],
@@ -87,7 +88,6 @@ def chances_of(forecast: Row, labels: Sequence[str], numbers: Sequence[int]) -> 
             0.0 if racer["status"] else racer["p_places"][place],
             racer["p_forfeit"],
             *(racer[f"seconds_q{share}"] for share in ("05", "50", "95")),
-            racer["racer_id"],
         )
         for number, label, racer in zip(numbers, labels, racers, strict=True)
     )

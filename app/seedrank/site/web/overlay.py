@@ -99,7 +99,8 @@ async def _followed(
 
 
 async def _room(request: Request, name: str, at: datetime) -> Panel:
-    watched = await odds.watch(reads_of(request), *name.split("/"), at=at)
+    category, _, slug = name.partition("/")
+    watched = await odds.watch(reads_of(request), category, slug, at)
     frame = watched.frame
     if frame.state == "in_progress" and frame.started_at:
         heading = text.duration(max(0, (at - frame.started_at).total_seconds()) // 1)
