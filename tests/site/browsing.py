@@ -7,9 +7,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.site.report.reading import CUT_OFF
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 SCREENS = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 320, "height": 640}}
-CUT_OFF = "[...document.querySelectorAll('.card')].filter(c => c.scrollWidth > c.clientWidth).map(c => c.innerText)"
 # Axe's time goes on rows that repeat another's markup, and on rules that can find nothing serious.
 _SERIOUS_FAULTS = """async () => {
   const shapes = new Set();
@@ -33,7 +34,8 @@ def check_fit(page):
 
 def check_page(page):
     """Check that a page fits, and that axe finds no serious fault: on a desktop in light, and on a phone in dark."""
-    for size in SCREENS.values():
+    # At 351 px the columns that need some room have just come back.
+    for size in (SCREENS["desktop"], SCREENS["phone"] | {"width": 351}, SCREENS["phone"]):
         page.set_viewport_size(size)
         # Charts are drawn again in the frame after they see their new width.
         page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }")

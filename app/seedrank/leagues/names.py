@@ -50,8 +50,8 @@ class Directory:
         """
         found = self.matches(text) or list(self._by_file_id.get(text.strip(), {}).values())
         if exact_wins:
-            whole = [racer for racer in found if fold(full_name(racer)) == fold(text)]
-            found = whole or [racer for racer in found if fold(racer.name) == fold(text)] or found
+            whole = [racer for racer in found if _as_shown(full_name(racer)) == _as_shown(text)]
+            found = whole or [racer for racer in found if _as_shown(racer.name) == _as_shown(text)] or found
         if len(found) > 1:
             listed = ", ".join(f"{full_name(racer)} (id {racer.id})" for racer in found)
             raise InputError(f"{text!r} could be {listed}. Give the full name or the id.")
@@ -91,3 +91,7 @@ class Directory:
         for name, racers in self._by_name.items():
             alike.setdefault(likeness(name), []).extend(racers.values())
         return alike
+
+
+def _as_shown(name: str) -> str:
+    return fold(printable(name))

@@ -2,8 +2,6 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.site.browsing import CUT_OFF  # noqa: F401
-
 ODD_LEAGUE = "Odd cup.html"
 NAMES = [
     "<img src=x onerror=alert(1)>",
@@ -16,6 +14,7 @@ NAMES = [
 ]
 ODD_RACES = ["../../<b>final</b>", "</title></script>", "Heat 1", "heat-1"]
 BOARD = "SELECT * FROM dashboard.leaderboard WHERE league = 'main' ORDER BY rank, skill_rank"
+CUT_OFF = "[...document.querySelectorAll('.card')].filter(c => c.scrollWidth > c.clientWidth).map(c => c.innerText)"
 
 
 def parsed(path):

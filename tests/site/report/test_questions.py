@@ -254,9 +254,10 @@ def test_the_menu_is_short_and_leaves_out_empty_pages(visit):
     page = visit("index.html")
     expect(page.locator("nav a:visible")).to_have_text(["Leaderboard", "Match", "Races"])
     page.locator("nav summary").click()
-    expect(page.locator(".more a:visible")).to_have_text(["Guide", "Seeds", "Forecasts", "Model", "Data"])
+    expect(page.locator(".more a:visible")).to_have_text(["Guide", "Seeds", "Model", "Data"])
     check_fit(page)
-    assert "Analyses" in visit("index.html", "season").locator(".more a").all_text_contents()
+    further = visit("index.html", "season").locator(".more a")
+    expect(further).to_have_text(["Guide", "Analyses", "Seeds", "Forecasts", "Model", "Data"])
 
 
 def test_every_page_fits_and_axe_finds_no_serious_fault(visit, story, page):

@@ -94,11 +94,12 @@ def test_every_page_has_the_one_menu_and_it_keeps_the_league(web):
     for path in [*(urljoin("/leagues/club/", address) for _, address in menu), "/nowhere?league=club"]:
         own = [(label, urljoin(path, address)) for label, address in menu_of(web.get(path))]
         assert own == [(label, urljoin("/leagues/club/", address)) for label, address in menu], path
+    assert 'href="/openapi.json"' in web.get("/leagues/club/data.html").text
     assert menu_of(web.get("/live?league=gone"))[0] == ("Leaderboard", "/leagues/main/index.html")
 
 
 def test_documented_addresses_work_with_or_without_a_last_slash(web, followed_sites):
-    LiveRoom(followed_sites, "slashed", FIELD)
+    LiveRoom(followed_sites, "slashed", FIELD, minutes=0)
     web.once("/live/smr/slashed")
     paths = ["/live", "/live/smr/slashed", "/overlay", "/overlay/smr/slashed", "/match", "/healthz", "/openapi.json"]
     paths += ["/leagues/club", "/leagues/club/races", "/leagues/club/analyses.html", "/leagues/club/forecasts.html"]
@@ -121,7 +122,8 @@ def test_a_namesake_is_typed_back_as_the_site_shows_them(web):
 
 class TestInABrowser:
     @pytest.fixture(scope="class")
-    def browser(self):
+    @classmethod
+    def browser(cls):
         with chromium() as browser:
             yield browser
 
@@ -189,7 +191,7 @@ class TestInABrowser:
         expect(page.locator(".chances tbody tr")).to_have_count(3)
 
     def test_a_room_keeps_the_league_and_its_notice_stays_in_view(self, web, page, followed_sites):
-        LiveRoom(followed_sites, "kept", FIELD)
+        LiveRoom(followed_sites, "kept", FIELD, minutes=0.5)
         web.once("/live/smr/kept")
         page.set_viewport_size(SCREENS["phone"])
         page.goto(f"{web.url}/leagues/club/")
@@ -202,7 +204,7 @@ class TestInABrowser:
         assert page.evaluate("scrollY") > 200
 
     def test_every_served_page_fits_and_axe_finds_no_serious_fault(self, web, page, followed_sites):
-        LiveRoom(followed_sites, "checked", FIELD)
+        LiveRoom(followed_sites, "checked", FIELD, minutes=0.5)
         web.once("/live/smr/checked")
         field = "&".join(f"racer=demo000{number}" for number in range(1, 7))
         paths = ["/live", "/live/smr/checked", "/overlay?room=smr/checked", "/nowhere", "/leagues/club/match.html"]

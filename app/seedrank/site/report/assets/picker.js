@@ -20,9 +20,10 @@ function makePicker(input, racers, onPick, takesAnyName = false) {
     const found = [...racers.keys()].filter((n) => (wanted ? holds(names[n], wanted) : racers[n].standing !== "inactive"));
     // The exact name comes first in any letter case, then other spellings of it and its namesakes, then active racers.
     const [exact, alike] = [typed.trim().toLowerCase(), likeness(typed)];
-    const distance = (n) =>
-      [racers[n].name.toLowerCase() === exact, names[n] === wanted, likeness(names[n]) === alike, racers[n].standing !== "inactive", true]
-        .indexOf(true);
+    const distance = (n) => {
+      const { name, standing } = racers[n];
+      return [name.toLowerCase() === exact, names[n] === wanted, likeness(name) === alike, standing !== "inactive", true].indexOf(true);
+    };
     return found.sort((one, other) => distance(one) - distance(other)).map((n) => racers[n]);
   }
 
