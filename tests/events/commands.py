@@ -38,7 +38,7 @@ def scores(install):
 
 def everything_stored(install):
     tables = install.values("SELECT tablename FROM pg_tables WHERE schemaname = 'store' AND tablename LIKE 'event%%'")
-    return str([install.rows(f"SELECT * FROM store.{table}") for table in tables])
+    return str(sorted(install.values(" UNION ALL ".join(f"SELECT t::text FROM store.{table} t" for table in tables))))
 
 
 def leaders(install, count):

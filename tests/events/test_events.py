@@ -2,7 +2,10 @@
 
 import pytest
 
+from seedrank.events.files.contests import Listed
 from seedrank.events.jobs.forecasting import forecast_events
+from seedrank.events.records import Entrant
+from seedrank.events.seeding import seed_entrants
 from seedrank.ratings.jobs import games
 from tests.events.commands import CLUB, CUP, everything_stored, leaders, race, scores, seeded, write
 
@@ -74,27 +77,29 @@ def test_a_stored_event_is_found_by_its_name_among_several_leagues(club):
     assert club.rows("TABLE dashboard.events") == []
 
 
-@pytest.mark.parametrize(
-    ("options", "results", "cause"),
-    [
-        ([], ["Ann,Zed"], "'Zed' has a result in results.csv but is not an entrant"),
-        ([], ["Ann,Dí"], "is not an entrant. Did you mean Di?"),
-        ([], ["Ann,Di,W/O"], "For a walkover"),
-        ([], ["Ann,Bo"], "'Ann' and 'Bo', fits no match: the results before it"),
-        ([], ["Ann,Di", "Di,Ann"], "fits no match: their match is already decided"),
-        (["--best-of", 3], ["Ann,Di,3-0"], "already decided"),
-        ([], ["Ann,Di,1-2"], "row 2: its score '1-2'"),
-        (["--best-of", 4], [], "--best-of must be an odd number"),
-        (["--mode", "Open"], [], "club has no mode 'Open'"),
-        (["--seeding", "points"], [], "club has none"),
-        (["--race", "qualifier"], [], "import/club/qualifier fits no match"),
-        (["--name", "a/b"], [], "cannot name an event"),
-    ],
-)
-def test_bad_input_names_its_cause_and_stores_nothing(club, options, results, cause):
-    file = ["--results", write("results.csv", "winner,loser,score", *results)] if results else []
+BAD_INPUT = [
+    ([], ["Ann,Zed"], "'Zed' has a result in results.csv but is not an entrant"),
+    ([], ["Ann,Dí"], "is not an entrant. Did you mean Di?"),
+    ([], ["Ann,Di,02-Jan"], "If a spreadsheet made it a date"),
+    (["--best-of", "quarterfinals=3"], [], "no round 'quarterfinals'. It has semifinals, final"),
+    (["--third-place", "--format", "double"], [], "can have no match for third place"),
+    ([], ["Ann,Bo"], "'Ann' and 'Bo', fits no match: the results before it"),
+    ([], ["Ann,Di", "Di,Ann"], "fits no match: their match is already decided"),
+    (["--best-of", 3], ["Ann,Di,3-0"], "already decided"),
+    ([], ["Ann,Di,1-2"], "row 2: its score '1-2'"),
+    (["--best-of", 4], [], "--best-of must be an odd number"),
+    (["--mode", "Open"], [], "club has no mode 'Open'"),
+    (["--seeding", "points"], [], "club has none"),
+    (["--race", "qualifier"], [], "import/club/qualifier fits no match"),
+    (["--name", "a/b"], [], "cannot name an event"),
+]
+
+
+def test_bad_input_names_its_cause_and_stores_nothing(club):
     before = everything_stored(club)
-    assert cause in club.call(*CUP, *seeded(*CLUB), *options, *file).message
+    for options, results, cause in BAD_INPUT:
+        file = ["--results", write("results.csv", "winner,loser,score", *results)] if results else []
+        assert cause in club.call(*CUP, *seeded(*CLUB), *options, *file).message
     assert everything_stored(club) == before
 
 
@@ -119,7 +124,9 @@ def test_a_started_event_keeps_its_entrants_rules_and_results(club):
     assert "with 4 entrants" in club.call(*CUP, *seeded(*CLUB[:3])).message
     assert "as single elimination, best of 1" in club.call(*CUP, "--format", "double").message
     assert "Use `seedrank event bracket`" in club.call("event", "pods", "--name", "Cup").message
-    assert "fits no match" in club.call(*CUP, "--results", write("more.csv", "winner,loser", "Ann,Bo")).message
+    assert (
+        "fits no match" in club.call(*CUP, "--results", write("more.csv", "winner,loser", "Di,Ann", "Ann,Bo")).message
+    )
     assert everything_stored(club) == before and scores(club) == ["Ann 0-1 Di", "Bo 0-0 Cy", "Di 0-0"]
     club.run("event", "drop", "Cup")
     assert "club has no event 'Cup'" in club.call(*CUP).message
@@ -197,6 +204,14 @@ def test_points_seed_whom_the_file_does_not_and_ties_are_marked(club):
         ("Bo", False),
         ("Cy", True),
     ]
+
+
+def test_racers_level_on_points_keep_their_seeds_whatever_their_skills():
+    entered = {Entrant(name): Listed(name) for name in ("z", "y", "x", "w")}
+    skills = {name: {"skill": at, "skill_q05": 0, "skill_q95": 1} for at, name in enumerate("yxzw")}
+    for fit in ({}, skills):
+        seeding = seed_entrants(entered, {"y": 1, "x": 1, "z": 1}, fit)
+        assert [each.racer_id for each in seeding.entrants] == ["y", "x", "z", "w"]
 
 
 def test_standings_say_which_races_they_cover(club):

@@ -24,6 +24,19 @@ def test_erased_entrants_keep_their_games_as_anonymous_and_can_return(empty, sma
     assert scores(empty) == ["Leaver 0-1 Latecomer", "Leaver 1-0 Ann"]
 
 
+def test_a_replaced_newcomer_is_erased_with_the_account_that_comes_to_bear_their_name(empty, small_site):
+    small_site.add_race("qualifier", {"ann": 4000, "bo": 4100})
+    empty.run("sync")
+    empty.run(*CUP, *seeded("Ann", "Leaver"), "--allow-new")
+    empty.run("event", "replace", "Cup", "Leaver", "Bo")
+    small_site.add_race("debut", {"leaver": 4000, "bo": 4100})
+    empty.run("sync")
+    small_site.delete("leaver")
+    empty.run("sync")
+    assert traces(dump(empty) + empty.run("event", "undo", "Cup"), "leaver") == []
+    assert scores(empty) == ["Ann 0-0 Anonymous"]
+
+
 def test_an_entrant_races_under_a_merged_account_or_a_new_name(empty, small_site):
     small_site.add_race("one", {"old": 3000, "ann": 4000})
     empty.run("sync")

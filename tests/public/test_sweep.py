@@ -100,6 +100,10 @@ def plant(install, sites):
     for command in (["bracket", "--name", "Cup"], ["pods"], ["pairings"], ["odds"]):
         install.run("event", *command, *entrants)
     install.run("event", "standings", "--league", "cup")
+    install.run("event", "bracket", "--name", "Semi", "Ann", "Hortense", "--league", "cup", "--race", "Spoiltsemi")
+    install.run("event", "bracket", "--name", "Aside", "Ann", "Hortense", "--league", "cup", "--race", "Spoiltsemi")
+    install.run("event", "set-aside", "Aside", "Spoiltsemi")
+    install.run("event", "replace", "Cup", "Hortense", "Spoiltguest", "--allow-new")
     install.run("gauntlet", "--racer", "Ann", "--league", "cup", "--rounds", 3)
     correct(install, "exclude", "--race", "Week 1", "--racer", "Ann", "--league", "cup", reason="splicing")
     correct(install, "exclude", "--race", "Week 2", "--league", "cup", "--public", reason="Hortense saw the log")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from math import inf
 from typing import Literal
 
 from seedrank.events.wording import event_format
@@ -11,6 +12,10 @@ Format = Literal["single", "double", "pods"]
 SeededBy = Literal["file", "points", "rating", "skill", "list"]
 # A result gives each seed's place or time in one game or race. Lower is better.
 Result = Mapping[int, float]
+# This is the place of a racer whom a file gives the whole match.
+WALKOVER = -inf
+DecidedBy = Literal["hand", "walkover", "withdrawal"]
+DecisionKind = Literal["result", "withdrawal", "replacement", "set aside"]
 
 
 @dataclass(frozen=True)
@@ -28,21 +33,33 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Rules:
-    """How an event is played. `modes` has one mode for each game of a series, or is empty."""
+    """How an event is played. `modes` has one mode for each game of the longest series, or is empty.
+
+    `best_of` is the length of the first round's matches. `lengths` has every round's in order, unless all are alike.
+    """
 
     format: Format
     best_of: int = 1
     pod_rounds: int | None = None
     modes: tuple[str, ...] = ()
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    third_place: bool = False
+
+    def length_of(self, round_name: str) -> int:
+        return self.lengths.get(round_name, self.best_of)
+
+    @property
+    def longest(self) -> int:
+        return max(self.lengths.values(), default=self.best_of)
 
     @property
     def in_words(self) -> str:
-        return event_format(self.format, self.best_of, self.pod_rounds, self.modes)
+        return event_format(vars(self))
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where results come from: a `file`, the league's counted `rooms`, or named `races`."""
+    """Where results come from: a `file`, the league's `rooms`, or named `races`."""
 
     kind: Literal["file", "rooms", "races"]
     results: Sequence[Result] = ()
@@ -60,8 +77,31 @@ class TopFour:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """What an organiser entered by hand, on top of an event's source.
+
+    A `result` gives `match` to `seed`, and has no `wins` if it is a walkover. The match then had `game_count` games.
+    In a `withdrawal`, `match` is the last that `seed` had reached. A `replacement` swaps the racer of `seed` for
+    `other` when it is entered and again when it is undone, so once stored, `other` is the one who is out.
+    """
+
+    number: int
+    kind: DecisionKind
+    entered_at: datetime
+    undone_at: datetime | None = None
+    seed: int | None = None
+    opponent_seed: int | None = None
+    match: int | None = None
+    wins: int | None = None
+    losses: int | None = None
+    game_count: int | None = None
+    race: str | None = None
+    other: Entrant | None = None
+
+
+@dataclass(frozen=True)
 class Event:
-    """A tournament, with its entrants in the order of their seeds. Only a named one keeps a `top_four`."""
+    """A tournament, with its entrants in the order of their seeds. Only a named one has the last two fields."""
 
     league: str | None
     name: str | None
@@ -70,6 +110,8 @@ class Event:
     seeded_by: SeededBy
     source: Source
     top_four: TopFour | None = None
+    # These are in the order entered, and include those that were undone.
+    decisions: Sequence[Decision] = ()
 
     @property
     def seeds(self) -> range:
@@ -81,7 +123,7 @@ class MatchRow:
     """A match as it stands. The view `event_matches` describes each field."""
 
     match: int
-    side: Literal["winners", "losers", "final", "pods"]
+    side: Literal["winners", "losers", "third", "final", "pods"]
     round: str
     round_order: int
     state: Literal["waiting", "due", "done", "skipped"]
@@ -94,6 +136,12 @@ class MatchRow:
     slot: str | None = None
     opponent_slot: str | None = None
     winner_to: int | None = None
+    decided_by: DecidedBy | None = None
+
+    @property
+    def seeds(self) -> list[int]:
+        """Return the seeds who are known to be in the match."""
+        return [seed for seed in (self.seed, self.opponent_seed) if seed]
 
 
 @dataclass(frozen=True)
@@ -113,6 +161,15 @@ class Game:
     result: Result
     race: str | None = None
     started_at: datetime | None = None
+    # This is its race's place among the imported ones with the same start, or 0.
+    file_order: int = 0
+    # This is when its room ended. Storing gives any other game the moment at which it was first seen.
+    known_at: datetime | None = None
+
+    @property
+    def turn(self) -> tuple[float, int]:
+        """Return a key that sorts games as they were played, and is equal where their order is not known."""
+        return self.started_at.timestamp() if self.started_at else 0, self.file_order
 
 
 @dataclass(frozen=True)
@@ -124,11 +181,16 @@ class Progress:
     matches: list[MatchRow]
     champion: int | None
     unused: list[Game]
+    # In a bracket, this has the number of the match that took each game, by the game's position.
+    taken_by: Mapping[int, int] = field(default_factory=dict)
     # The rest is for pods alone. `used` holds the result of each game that was played, in order.
     used: Sequence[Result] = ()
     # Pods have a top four once every pod game is played. It is `kept` if the standings would give another.
     qualified: Sequence[int] = ()
     kept: bool = False
+
+    def games_of(self, match: int) -> list[Game]:
+        return [self.games[position] for position, number in self.taken_by.items() if number == match]
 
     @property
     def played_on(self) -> bool:

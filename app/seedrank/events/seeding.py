@@ -25,7 +25,10 @@ class Seeding:
 def seed_entrants(
     entered: Mapping[Entrant, Listed], ranks: Mapping[str, int] | None, skills: Mapping[str, Row] | None
 ) -> Seeding:
-    """Order entrants by their list's seeds, then by points, the list's ratings and skill. Newcomers come last."""
+    """Order entrants by their list's seeds, then by points, the list's ratings and skill. Newcomers come last.
+
+    `ranks` is in the order of the points table.
+    """
 
     def skill(entrant: Entrant) -> Row | None:
         return (skills or {}).get(entrant.racer_id or "")
@@ -39,9 +42,15 @@ def seed_entrants(
         deciding = [(a, b) for a, b in zip(given(one), given(other), strict=True) if min(a, b) < inf]
         return deciding[0][0] == deciding[0][1] if deciding else too_close(skill(one), skill(other))
 
-    # Level points go by skill, then by name as in the table.
+    def tiebreak(entrant: Entrant) -> float:
+        # Level points go as in the table, and not by skill, so that a fit changes no seed.
+        if entrant.racer_id in table:
+            return table[entrant.racer_id]
+        return -row["skill"] if (row := skill(entrant)) else inf
+
+    table: dict[str | None, int] = {racer_id: position for position, racer_id in enumerate(ranks or ())}
     listed = list(entered) if ranks is None else sorted(entered, key=lambda each: fold(entered[each].name))
-    order = sorted(listed, key=lambda each: (given(each), -row["skill"] if (row := skill(each)) else inf))
+    order = sorted(listed, key=lambda each: (given(each), tiebreak(each)))
     marks = order_determined([close(*pair) for pair in pairwise(order)])
     by = _by(entered[order[0]], ranks, skills)
     entrants = [replace(each, order_determined=mark or by == "list") for each, mark in zip(order, marks, strict=True)]

@@ -1,15 +1,27 @@
 """The sentences about events that commands and pages share."""
 
-from collections.abc import Iterable
+from itertools import pairwise
 
 from seedrank.core import text
+from seedrank.core.records import Row
+
+THIRD_PLACE = "third place"
 
 
-def event_format(kind: str, best_of: int, pod_rounds: int | None, modes: Iterable[str] = ()) -> str:
-    if pod_rounds:
+def event_format(rules: Row) -> str:
+    """Word an event's rules, which have the columns of the view `events`."""
+    if pod_rounds := rules["pod_rounds"]:
         return f"{text.counted(pod_rounds, 'round')} of pods, then the top four"
-    listed = ", ".join(map(text.mode, modes))
-    return f"{kind} elimination, best of {best_of}" + (f" ({listed})" if listed else "")
+    lengths, listed = dict(rules["lengths"]), ", ".join(map(text.mode, rules["modes"]))
+    for_third = lengths.pop(THIRD_PLACE, None)
+    parts = [f"{rules['format']} elimination", f"best of {rules['best_of']}"]
+    for (_, before), (name, length) in pairwise(lengths.items()):
+        if length != before:
+            parts.append(f"best of {length} from {name if name[-1].isdigit() else f'the {name}'}")
+    third = (
+        f", with a {f'best of {for_third}' if for_third else 'match'} for third place" if rules["third_place"] else ""
+    )
+    return ", ".join(parts) + (f" ({listed})" if listed else "") + third
 
 
 def how_the_four_were_chosen(*, kept: bool) -> str:

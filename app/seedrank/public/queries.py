@@ -78,7 +78,7 @@ _WATCHED = {
     "backtest_differences": _whole("backtest_differences", "against, metric"),
     "backtest_calibration": _whole("backtest_calibration", "low"),
     "analyses": _whole("analyses", "analysis, racer_id, subject"),
-    "events": _whole("events", "champion_seed IS NOT NULL, created_at DESC"),
+    "events": _whole("events", "finished, created_at DESC"),
     "event_entrants": _whole("event_entrants", "seed"),
     "event_matches": _whole("event_matches", "match"),
     "event_rounds": _whole("event_rounds", "round_order"),

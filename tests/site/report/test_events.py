@@ -11,7 +11,7 @@ from seedrank.events.records import Entrant, Event, Rules, Source
 from seedrank.public import addresses
 from seedrank.service.jobs.serving import Service
 from seedrank.site.report.events import EventPage
-from tests.events.commands import CUP, leaders, write
+from tests.events.commands import CUP, leaders, seeded, write
 from tests.events.test_top_four import CORRECTED, POD_GAMES, PODS, start
 from tests.events.test_top_four import results as played
 from tests.processes import eventually
@@ -37,7 +37,8 @@ def texts(html, selector):
 @pytest.mark.parametrize("kind", ["single", "double"])
 def test_every_match_is_drawn_and_none_covers_another(kind):
     for size in range(2, 65):
-        event = Event(None, None, Rules(kind), [Entrant(None, "x")] * size, "list", Source("file"))
+        rules = Rules(kind, third_place=kind == "single" and size > 3)
+        event = Event(None, None, rules, [Entrant(None, "x")] * size, "list", Source("file"))
         matches = [vars(match) for match in progress_of(None, event).matches]
         drawings = EventPage({"format": kind}, {}, matches, []).drawings
         assert sum(len(drawing.matches) for drawing in drawings) == len(matches)
@@ -53,6 +54,12 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
     fitted.run(*CUP, first, second, third, *NAMES[:2], "--allow-new", "--best-of", 3, "--results", results)
     results = write("duel.csv", "winner,loser", *[f"Zed,{first}"] * 2)
     fitted.run("event", "pods", first, "Zed", "--allow-new", "--name", "Duel", "--rounds", 1, "--results", results)
+    start(fitted, *played(*POD_GAMES, "ad"))
+    room = fitted.value("SELECT race FROM dashboard.league_results WHERE racer_id = %s AND place = 1 LIMIT 1", first)
+    beaten = "SELECT racer_id FROM dashboard.league_results WHERE race = %s AND place > 1 AND racer_id <> %s LIMIT 1"
+    raced = seeded(first, "Zed", "Yan", fitted.value(beaten, room, second))
+    fitted.run("event", "bracket", "--name", "Raced", *raced, "--allow-new", "--race", room, "--third-place")
+    fitted.run("event", "withdraw", "Raced", "Zed", "Yan")
     fitted.run("correct", "hide", "--racer", second, "--reason", "asked")
     fitted.run("report", "--out", "site")
 
@@ -66,9 +73,23 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
     duel = parsed(page_of("Duel"))
     assert texts(duel, ".champion")[0].startswith("Zed is the champion after winning the final 1\u20130 against")
     assert texts(duel, ".pods li") == [f"Zed beat {bracket['entrants'][0]['name']}"]
+    by_record = texts(parsed(page_of("Pods")), "#qualified")[0]
+    assert "go by their own record" in by_record
+    assert by_record.endswith("a 2\u20131, b 2\u20131, c 2\u20131, d 2\u20131.")
+    raced = parsed(page_of("Raced"))
+    assert texts(raced, ".searched tbody tr")[2:] == ["3 Zed withdrew 2", "3 Yan withdrew 3"]
+    assert [link.attributes["href"] for link in raced.css(".tie > small a")] == [f"../{addresses.race_page(room)}"]
+    own = texts(parsed(page_of("Cup").parents[1] / addresses.racer_page(first)), "#events p")
+    assert any(f"waits for the winner of match 1 ( {NAMES[0]} or {NAMES[1]} ) Semifinals" in line for line in own)
+    assert any(line.startswith("Raced") and line.endswith("is the champion") for line in own)
 
+    page.goto(page_of("Cup").as_uri())
+    page.get_by_label("Find a racer").fill(name := bracket["entrants"][2]["name"])
+    assert f"{name}\tplays Anonymous at 0\u20131" in " ".join(
+        page.locator(".searched tbody tr:visible").all_inner_texts()
+    )
     page.set_viewport_size({"width": 320, "height": 700})
-    for name in ("Cup", "Duel"):
+    for name in ("Cup", "Duel", "Raced"):
         page.goto((page_of(name).parents[1] / "index.html").as_uri())
         page.get_by_role("link", name="Events").click()
         page.get_by_role("link", name=name).click()
@@ -77,18 +98,11 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
 
 
 @pytest.mark.slow
-def test_the_page_of_pods_says_how_the_four_were_chosen(fitted):
-    def explanation():
-        fitted.run("report", "--out", "site")
-        return texts(parsed(page_of("Pods")), "#qualified")[0]
-
+def test_the_page_of_pods_says_that_the_four_are_kept(fitted):
     start(fitted, *played(*POD_GAMES, "ad"))
-    by_record = explanation()
-    assert "go by their own record" in by_record and by_record.endswith(
-        "a 2\u20131, b 2\u20131, c 2\u20131, d 2\u20131."
-    )
     fitted.run(*PODS, *played(*CORRECTED, "ad"))
-    kept = explanation()
+    fitted.run("report", "--out", "site")
+    kept = texts(parsed(page_of("Pods")), "#qualified")[0]
     assert "are kept" in kept and "c 1\u20132" in kept
     assert fitted.values("SELECT seed FROM dashboard.event_rounds WHERE p_reach = 1 ORDER BY seed") == [1, 2, 3, 4]
 

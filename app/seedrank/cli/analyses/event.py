@@ -1,4 +1,4 @@
-"""The commands `event standings`, `bracket`, `pods`, `pairings`, `odds` and `drop`."""
+"""The commands under `event`."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
-from seedrank.cli.analyses.brackets import print_bracket
+from seedrank.cli.analyses.brackets import print_bracket, print_next, print_placings
 from seedrank.cli.app import JsonOption, LeagueOption, app, command_group, job_context, moment
-from seedrank.cli.forecasting import ModesOption
+from seedrank.cli.forecasting import ModesOption, typed_score
 from seedrank.cli.output import print_json, print_table, say, seed_label, seed_note
 from seedrank.core import text
 from seedrank.core.records import Row
 
 if TYPE_CHECKING:
+    from seedrank.events.jobs.deciding import Desk
     from seedrank.events.jobs.entrants import EventSources
+    from seedrank.events.records import Decision
     from seedrank.leagues.jobs.analyses import RaceChoice
 
 event = command_group("Run a tournament: standings, brackets, pods, pairings and title odds.")
@@ -24,6 +26,9 @@ app.add_typer(event, name="event")
 
 T = TypeVar("T")
 Rounds = Annotated[int | None, typer.Option("--rounds", metavar="N", help="Rounds of pods. Default: 2.")]
+EventName = Annotated[str, typer.Argument(metavar="NAME", help="A stored event.")]
+Force = Annotated[bool, typer.Option("--force", help="Go ahead even if finished matches are undone.")]
+AllowNew = Annotated[bool, typer.Option("--allow-new", help="Take unknown names as newcomers.")]
 
 
 def _options(name: str, build: Callable[..., Any], *without: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -73,7 +78,7 @@ def _sources(
         Literal["skill", "points"], typer.Option(help="For entrants whom the file gives no seed.")
     ] = "skill",
     league: LeagueOption = None,
-    allow_new: Annotated[bool, typer.Option("--allow-new", help="Take unknown names as newcomers.")] = False,
+    allow_new: AllowNew = False,
 ) -> "EventSources":
     from seedrank.events.jobs.entrants import EventSources
 
@@ -103,15 +108,27 @@ def bracket(
     ctx: typer.Context,
     sources: "EventSources",
     kind: Annotated[Literal["single", "double"] | None, typer.Option("--format", help="Default: single.")] = None,
-    best_of: Annotated[int | None, typer.Option(metavar="N", help="Games in a match, at most. Default: 1.")] = None,
+    best_of: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[ROUND=]N", help="Games in a match, at most, from that round on. Repeat. Default: 1."),
+    ] = None,
+    third_place: Annotated[bool, typer.Option("--third-place", help="The semifinals' losers play a match.")] = False,
     modes: ModesOption = None,
+    force: Force = False,
     as_json: JsonOption = False,
 ) -> None:
     """An elimination bracket: who plays next, and everyone's chances."""
     from seedrank.events.jobs.brackets import event_bracket
     from seedrank.events.jobs.named_events import Asked
 
-    asked = Asked(pods=False, format=kind, best_of=best_of, modes=tuple(modes or ()))
+    asked = Asked(
+        pods=False,
+        format=kind,
+        best_of=tuple(best_of or ()),
+        modes=tuple(modes or ()),
+        third_place=third_place,
+        force=force,
+    )
     answer = event_bracket(job_context(ctx), sources, asked)
     print_json(answer) if as_json else print_bracket(answer)
 
@@ -161,8 +178,117 @@ def odds(
         say("", *note)
 
 
+@event.command("next")
+def next_match(
+    ctx: typer.Context,
+    name: EventName,
+    racer: Annotated[str | None, typer.Argument(metavar="[RACER]", help="Default: every entrant.")] = None,
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """A racer's next match, or whom they wait for."""
+    from seedrank.events.jobs.brackets import event_next
+
+    rows = event_next(job_context(ctx), name, racer, league)
+    print_json(rows) if as_json else print_next(rows)
+
+
 @event.command()
-def drop(ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")], league: LeagueOption = None) -> None:
+def result(
+    ctx: typer.Context,
+    name: EventName,
+    winner: Annotated[str, typer.Argument(metavar="WINNER")],
+    loser: Annotated[str, typer.Argument(metavar="LOSER")],
+    score: Annotated[str | None, typer.Option(metavar="A-B", help="The winner's games, then the loser's.")] = None,
+    walkover: Annotated[bool, typer.Option("--walkover", help="The match was not played out.")] = False,
+    match: Annotated[int | None, typer.Option(metavar="N", help="Default: the pair's latest.")] = None,
+    force: Force = False,
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record one match of a bracket by hand, on top of its other results."""
+    games = None if score is None else typed_score(score)
+
+    def enter(desk: "Desk") -> list["Decision"]:
+        return desk.result(winner, loser, games, walkover=walkover, number=match, force=force)
+
+    _decide(ctx, name, league, enter, as_json=as_json)
+
+
+@event.command()
+def withdraw(
+    ctx: typer.Context,
+    name: EventName,
+    racers: Annotated[list[str], typer.Argument(metavar="RACER...")],
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take racers out of a bracket. Their games stay, and their later opponents go through."""
+    _decide(ctx, name, league, lambda desk: desk.withdraw(racers), as_json=as_json)
+
+
+@event.command()
+def replace(
+    ctx: typer.Context,
+    name: EventName,
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    allow_new: AllowNew = False,
+    force: Force = False,
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give the seed of an entrant who has not played to another racer."""
+    _decide(
+        ctx, name, league, lambda desk: desk.substitute(old, new, allow_new=allow_new, force=force), as_json=as_json
+    )
+
+
+@event.command()
+def set_aside(
+    ctx: typer.Context,
+    name: EventName,
+    races: Annotated[list[str], typer.Argument(metavar="RACE...")],
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Keep a practice room out of an event. The league still rates it."""
+    _decide(ctx, name, league, lambda desk: desk.set_aside(races), as_json=as_json)
+
+
+@event.command()
+def undo(
+    ctx: typer.Context,
+    name: EventName,
+    number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", help="Default: the last one.")] = None,
+    league: LeagueOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take back a result by hand, a withdrawal, a replacement or a room set aside."""
+    _decide(ctx, name, league, lambda desk: desk.undo(number), as_json=as_json)
+
+
+def _decide(
+    ctx: typer.Context, name: str, league: str | None, change: Callable[["Desk"], list["Decision"]], *, as_json: bool
+) -> None:
+    from seedrank.events.jobs.brackets import bracket_json, decision_json
+    from seedrank.events.jobs.deciding import decide
+    from seedrank.events.jobs.pods import pods_json
+
+    decided = decide(job_context(ctx), name, league, change)
+    state, in_pods = decided.state, decided.state.progress.event.rules.format == "pods"
+    answer = pods_json(state.progress, state.people) if in_pods else bracket_json(state)
+    if as_json:
+        print_json(answer)
+        return
+    for row in (decision_json(each, state.people) for each in decided.decisions):
+        say(f"{'Undid' if row['undone_at'] else 'Entered'} decision {row['number']}: {row['summary']}.")
+    say()
+    _print_pods(answer) if in_pods else print_bracket(answer)
+
+
+@event.command()
+def drop(ctx: typer.Context, name: EventName, league: LeagueOption = None) -> None:
     """Delete a stored event. Its races stay."""
     from seedrank.events.jobs.named_events import drop_event
 
@@ -206,6 +332,8 @@ def _print_pods(answer: Row) -> None:
     say(f"{answer['stage'].capitalize()}: {status}.", "")
     cells = [[game["pod"], game["name"], game["opponent_name"], _outcome(game)] for game in games]
     print_table(["Pod", "Racer", "Opponent", "Result"], cells, left=["Racer", "Opponent", "Result"])
+    if answer["placings"]:
+        print_placings(answer["placings"])
     if unused := answer["unused_results"]:
         example = f"{unused[0]['name']} against {unused[0]['opponent_name']}"
         say(

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
 from seedrank.core.digests import name_digest
 from seedrank.db.bulk import is_any
 from seedrank.db.queries.accounts import Account, load_accounts
 from seedrank.db.tables.archive import racers
-from seedrank.db.tables.events import event_entrants, events
+from seedrank.db.tables.events import event_decisions, event_entrants, events
+
+# A decision keeps the entrant whom it replaced.
+_NAMING_ENTRANTS = (event_entrants, event_decisions)
 
 
 class Bearers:
@@ -29,8 +32,13 @@ class Bearers:
 
 def link_newcomers(connection: Connection, league: str) -> None:
     """Join newcomers to the accounts that bear their names, so that their rooms count and hiding reaches them."""
-    of_league = event_entrants.c.event_id.in_(select(events.c.id).where(events.c.league == league))
-    newcomer = event_entrants.c.newcomer
+    for table in _NAMING_ENTRANTS:
+        _link(connection, league, table)
+
+
+def _link(connection: Connection, league: str, table: Table) -> None:
+    of_league = table.c.event_id.in_(select(events.c.id).where(events.c.league == league))
+    newcomer = table.c.newcomer
     if not (names := connection.scalars(select(newcomer).distinct().where(of_league, newcomer.is_not(None))).all()):
         return
     accounts = load_accounts(connection, league).values()
@@ -41,13 +49,14 @@ def link_newcomers(connection: Connection, league: str) -> None:
     for name in names:
         # Namesakes who are shown cannot be told apart, and neither has a name to keep back.
         if len(people := present(name)) == 1 or (not people and (people := withheld(name))):
-            linked = event_entrants.update().where(of_league, newcomer == name)
+            linked = table.update().where(of_league, newcomer == name)
             connection.execute(linked.values(newcomer=None, racer_id=min(people)))
 
 
 def unlink(connection: Connection, racer_ids: Collection[str]) -> None:
     """Turn racers who are about to be deleted back into newcomers of their events. Standings show no newcomer."""
-    own, standings = event_entrants.c, select(events.c.id).where(events.c.analysis == "event standings")
-    theirs = event_entrants.update().where(own.racer_id == racers.c.id, is_any(racers.c.id, racer_ids))
-    kept = theirs.where(~racers.c.hidden, own.event_id.not_in(standings))
-    connection.execute(kept.values(newcomer=racers.c.name, racer_id=None))
+    standings = select(events.c.id).where(events.c.analysis == "event standings")
+    for table in _NAMING_ENTRANTS:
+        theirs = table.update().where(table.c.racer_id == racers.c.id, is_any(racers.c.id, racer_ids))
+        kept = theirs.where(~racers.c.hidden, table.c.event_id.not_in(standings))
+        connection.execute(kept.values(newcomer=racers.c.name, racer_id=None))

@@ -45,6 +45,11 @@ races = Table(
     Column("sheet", Text, comment="A digest of the address of the sheet that it came from."),
     *optional(Moment, "reveal_at"),
     Column("held_until", Moment, comment="Its own `reveal_at` or else its league's, if that was still to come."),
+    Column(
+        "file_order",
+        Integer,
+        comment="An imported race's place among those with its start, from 1. It is 0 if no file's order was kept.",
+    ),
     Index("races_held_until_index", "held_until", postgresql_where=text("held_until IS NOT NULL")),
     CheckConstraint("(category IS NULL) <> (imported_into IS NULL)", name="one_source"),
 )

@@ -1,4 +1,5 @@
-"""Every stored event. Other tables refer to entrants by seed, so hiding and erasing need reach only `event_entrants`.
+"""Every stored event. Other tables refer to entrants by seed, so hiding and erasing need reach only `event_entrants`,
+and the replaced racers in `event_decisions`.
 
 An event has either a `name` and rules, and then follows its results, or else the `analysis` that it is the latest
 answer to, such as `event pods`.
@@ -6,7 +7,19 @@ answer to, such as `event pods`.
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Boolean, CheckConstraint, Column, Double, Identity, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    Identity,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 from sqlalchemy.sql.functions import now
 
 from seedrank.db.tables.base import Moment, metadata, optional, racer_reference, reference, required
@@ -30,6 +43,10 @@ events = Table(
     Column("digest", Text, comment="Of its entrants and matches, so that odds of an earlier state are never stored."),
     *optional(ARRAY(Text), "modes", "rounds"),
     *optional(ARRAY(Integer), "top_four", "top_four_pod_winners"),
+    # Unlike jsonb, json keeps the rounds in their order.
+    Column("lengths", JSON, nullable=False, server_default="{}"),
+    Column("third_place", Boolean, nullable=False, server_default="false"),
+    Column("withdrawn", ARRAY(Integer), nullable=False, server_default="{}"),
     UniqueConstraint("league", "name", name="events_league_name_key"),
     UniqueConstraint("league", "analysis", name="events_league_analysis_key"),
     CheckConstraint(_NAMED_OR_ANALYSIS, name="named_or_analysis"),
@@ -59,6 +76,34 @@ event_results = Table(
 # These races were asked for by name.
 event_races = Table("event_races", metadata, _event_key(), reference("race", "races.name", primary_key=True))
 
+# These rows hold what an organiser entered by hand. The record `Decision` describes the columns.
+event_decisions = Table(
+    "event_decisions",
+    metadata,
+    _event_key(),
+    Column("number", Integer, primary_key=True),
+    *required(Text, "kind"),
+    *required(Moment, "entered_at"),
+    *optional(Moment, "undone_at"),
+    *optional(Integer, "seed", "opponent_seed", "match", "wins", "losses", "game_count"),
+    reference("race", "races.name"),
+    racer_reference("SET NULL"),
+    *optional(Text, "newcomer"),
+)
+
+# These rows hold every game that the source gives, with the match that took it, so that the public can replay them.
+event_games_taken = Table(
+    "event_games_taken",
+    metadata,
+    _event_key(),
+    Column("position", Integer, primary_key=True),
+    reference("race", "races.name"),
+    *required(ARRAY(Integer), "seeds"),
+    *required(ARRAY(Double), "places"),
+    *required(Moment, "known_at"),
+    *optional(Integer, "match"),
+)
+
 event_matches = Table(
     "event_matches",
     metadata,
@@ -67,7 +112,7 @@ event_matches = Table(
     *required(Text, "side", "round", "state"),
     *required(Integer, "round_order", "wins", "losses"),
     *optional(Integer, "pod", "seed", "opponent_seed", "winner_seed", "winner_to"),
-    *optional(Text, "slot", "opponent_slot"),
+    *optional(Text, "slot", "opponent_slot", "decided_by"),
     *optional(Double, "p_win"),
 )
 

@@ -9,18 +9,22 @@ CREATE VIEW dashboard.events AS
 SELECT e.league,
   e.name AS event, -- The event's name.
   e.format, -- `single` or `double` elimination, or `pods`.
-  e.best_of, -- The most games that count in a match.
+  e.best_of, -- The most games that count in a match of the first round.
   e.pod_rounds, -- Rounds of pods before the top four. Null for a bracket.
-  e.modes, -- The mode of each game of a match. Empty if none was given.
+  e.modes, -- The mode of each game of the longest match. Empty if none was given.
   e.seeded_by, -- `file`, `points`, `rating` or `skill`.
-  e.source AS results_from, -- A `file`, the league's counted `rooms`, or named `races`.
+  e.source AS results_from, -- A `file`, the league's `rooms`, or named `races`.
   e.since, -- Races that start earlier are not used. Null for no limit.
   e.until, -- Races that start later are not used. Null for no limit.
   e.created_at, -- When it was stored, and its seeding fixed.
-  e.champion_seed, -- The champion's place in the seeding. Null while the event is open.
+  e.champion_seed, -- The champion's place in the seeding. Null while the event is open, and if everyone who was left withdrew.
   c.racer_id AS champion_id, -- The champion's `racer_id`.
   c.name AS champion_name, -- The champion's present name.
-  e.fit_id -- The fit that its odds are from. Null while it has none.
+  e.fit_id, -- The fit that its odds are from. Null while it has none.
+  e.lengths, -- `best_of` for each round, by its name and in order. Empty if all rounds are alike.
+  e.third_place, -- True if the semifinals' losers play for third place.
+  NOT EXISTS (SELECT FROM store.event_matches m WHERE m.event_id = e.id AND m.state = 'due')
+    AS finished -- True once no match is left to play.
 FROM store.named_events e LEFT JOIN store.shown_entrants c ON (c.event_id, c.seed) = (e.id, e.champion_seed);
 
 -- One row per stored event and entrant.
@@ -31,7 +35,8 @@ SELECT e.league,
   n.racer_id, -- Null for a newcomer, and for a hidden or erased racer.
   n.name, -- The entrant's present name, or `Anonymous`.
   n.order_determined, -- False if the results could not separate this seed from a neighbour.
-  n.p_title -- The chance of winning the event. Null while it has no odds.
+  n.p_title, -- The chance of winning the event. Null while it has no odds.
+  n.seed = ANY(e.withdrawn) AS withdrawn -- True if they have withdrawn.
 FROM store.named_events e JOIN store.shown_entrants n ON n.event_id = e.id;
 
 -- One row per stored event that has odds, entrant and round.
@@ -51,12 +56,12 @@ CREATE VIEW dashboard.event_matches AS
 SELECT e.league,
   e.name AS event, -- As in `events`.
   m.match, -- The match's number, in an order of play.
-  m.side, -- `winners`, `losers`, `final` (the grand final and its reset) or `pods`.
+  m.side, -- `winners`, `losers`, `third` (the match for third place), `final` (the grand final and its reset) or `pods`.
   m.round, -- Such as `round 1`, `semifinals` or `losers' final`.
   m.round_order, -- Sorts rounds, from 1.
   m.pod, -- The pod or pairing within the round, from 1. Null in a bracket.
   m.state, -- `waiting` for earlier matches, `due`, `done`, or `skipped` for a reset that is not needed.
-  m.seed, -- The racer's place in the seeding. Null until it is known who they are.
+  m.seed, -- The racer's place in the seeding. Null until it is known who they are, and if withdrawals left the place empty.
   a.racer_id, a.name,
   m.slot, -- Where the racer comes from, as `seed 1`, `winner of 4` or `loser of 4`. In the top four of pods, `place 1`, or `kept 1` if the standings would now give another four. Null in a pod.
   m.opponent_seed, -- The opponent's `seed`.
@@ -65,9 +70,14 @@ SELECT e.league,
   m.opponent_slot, -- The opponent's `slot`.
   m.wins, -- Games that the racer has won.
   m.losses, -- Games that the opponent has won.
-  m.winner_seed, -- The winner's `seed`. Null until it is done, and for a level game in a pod.
+  m.winner_seed, -- The winner's `seed`. Null until it is done, for a level game in a pod, and if both racers withdrew.
   m.winner_to, -- The match that the winner plays next. Null for a final, and in pods.
-  m.p_win -- The racer's chance of the match from this score, given that it has a winner. Null unless it is due.
+  m.p_win, -- The racer's chance of the match from this score, given that it has a winner. Null unless it is due.
+  coalesce((e.lengths ->> m.round)::integer, e.best_of) AS best_of, -- The most games that count in it.
+  m.decided_by, -- `hand` for a score that was entered by hand, `walkover` or `withdrawal`. Null if its games decide.
+  ARRAY(SELECT g.race FROM store.event_games_taken g JOIN store.public_races p ON p.name = g.race
+        WHERE (g.event_id, g.match) = (e.id, m.match) ORDER BY g.position)
+    AS races -- The races that were its games, in order. Empty in pods.
 FROM store.named_events e JOIN store.event_matches m ON m.event_id = e.id
 LEFT JOIN store.shown_entrants a ON (a.event_id, a.seed) = (e.id, m.seed)
 LEFT JOIN store.shown_entrants b ON (b.event_id, b.seed) = (e.id, m.opponent_seed);

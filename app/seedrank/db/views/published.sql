@@ -20,6 +20,7 @@ SELECT concat_ws(' ',
   (SELECT concat(sum(xmin::text::bigint), ' ', sum(id)) FROM store.fits WHERE is_current) AS fits,
   concat_ws(' ',
     (SELECT sum(xmin::text::bigint) FROM store.leagues),
+    (SELECT sum(xmin::text::bigint) FROM store.events WHERE name IS NOT NULL),
     (SELECT sum(xmin::text::bigint) FROM store.racers)) AS archive;
 
 CREATE VIEW published.leagues AS
@@ -205,17 +206,33 @@ SELECT league, forecaster, kind, low, high, count, forecast, observed FROM dashb
 
 CREATE VIEW published.events AS
 SELECT league, event, format, best_of, pod_rounds, modes, seeded_by, results_from, since, until, created_at,
-  champion_seed, r.public_id AS champion_id, champion_name, fit_id
-FROM dashboard.events LEFT JOIN store.shown_racers r ON r.id = champion_id;
+  champion_seed, r.public_id AS champion_id, champion_name, fit_id, lengths, third_place, finished, top_four,
+  top_four_pod_winners
+FROM dashboard.events LEFT JOIN store.shown_racers r ON r.id = champion_id
+JOIN (SELECT league, name AS event, top_four, top_four_pod_winners FROM store.named_events) e USING (league, event);
 
 CREATE VIEW published.event_entrants AS
-SELECT league, event, seed, r.public_id AS racer_id, v.name, order_determined, p_title
+SELECT league, event, seed, r.public_id AS racer_id, v.name, order_determined, p_title, withdrawn
 FROM dashboard.event_entrants v LEFT JOIN store.shown_racers r ON r.id = racer_id;
 
 CREATE VIEW published.event_matches AS
 SELECT league, event, match, side, round, round_order, pod, state, seed, slot, opponent_seed, opponent_slot, wins,
-  losses, winner_seed, winner_to, p_win
+  losses, winner_seed, winner_to, p_win, best_of, decided_by, races
 FROM dashboard.event_matches;
+
+-- With the next view, this lets an event be replayed up to any moment. The racer is the one whom a replacement put out.
+CREATE VIEW published.event_decisions AS
+SELECT e.league, e.name AS event, number, kind, entered_at, undone_at, seed, opponent_seed, match, wins, losses,
+  game_count, race, r.public_id AS racer_id, coalesce(r.name, d.newcomer) AS name
+FROM store.named_events e JOIN store.event_decisions d ON d.event_id = e.id
+LEFT JOIN store.shown_accounts r ON r.account_id = d.racer_id
+WHERE race IS NULL OR race IN (SELECT name FROM store.public_races);
+
+CREATE VIEW published.event_games_taken AS
+SELECT e.league, e.name AS event, position, race, r.started_at, coalesce(r.file_order, 0) AS file_order, g.seeds,
+  places, known_at
+FROM store.named_events e JOIN store.event_games_taken g ON g.event_id = e.id LEFT JOIN store.races r ON r.name = race
+WHERE race IS NULL OR race IN (SELECT name FROM store.public_races);
 
 CREATE VIEW published.event_rounds AS
 SELECT league, event, seed, round, round_order, p_reach FROM dashboard.event_rounds;

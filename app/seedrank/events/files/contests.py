@@ -9,6 +9,7 @@ from pathlib import Path
 from seedrank.core.errors import InputError
 from seedrank.core.records import NO_FINISH, Contest
 from seedrank.events.files.entrants import entrants_in
+from seedrank.events.files.scores import rows_with_sides, sides_games, winners_games
 from seedrank.imports.files.merged import filled_down
 from seedrank.imports.files.opening import open_grids
 from seedrank.imports.files.results.checked import read_checked_results
@@ -18,7 +19,6 @@ from seedrank.imports.files.values import Spellings, is_blank, number, outcome, 
 
 GAMES, PLACES = ("winner", "loser"), ("race", "racer", "place")
 _PLACE = re.compile(r"[=#T]?(\d{1,6})(?:st|nd|rd|th|[.,]0{0,2})?=?", re.IGNORECASE)
-_SCORE = re.compile(r"([0-9]) ?[-:\u2013] ?([0-9])")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
         games = above_totals(games, GAMES)
         # A count beside `Total` would otherwise be the name of the racer who lost to them.
         counted = games and is_total(games[-1]["winner"]) and games[-1]["loser"].isdigit()
-        return [game for row in games[: -1 if counted else None] for game in _games(row, names)]
+        return [game for row in games[: -1 if counted else None] for game in winners_games(row, names, series=series)]
+    if games := rows_with_sides(headers) if games is None else games:
+        return [game for row in games for game in sides_games(row, names, series=series)]
     if rows := rows_among(headers, PLACES, ("status",)):
         race_names, rows = Spellings(), filled_down(above_totals(rows, ("race", "racer")), "race")
         results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
@@ -87,20 +89,6 @@ def _rating(row: TableRow) -> float:
     if abs(rating := number(row, "rating")) > 10_000:
         raise row.error("its rating is over the limit of 10000 Elo points")
     return rating
-
-
-def _games(row: TableRow, names: Spellings) -> list[Contest]:
-    winner, loser = (names.of(row, column) for column in GAMES)
-    if winner == loser:
-        raise row.error(f"{winner!r} is both the winner and the loser")
-    score = _SCORE.fullmatch(row["score"] or "1-0")
-    if not score or int(score[1]) < int(score[2]):
-        advice = "" if score else ". For a walkover, give the score that wins the match"
-        raise row.error(
-            f"its score {row['score'][:40]!r} is not the winner's games and then the loser's, such as 2-1{advice}"
-        )
-    lost, won = ({one: 1.0, other: 2.0} for one, other in ((loser, winner), (winner, loser)))
-    return [*[lost] * int(score[2]), *[won] * int(score[1])]
 
 
 def _place(row: TableRow) -> float | None:

@@ -1,6 +1,6 @@
 """Makes an event from what a command gives: who its entrants are, their seeding and the source of its results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,13 +10,17 @@ from sqlalchemy import Connection
 
 from seedrank.core.clock import now
 from seedrank.core.errors import InputError
-from seedrank.core.records import ANONYMOUS, Racer, fold
+from seedrank.core.records import ANONYMOUS, Racer, Row, fold
 from seedrank.db.queries import fits
 from seedrank.db.queries.accounts import load_accounts
 from seedrank.db.queries.analyses import shown_names
 from seedrank.db.queries.newcomers import Bearers
+from seedrank.db.queries.races import load_races, named
+from seedrank.events.brackets.progress import length_in_doubt
+from seedrank.events.decisions import withdrawn
 from seedrank.events.files.contests import Listed, read_contests, read_listed
 from seedrank.events.jobs.points import adopt_points_rule
+from seedrank.events.outlook import placings
 from seedrank.events.pods.rules import check_entrants
 from seedrank.events.queries import points
 from seedrank.events.records import Entrant, Event, Progress, Rules, Source
@@ -104,10 +108,10 @@ class EventSources:
 
     def listed(self) -> list[Listed]:
         listed = read_listed(self.entrants_file) if self.entrants_file else map(Listed, self.names)
-        named = [replace(each, name=values.name(each.name)) for each in listed]
-        if not all(each.name for each in named):
+        tidy = [replace(each, name=values.name(each.name)) for each in listed]
+        if not all(each.name for each in tidy):
             raise InputError("An entrant's name is empty.")
-        return named
+        return tidy
 
 
 class Person(TypedDict):
@@ -127,6 +131,20 @@ def people_of(connection: Connection | None, event: Event) -> People:
         else Person(racer_id=None, name=each.newcomer or ANONYMOUS)
         for seed, each in enumerate(event.entrants, 1)
     }
+
+
+def placed(progress: Progress, people: People) -> list[Row]:
+    """Return the JSON of an event's placings, which is empty while its title is open."""
+    gone, places = withdrawn(progress.event), placings(progress.matches).items()
+    return [{"place": place, "seed": seed, **people[seed], "withdrawn": seed in gone} for seed, place in places]
+
+
+def require_seed(find: SeedFinder, people: People, name: str, problem: str) -> int:
+    """Return an entrant's seed, or raise InputError with the `problem` and any close name that may be shown."""
+    if seed := find(name):
+        return seed
+    known = Directory(Racer(each["name"], each["name"]) for each in people.values() if each["name"] != ANONYMOUS)
+    raise InputError(f"{name!r} {problem}. {known.suggestion(name)}".strip())
 
 
 @contextmanager
@@ -152,15 +170,16 @@ def default_league(context: Context, connection: Connection) -> League | None:
 
 
 def enter(
-    connection: Connection | None, league: League | None, sources: EventSources, rules: Rules
+    connection: Connection | None, league: League | None, sources: EventSources, rules: Callable[[int], Rules]
 ) -> tuple[Event, list[float]]:
-    """Return a new event, and its entrants' Elo ratings."""
+    """Return a new event, and its entrants' Elo ratings. `rules` gives those for a number of entrants."""
     check_entrants(len(listed := sources.listed()))
+    chosen = rules(len(listed))
     if connection and league:
         seeding = seed_in_league(connection, league, listed, allow_new=sources.allow_new, by_points=sources.by_points)
     else:
         seeding = seed_entrants({Entrant(None, each.name): each for each in listed}, None, None)
-    event = Event(league.name if league else None, sources.name, rules, seeding.entrants, seeding.by, Source("file"))
+    event = Event(league.name if league else None, sources.name, chosen, seeding.entrants, seeding.by, Source("file"))
     return with_results(connection, league, event, sources), seeding.ratings
 
 
@@ -169,19 +188,18 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
     if choice := sources.races:
         assert connection
         names = [find_race(connection, league, name) for name in choice.names]
+        if event.rules.format != "pods" and (teams := [r for r in load_races(connection, named(names)) if r.team_race]):
+            raise InputError(f"{teams[0].name} fits no match: it is a team race.")
         # Closing an event with --until must not let in the races from before it.
         since = choice.since or (None if names else event.source.since)
         return replace(event, source=Source("races" if names else "rooms", (), names, since, choice.until))
     if not (path := sources.results_file):
         return event
     contests = read_contests(path, now(), series=event.rules.format != "pods")
-    find, seeds = SeedFinder(connection, event.entrants), dict[str, int]()
-    for name in dict.fromkeys(name for contest in contests for name in contest):
-        if not (seed := find(name)):
-            known = (person["name"] for person in people_of(connection, event).values())
-            advice = Directory(Racer(each, each) for each in known if each != ANONYMOUS).suggestion(name)
-            raise InputError(f"{name!r} has a result in {path.name} but is not an entrant. {advice}".strip())
-        seeds[name] = seed
+    find, people = SeedFinder(connection, event.entrants), people_of(connection, event)
+    problem = f"has a result in {path.name} but is not an entrant"
+    typed = dict.fromkeys(name for contest in contests for name in contest)
+    seeds = {name: require_seed(find, people, name, problem) for name in typed}
     results = [{seeds[name]: place for name, place in contest.items()} for contest in contests]
     for contest, result in zip(contests, results, strict=True):
         if len(result) < len(contest):
@@ -203,6 +221,8 @@ def check_results(progress: Progress, people: People, sources: EventSources) -> 
     if len(names) != 2:
         raise InputError(f"{where} fits no match: it is among {', '.join(names[:4])}, and a game is between two.")
     cause = "their match is already decided" if met else "the results before it do not bring them together"
+    if doubt := length_in_doubt(progress):
+        cause += f". {doubt.removesuffix('.')}"
     if progress.kept and progress.played_on and not met:
         cause += ". The top four are kept while one of their games counts: to choose again, first give the pods alone"
     raise InputError(f"{where}, between {' and '.join(names)}, fits no match: {cause}.")

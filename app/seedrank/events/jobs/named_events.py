@@ -1,6 +1,9 @@
 """Starts, continues and drops named events. Their entrants, seeding and rules are fixed when they start."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
@@ -9,7 +12,10 @@ from sqlalchemy import Connection
 from seedrank.core.clock import now
 from seedrank.core.errors import InputError
 from seedrank.core.records import fold
-from seedrank.core.series import wins_needed
+from seedrank.events.brackets.lengths import lengths_by_round
+from seedrank.events.brackets.rules import draw_bracket
+from seedrank.events.decisions import as_of
+from seedrank.events.files.contests import Listed
 from seedrank.events.jobs.entrants import (
     EventSources,
     People,
@@ -38,17 +44,31 @@ class Asked:
 
     pods: bool
     format: Format | None = None
-    best_of: int | None = None
+    # Each is `N` or `ROUND=N`.
+    best_of: tuple[str, ...] = ()
     pod_rounds: int | None = None
     modes: tuple[str, ...] = ()
+    third_place: bool = False
+    # This allows a stored bracket new lengths, and a source that undoes finished matches.
+    force: bool = False
 
-    def rules(self, connection: Connection | None, league: League | None, stored: Rules | None = None) -> Rules:
-        usual = stored or (Rules("pods", pod_rounds=2) if self.pods else Rules("single"))
-        best_of = usual.best_of if self.best_of is None else self.best_of
-        pod_rounds = usual.pod_rounds if self.pod_rounds is None else self.pod_rounds
-        wins_needed(best_of) if pod_rounds is None else check_rounds(pod_rounds)
-        modes = game_modes(connection, league, self.modes, best_of) if connection and league else ()
-        return Rules(self.format or usual.format, best_of, pod_rounds, modes or usual.modes)
+    def rules(
+        self, connection: Connection | None, league: League | None, entrants: int, stored: Rules | None = None
+    ) -> Rules:
+        if self.pods:
+            usual_rounds = (stored.pod_rounds if stored else None) or 2
+            check_rounds(rounds := usual_rounds if self.pod_rounds is None else self.pod_rounds)
+            return Rules("pods", pod_rounds=rounds)
+        usual = stored or Rules("single")
+        rules = replace(usual, format=self.format or usual.format, third_place=self.third_place or usual.third_place)
+        names = [each.name for each in draw_bracket(entrants, rules)]
+        if self.best_of:
+            best_of, lengths = lengths_by_round(self.best_of, names, usual.best_of)
+            rules = replace(rules, best_of=best_of, lengths=lengths)
+        modes = self.modes or (usual.modes[:1] if len({*usual.modes}) == 1 else usual.modes)
+        if not (connection and league) or (not self.modes and len(usual.modes) in (0, rules.longest)):
+            return rules
+        return replace(rules, modes=game_modes(connection, league, modes, rules.longest))
 
 
 @dataclass(frozen=True)
@@ -58,6 +78,7 @@ class EventState:
     progress: Progress
     people: People
     odds: EventOdds | None
+    warnings: Sequence[str] = ()
 
 
 def open_event(context: Context, sources: EventSources, asked: Asked) -> EventState:
@@ -74,21 +95,55 @@ def open_event(context: Context, sources: EventSources, asked: Asked) -> EventSt
             event_id = _require(connection, league, sources.name or "", " To start it, give its entrants.")
         if event_id:
             event = events.load_event(connection, event_id)
-            _check_unchanged(connection, league, event, sources, asked)
-            event = with_results(connection, league, event, sources)
+            before = progress_of(connection, event)
+            rules = _continued_rules(connection, league, event, sources, asked)
+            if rules != event.rules:
+                events.save_lengths(connection, event_id, rules)
+            event = with_results(connection, league, replace(event, rules=rules), sources)
         else:
-            event, _ = enter(connection, league, sources, asked.rules(connection, league))
+            before, (event, _) = None, enter(connection, league, sources, partial(asked.rules, connection, league))
             source = event.source if sources.results_file or sources.races else Source("rooms", since=now())
             event = replace(event, name=_valid(sources.name or ""), source=source)
             event_id = events.add_named(connection, event)
-        check_results(progress := progress_of(connection, event), people_of(connection, event), sources)
+        progress, people = progress_of(connection, event), people_of(connection, event)
+        if before and not (asked.pods or asked.force) and (problem := undone_matches(before, progress, people)):
+            advice = "To add one result, use `seedrank event result`. To replace them all the same, add --force."
+            raise InputError(f"The new results replace the old, which {problem}. {advice}")
+        check_results(progress, people, sources)
         events.save_source(connection, event_id, event.source)
         save_progress(connection, event_id, progress)
+    return state_of(context, league, event.name or "")
+
+
+def state_of(context: Context, league: League, name: str) -> EventState:
+    """Return a stored event as it stands, once its odds are up to date."""
+    with context.database.snapshot() as connection:
+        event_id = _require(connection, league, name)
     forecast_events(context, event_id)
     with context.database.snapshot() as connection:
-        event = events.load_event(connection, _require(connection, league, event.name or ""))
+        event = events.load_event(connection, event_id := _require(connection, league, name))
         people, odds = people_of(connection, event), events.load_odds(connection, event_id)
-        return EventState(progress_of(connection, event), people, odds)
+        progress = progress_of(connection, event)
+    waits = event.source.kind == "rooms" and any(match.state == "due" for match in progress.matches)
+    has_ended = league.until and league.until < now().date() and not league.history_from
+    ended = f"{league.name} ended on {league.until}, so it gives no later room. Name such races with --race."
+    return EventState(progress, people, odds, [ended] if waits and has_ended else [])
+
+
+def undone_matches(before: Progress, after: Progress, people: People) -> str | None:
+    """Word the finished matches of a bracket that a change would take back or give another winner, if there are any."""
+    undone = [
+        f"match {was.match} ({people[winner]['name']} beat {people[sum(was.seeds) - winner]['name']})"
+        for was in before.matches
+        if (winner := was.winner_seed) and was.decided_by != "withdrawal"
+        if ((match := after.matches[was.match - 1]).seeds, match.winner_seed) != (was.seeds, winner)
+    ]
+    return f"would undo {', '.join(undone)}" if undone else None
+
+
+def find_event(context: Context, connection: Connection, name: str, league: str | None) -> tuple[League, int]:
+    holder = _league_of(context, connection, name, league, prefer_default=False)
+    return holder, _require(connection, holder, name)
 
 
 def drop_event(context: Context, name: str, league: str | None) -> None:
@@ -138,24 +193,37 @@ def _require(connection: Connection, league: League, name: str, advice: str = ""
     raise InputError(f"{league.name} has no event {name!r}.{f' It has {others}.' if others else ''}{advice}")
 
 
-def _check_unchanged(connection: Connection, league: League, event: Event, sources: EventSources, asked: Asked) -> None:
-    """Refuse to change a started event. The command that started it can be run again."""
+def _continued_rules(
+    connection: Connection, league: League, event: Event, sources: EventSources, asked: Asked
+) -> Rules:
+    """Return a started event's rules, and refuse any change but forced lengths. Its first command can be run again."""
     if asked.pods != (event.rules.format == "pods"):
         raise InputError(f"Use `seedrank event {'bracket' if asked.pods else 'pods'}` for {event.name}.")
-    change = None
+    change, advice = None, "To start it again, first `seedrank event drop` it."
     if listed := sources.listed():
-        find = SeedFinder(connection, event.entrants)
-        seeds = {each: find(each.name) for each in listed}
-        given = [seeds[each] or 0 for each in sorted(listed, key=lambda each: each.seed or 0) if each.seed]
-        if strangers := [each.name for each, seed in seeds.items() if not seed]:
-            change = f"without {strangers[0]!r}"
-        elif not len(listed) == len(set(seeds.values())) == len(event.entrants):
-            change = f"with {len(event.entrants)} entrants"
-        elif any(one > other for one, other in pairwise(given)):
-            change = "with other seeds"
+        at_first, _ = as_of(event, (), datetime.min.replace(tzinfo=UTC))
+        change = _other_entrants(connection, at_first, listed) and _other_entrants(connection, event, listed)
     if sources.by_points and event.seeded_by not in ("points", "file"):
         change = f"seeded by {event.seeded_by}"
-    if asked.rules(connection, league, event.rules) != event.rules:
-        change = f"as {event.rules.in_words}"
+    stored, rules = event.rules, asked.rules(connection, league, len(event.entrants), event.rules)
+    is_relengthened = (rules.best_of, rules.lengths) != (stored.best_of, stored.lengths)
+    if is_relengthened and (rules.format, rules.third_place) == (stored.format, stored.third_place):
+        if not (change or asked.force):
+            change, advice = f"as {stored.in_words}", "To change its lengths and keep its games, add --force."
+    elif rules != stored:
+        change = f"as {stored.in_words}"
     if change:
-        raise InputError(f"{event.name} has started, {change}. To start it again, first `seedrank event drop` it.")
+        raise InputError(f"{event.name} has started, {change}. {advice}")
+    return rules
+
+
+def _other_entrants(connection: Connection, event: Event, listed: Sequence[Listed]) -> str | None:
+    """Say how an event's entrants differ from a list, if they do."""
+    find = SeedFinder(connection, event.entrants)
+    seeds = {each: find(each.name) for each in listed}
+    if strangers := [each.name for each, seed in seeds.items() if not seed]:
+        return f"without {strangers[0]!r}"
+    if not len(listed) == len(set(seeds.values())) == len(event.entrants):
+        return f"with {len(event.entrants)} entrants"
+    given = [seeds[each] or 0 for each in sorted(listed, key=lambda each: each.seed or 0) if each.seed]
+    return "with other seeds" if any(one > other for one, other in pairwise(given)) else None

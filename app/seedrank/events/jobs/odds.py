@@ -19,7 +19,7 @@ def odds_from_fit(
 ) -> EventOdds:
     event, rules = progress.event, progress.event.rules
     games = Games(connection, fit, [each.racer_id for each in event.entrants])
-    chances = games.of_series(rules.best_of, rules.modes)
+    chances = games.of_series(rules.longest, rules.modes)
     if not rules.pod_rounds:
         return replace(bracket_odds(*replay(event, progress.games), chances), fit_id=fit["id"])
     # A file's results for later rounds are used when those come.

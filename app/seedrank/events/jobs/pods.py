@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from seedrank.core.records import Row
 from seedrank.db.queries.analyses import Basis, save_basis, shown_names
 from seedrank.db.queries.newcomers import link_newcomers
 from seedrank.events.files.contests import among, read_contests
-from seedrank.events.jobs.entrants import EventSources, People, enter, people_of, reading
+from seedrank.events.jobs.entrants import EventSources, People, enter, people_of, placed, reading
 from seedrank.events.jobs.named_events import Asked, open_event
 from seedrank.events.jobs.odds import POD_SIMULATIONS, odds_from_fit
 from seedrank.events.jobs.progress import games_in_rooms, progress_of
@@ -58,13 +59,13 @@ def event_pods(context: Context, sources: EventSources, rounds: int | None) -> R
     """Return every stage of pods so far. The last holds the games to play next, unless there is a champion."""
     if sources.name:
         state = open_event(context, sources, Asked(pods=True, pod_rounds=rounds))
-        return _pods(state.progress, state.people)
+        return pods_json(state.progress, state.people)
     with _entering(context, sources, "pods", rounds) as (_, unnamed):
         progress = progress_of(None, unnamed.event)
     if unnamed.basis:
         with _storing(context, unnamed.basis, unnamed.event.entrants) as (connection, event_id):
             events.save_matches(connection, event_id, progress)
-    return _pods(progress, unnamed.people)
+    return pods_json(progress, unnamed.people)
 
 
 def event_pairings(context: Context, sources: EventSources) -> list[Row]:
@@ -116,7 +117,7 @@ def _entering(
     read_at, basis = now(), None
     with reading(context, sources, needed=command == "odds" or sources.needs_league) as (connection, league):
         fit = require_fit(connection, league) if connection and league else None
-        rules = Asked(pods=True, pod_rounds=rounds).rules(connection, league)
+        rules = partial(Asked(pods=True, pod_rounds=rounds).rules, connection, league)
         event, ratings = enter(connection, league, sources, rules)
         if connection and event.source.kind != "file":
             games = games_in_rooms(connection, event, open_rooms=True)
@@ -150,7 +151,7 @@ def _entrants(event: Event, people: People) -> list[Row]:
     return [{**people[seed], "seeding": seed, "order_determined": each.order_determined} for seed, each in seeded]
 
 
-def _pods(progress: Progress, people: People) -> Row:
+def pods_json(progress: Progress, people: People) -> Row:
     games, pods, stage = [], dict[int | None, dict[int, None]](), progress.matches[-1].round
     for game in progress.matches:
         assert game.seed and game.opponent_seed
@@ -163,6 +164,7 @@ def _pods(progress: Progress, people: People) -> Row:
     return {
         "stage": stage,
         "champion": progress.champion and people[progress.champion],
+        "placings": placed(progress, people),
         "entrants": _entrants(progress.event, people),
         "pods": [[people[seed] for seed in pod] for pod in pods.values()],
         "qualified": [people[seed] for seed in progress.qualified],

@@ -27,7 +27,9 @@ def _replay(event: Event, games: Sequence[Game], top_four: Sequence[int]) -> Pro
         played, positions = run_in_order(event.seeds, rounds, results, top_four)
         unused = [games[position] for position in positions]
     used = [game.result for stage in played.stages for game in stage.games if game.result]
-    return Progress(event, games, _rows(played, rounds), played.champion, unused, used, played.qualified, played.kept)
+    return Progress(
+        event, games, _rows(played, rounds), played.champion, unused, {}, used, played.qualified, played.kept
+    )
 
 
 def _rows(played: Played, rounds: int) -> list[MatchRow]:

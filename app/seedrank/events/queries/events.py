@@ -1,9 +1,10 @@
 """Stores and loads events: what is fixed at the start, and the matches and odds that follow from it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
+from math import isinf
 
 from sqlalchemy import Connection, Table, bindparam, func, select
 
@@ -11,8 +12,16 @@ from seedrank.core.records import Row
 from seedrank.db.bulk import copy_rows, is_any, query, replace_rows
 from seedrank.db.tables import events as tables
 from seedrank.db.tables.archive import racers
-from seedrank.db.tables.events import event_entrants, event_matches, event_races, event_results, events
-from seedrank.events.records import Entrant, Event, EventOdds, Progress, Rules, Source, TopFour
+from seedrank.db.tables.events import (
+    event_entrants,
+    event_games_taken,
+    event_matches,
+    event_races,
+    event_results,
+    events,
+)
+from seedrank.events.queries.decisions import load_decisions
+from seedrank.events.records import Decision, Entrant, Event, EventOdds, Progress, Rules, Source, TopFour
 
 
 def add_named(connection: Connection, event: Event) -> int:
@@ -64,6 +73,11 @@ def save_source(connection: Connection, event_id: int, source: Source) -> None:
     replace_rows(connection, event_races, [{"race": race} for race in set(source.races)], event_id=event_id)
 
 
+def save_lengths(connection: Connection, event_id: int, rules: Rules) -> None:
+    """Store new lengths for an event's matches. Its digest goes, so that its matches and odds are worked out again."""
+    _update(connection, event_id, best_of=rules.best_of, lengths=rules.lengths, modes=list(rules.modes), digest=None)
+
+
 def save_top_four(connection: Connection, event_id: int, top_four: TopFour | None) -> None:
     seeds, pod_winners = (top_four.seeds, top_four.pod_winners) if top_four else (None, None)
     _update(connection, event_id, top_four=seeds, top_four_pod_winners=pod_winners)
@@ -90,45 +104,36 @@ def load_event(connection: Connection, event_id: int) -> Event:
     for each in connection.execute(places):
         results[each.position][each.seed] = each.place
     races = connection.scalars(select(event_races.c.race).where(event_races.c.event_id == row.id)).all()
-    rules = Rules(row.format, row.best_of, row.pod_rounds, tuple(row.modes))
     source = Source(row.source, list(results.values()), races, row.since, row.until)
-    top_four = TopFour(row.top_four, row.top_four_pod_winners) if row.top_four else None
-    return Event(row.league, row.name, rules, entrants, row.seeded_by, source, top_four)
+    return event_of(row._asdict(), entrants, source, load_decisions(connection, event_id))
 
 
-@dataclass(frozen=True)
-class Room:
-    """A stored race, with each entry's racer and finish time."""
+def event_of(row: Row, entrants: Sequence[Entrant], source: Source, decisions: Sequence[Decision]) -> Event:
+    """Return the event with the rules in a row of the table or the public view `events`."""
+    rules = Rules(
+        row["format"], row["best_of"], row["pod_rounds"], tuple(row["modes"]), row["lengths"], row["third_place"]
+    )
+    top_four = TopFour(row["top_four"], row["top_four_pod_winners"]) if row["top_four"] else None
+    return Event(row["league"], row["name"], rules, entrants, row["seeded_by"], source, top_four, decisions)
 
-    race: str
-    started_at: datetime
-    entries: list[tuple[str | None, float | None]]
 
-
-def room_entries(connection: Connection, event: Event) -> list[Room]:
-    """Return each race of the event's source that an entrant was in, in start order.
-
-    A named race counts even if the league's rule leaves it out, but not once it is excluded or withdrawn. It then
-    counts whole, whether or not it informs the fit.
-    """
-    statement = """
-        SELECT r.name, r.started_at, array_agg(coalesce(a.merged_into, a.id)) AS racers,
-               array_agg(e.seconds) AS seconds
-        FROM store.races r
-        JOIN store.race_selection s ON s.race = r.name AND s.league = :league
-        JOIN store.entries e ON e.race = r.name
-        LEFT JOIN store.racers a ON a.id = e.racer_id
-        WHERE CASE WHEN :named THEN r.name = ANY(:races) AND coalesce(s.reason_code, '') NOT IN ('excluded', 'unlisted')
-                   ELSE s.included END
-          AND r.started_at BETWEEN coalesce(:since, r.started_at) AND coalesce(:until, r.started_at)
-          AND (s.informs OR (e.race, e.position) NOT IN (
-            SELECT race, position FROM store.left_out_entries WHERE league = :league))
-        GROUP BY r.name HAVING array_agg(coalesce(a.merged_into, a.id)) && CAST(:ids AS text[])
-        ORDER BY r.started_at, r.name"""
-    source, ids = event.source, [entrant.racer_id for entrant in event.entrants if entrant.racer_id]
-    scope = {"named": source.kind == "races", "races": list(source.races), "since": source.since, "until": source.until}
-    rows = query(connection, statement, league=event.league, ids=ids, **scope)
-    return [Room(row["name"], row["started_at"], list(zip(row["racers"], row["seconds"], strict=True))) for row in rows]
+def save_games(connection: Connection, event_id: int, progress: Progress, now: datetime) -> None:
+    """Store an event's games if they have changed. One from no room keeps the moment at which it was first stored."""
+    columns = (column for column in event_games_taken.c if column.name != "event_id")
+    found = connection.execute(select(*columns).filter_by(event_id=event_id).order_by("position")).mappings()
+    stored, first_seen = list(map(dict, found)), defaultdict[object, deque[datetime]](deque)
+    for row in stored:
+        first_seen[row["race"], *row["seeds"], *row["places"]].append(row["known_at"])
+    rows = []
+    for position, game in enumerate(progress.games):
+        seeds, times = sorted(game.result), sorted(game.result.values())
+        places = [own if isinf(own := game.result[seed]) else times.index(own) + 1 for seed in seeds]
+        seen = first_seen[game.race, *seeds, *places]
+        facts = {"position": position, "race": game.race, "seeds": seeds, "places": places}
+        known_at = game.known_at or (seen.popleft() if seen else now)
+        rows.append(facts | {"known_at": known_at, "match": progress.taken_by.get(position)})
+    if rows != stored:
+        replace_rows(connection, event_games_taken, rows, event_id=event_id)
 
 
 def stored_digest(connection: Connection, event_id: int) -> str | None:
@@ -136,18 +141,29 @@ def stored_digest(connection: Connection, event_id: int) -> str | None:
     return digest
 
 
-def save_matches(connection: Connection, event_id: int, progress: Progress, digest: str | None = None) -> None:
+def save_matches(
+    connection: Connection, event_id: int, progress: Progress, digest: str | None = None, withdrawn: Sequence[int] = ()
+) -> None:
     """Replace an event's matches, and clear its odds, since they are of an earlier state."""
     replace_rows(connection, event_matches, list(map(vars, progress.matches)), event_id=event_id)
     connection.execute(event_entrants.update().filter_by(event_id=event_id).values(p_title=None, p_reach=None))
-    _update(connection, event_id, champion_seed=progress.champion, digest=digest, fit_id=None, rounds=None)
+    _update(
+        connection,
+        event_id,
+        champion_seed=progress.champion,
+        digest=digest,
+        withdrawn=list(withdrawn),
+        fit_id=None,
+        rounds=None,
+    )
 
 
 def awaiting_odds(connection: Connection, event_id: int | None = None) -> list[int]:
     """Return the named events of fitted leagues that have no odds, or are open and have an earlier fit's."""
     statement = """
         SELECT e.id FROM store.named_events e JOIN store.fits f ON f.league = e.league AND f.is_current
-        WHERE (e.fit_id IS NULL OR (e.fit_id <> f.id AND e.champion_seed IS NULL)) AND e.id = coalesce(:id, e.id)
+        WHERE e.id = coalesce(:id, e.id) AND (e.fit_id IS NULL OR e.fit_id <> f.id
+          AND EXISTS (SELECT FROM store.event_matches m WHERE m.event_id = e.id AND m.state = 'due'))
         ORDER BY e.format = 'pods', e.id"""
     return [row["id"] for row in query(connection, statement, id=event_id)]
 

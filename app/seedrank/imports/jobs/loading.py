@@ -137,7 +137,7 @@ class Loader:
             if league.category == MAP_RANDO_CATEGORY:
                 links = {seed for race in self._found.values() for seed in seed_links(race.seed or "")}
                 races.queue_seeds(connection, links)
-        if changed or removed:
+        if imports.keep_order(connection, league.name, list(self._found)) or changed or removed:
             leagues.mark_stale(connection, league=league.name)
         sheets.set_sheet(connection, self._built, league.sheet.key if league.sheet and self._may.is_sheet else None)
         self._remember_losses(changed, removed)

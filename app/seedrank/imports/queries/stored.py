@@ -1,12 +1,14 @@
 """Reads and renames the stored races and racers that an import meets."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import chain, count
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from seedrank.db.bulk import is_any
+from seedrank.db.bulk import is_any, set_each
 from seedrank.db.queries.races import rename
 from seedrank.db.tables.archive import entries, racers, races
 from seedrank.db.tables.fits import skills
@@ -47,6 +49,29 @@ def left_out(connection: Connection, league: str) -> set[str]:
 
 def count_entries(connection: Connection, racer_id: str) -> int:
     return connection.scalar(select(func.count()).where(entries.c.racer_id == racer_id)) or 0
+
+
+def keep_order(connection: Connection, league: str, names: Sequence[str]) -> bool:
+    """Store the order of a file's races among those with the same start, and return whether it has changed.
+
+    New races follow the stored ones. Stored ones share out the places that they had, so correcting one moves nothing.
+    """
+    own, positions = races.c.imported_into == league, {name: at for at, name in enumerate(names)}
+    starts = select(races.c.started_at).where(own, is_any(races.c.name, names))
+    alike = select(races.c.started_at, races.c.name, races.c.file_order).where(own, races.c.started_at.in_(starts))
+    by_start, changes = defaultdict[datetime, dict[str, int | None]](dict), dict[str, int]()
+    for start, name, order in connection.execute(alike):
+        by_start[start][name] = order
+    for stored in by_start.values():
+        given = sorted(stored.keys() & positions.keys(), key=positions.__getitem__)
+        # Races whose order was never kept get one only from a file that has them all.
+        if any(order == 0 and name not in positions for name, order in stored.items()):
+            given = [name for name in given if stored[name] != 0]
+        held = sorted(filter(None, map(stored.get, given)))
+        places = chain(held, count(max(order or 0 for order in stored.values()) + 1))
+        changes |= {name: place for name, place in zip(given, places, strict=False) if place != stored[name]}
+    set_each(connection, races.c.file_order, changes)
+    return bool(changes)
 
 
 def rename_races(connection: Connection, league: str, new_names: Mapping[str, str]) -> None:

@@ -1,6 +1,6 @@
 """Arranges a named event for its page: the bracket's layout, the pods' records and the table of chances."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,9 @@ from itertools import count
 
 from seedrank.core import text
 from seedrank.core.records import Row
-from seedrank.events.wording import how_the_four_were_chosen
+from seedrank.events import outlook
+from seedrank.events.records import MatchRow
+from seedrank.events.wording import THIRD_PLACE, how_the_four_were_chosen
 from seedrank.site.report.league import LeagueReport, grouped
 
 _SEEDED_BY = {
@@ -70,21 +72,37 @@ class EventPage:
     def due(self) -> list[Row]:
         return [match for match in self.matches if match["state"] == "due"]
 
+    @cached_property
+    def _played(self) -> list[MatchRow]:
+        return [MatchRow(**{name: row[name] for name in MatchRow.__annotations__}) for row in self.matches]
+
     @property
-    def final(self) -> Row:
-        """Return the last match that was played."""
-        return next(match for match in reversed(self.matches) if match["state"] == "done")
+    def final(self) -> MatchRow | None:
+        return outlook.deciding_match(self._played)
+
+    @cached_property
+    def placings(self) -> dict[int, int]:
+        return outlook.placings(self._played)
+
+    @cached_property
+    def next_matches(self) -> dict[int, outlook.NextMatch]:
+        return outlook.next_matches(self._played, (seed for seed, row in self.entrants.items() if row["withdrawn"]))
+
+    def without_a_match(self, seed: int) -> str:
+        place, withdrawn = self.placings.get(seed), self.entrants[seed]["withdrawn"]
+        return outlook.without_a_match(self._played, seed, place, withdrawn=withdrawn)
 
     @cached_property
     def by_chance(self) -> list[Row]:
         """Return the entrants who can still win, likeliest first. With no odds, return everyone by seed."""
-        alive = [row for row in self.entrants.values() if row["p_title"] != 0 or not self.drawings]
+        alive = [row for row in self.entrants.values() if not row["withdrawn"]]
+        alive = [row for row in alive if row["p_title"] != 0 or not self.drawings]
         return sorted(alive, key=lambda row: -(row["p_title"] or 0))
 
     @cached_property
     def milestones(self) -> dict[str, dict[int, float]]:
         """Return each seed's chance of the last two rounds before the title that are not yet settled."""
-        lower = {match["round"] for match in self.matches if match["side"] == "losers"} | {"reset"}
+        lower = {match["round"] for match in self.matches if match["side"] == "losers"} | {"reset", THIRD_PLACE}
         rounds = grouped((row for row in self.reach if row["round"] not in lower), "round")
         chances = {name: {row["seed"]: row["p_reach"] for row in rows} for name, rows in rounds.items()}
         return dict([(name, each) for name, each in chances.items() if any(0 < p < 1 for p in each.values())][-2:])
@@ -92,9 +110,10 @@ class EventPage:
     @cached_property
     def drawings(self) -> list[Drawing]:
         shown = [match for match in self.matches if match["state"] != "skipped"]
-        upper, lower = ([m for m in shown if m["side"] in sides] for sides in (("winners", "final"), ("losers",)))
         title = {"single": "Bracket", "double": "Winners' bracket", "pods": "Top four"}[self.about["format"]]
-        return [_draw(*each) for each in ((title, upper), ("Losers' bracket", lower)) if each[1]]
+        titles = {"winners": title, "final": title, "losers": "Losers' bracket", "third": "Match for third place"}
+        parts = {name: [match for match in shown if titles.get(match["side"]) == name] for name in titles.values()}
+        return [_draw(name, matches) for name, matches in parts.items() if matches]
 
     @cached_property
     def top_four(self) -> list[tuple[int, int, int]]:
@@ -122,6 +141,15 @@ def event_pages(league: LeagueReport) -> list[EventPage]:
         for about in league.rows["events"]
         if (name := about["event"])
     ]
+
+
+def events_by_racer(pages: Sequence[EventPage]) -> dict[str, list[tuple[EventPage, int]]]:
+    """Return each racer's events, with their seed in each."""
+    entered = defaultdict(list)
+    for page in pages:
+        for seed, row in page.entrants.items():
+            entered[row["racer_id"]].append((page, seed))
+    return entered
 
 
 def _draw(title: str, matches: Sequence[Row]) -> Drawing:

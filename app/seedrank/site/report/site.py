@@ -16,7 +16,7 @@ from seedrank.core.likeness import PLAIN_LETTERS
 from seedrank.events.wording import event_format
 from seedrank.public import addresses
 from seedrank.site.report import analysis_charts, charts, data, matches, verdicts
-from seedrank.site.report.events import event_pages
+from seedrank.site.report.events import event_pages, events_by_racer
 from seedrank.site.report.league import LeagueReport, grouped
 
 # Each league's pages, as its menu lists them.
@@ -59,14 +59,15 @@ def site_files(
 def _pages(league: LeagueReport) -> Iterator[tuple[str, str, dict[str, Any]]]:
     for page in menu(league):
         yield f"{page}.html", page, {}
-    for event in event_pages(league):
+    entered = events_by_racer(events := event_pages(league))
+    for event in events:
         yield addresses.event_page(event.about["event"]), "event", {"event": event}
     for mode in league.modes.values():
         yield addresses.mode_page(mode["mode"]), "mode", {"mode": mode}
     for racer_id, racer in league.racers.items():
-        yield addresses.racer_page(racer_id), "racer", {"racer": racer}
+        yield addresses.racer_page(racer_id), "racer", {"racer": racer, "entered": entered[racer_id]}
     for racer_id, racer in league.unrated.items():
-        yield addresses.racer_page(racer_id), "unrated", {"racer": racer}
+        yield addresses.racer_page(racer_id), "unrated", {"racer": racer, "entered": entered[racer_id]}
     for name, race in league.races.items():
         yield addresses.race_page(name), "race", {"race": race}
 

@@ -1,0 +1,65 @@
+"""Works out a stored event as it stands, or as it stood at an earlier moment, from the public layer."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from seedrank.core.errors import UnknownError
+from seedrank.core.records import ANONYMOUS, fold
+from seedrank.db.bulk import query
+from seedrank.events.decisions import as_of, withdrawn
+from seedrank.events.jobs.entrants import People, Person
+from seedrank.events.jobs.progress import progress_after
+from seedrank.events.outlook import NextMatch, next_matches
+from seedrank.events.queries.decisions import decision_of
+from seedrank.events.queries.events import event_of
+from seedrank.events.records import Entrant, Game, Progress, Source
+from seedrank.leagues.context import PublicReader
+
+
+@dataclass(frozen=True)
+class PublicEvent:
+    """An event at one moment, with its entrants by seed. Racers' ids are their public ones."""
+
+    progress: Progress
+    people: People
+
+    @property
+    def next_matches(self) -> dict[int, NextMatch]:
+        return next_matches(self.progress.matches, withdrawn(self.progress.event))
+
+
+def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> PublicEvent:
+    """Return a league's event as it stood at a moment. Raise UnknownError if it has none of that name.
+
+    A room's game dates from the room's end, and any other game or decision from when it was entered.
+    """
+    with reader.reading(league) as (connection, chosen):
+        stored = query(connection, "SELECT * FROM events WHERE league = :league ORDER BY event", league=chosen.name)
+        if not (about := next((row for row in stored if fold(row["event"]) == fold(name)), None)):
+            raise UnknownError(f"{chosen.name} has no event {name!r}.", tuple(row["event"] for row in stored))
+        own, key = "SELECT * FROM {} WHERE league = :league AND event = :event ORDER BY {}", dict(about)
+        entrants, decisions, games = (
+            query(connection, own.format(*each), **key)
+            for each in (("event_entrants", "seed"), ("event_decisions", "number"), ("event_games_taken", "position"))
+        )
+    names = {row["racer_id"]: row["name"] for row in (*entrants, *decisions)}
+    for row in (*entrants, *decisions):
+        row["newcomer"] = None if row["racer_id"] else row["name"]
+    event = event_of(
+        about | {"name": about["event"]},
+        [Entrant(row["racer_id"], row["newcomer"], row["order_determined"]) for row in entrants],
+        Source(about["results_from"], since=about["since"], until=about["until"]),
+        list(map(decision_of, decisions)),
+    )
+    known = [
+        Game(
+            dict(zip(r["seeds"], r["places"], strict=True)), r["race"], r["started_at"], r["file_order"], r["known_at"]
+        )
+        for r in games
+    ]
+    event, known = as_of(event, known, at)
+    people = {
+        seed: Person(racer_id=each.racer_id, name=names[each.racer_id] if each.racer_id else each.newcomer or ANONYMOUS)
+        for seed, each in enumerate(event.entrants, 1)
+    }
+    return PublicEvent(progress_after(event, known), people)
