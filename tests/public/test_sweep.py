@@ -134,6 +134,8 @@ QUERIES = [
     "racer=demo0001&race=bakroom",
     "delay=600",
     *(f"follow={name}" for name in ("demo0002", "Edwin", "Ann&follow=Hortens")),
+    "event=Cup",
+    "event=Cup&follow=Ann&delay=600",
     "room=bakroom",
 ]
 

@@ -7,6 +7,8 @@ from datetime import datetime
 
 from seedrank.core.records import Racer, Row, Status
 
+UNNAMED = "(unnamed)"
+
 
 @dataclass(frozen=True)
 class OpenRoom:
@@ -34,6 +36,7 @@ class Roster:
     racers: tuple[Racer, ...]
     size: int
     with_results: frozenset[str] = frozenset()
+    started_at: datetime | None = None
 
     @property
     def ids(self) -> set[str]:

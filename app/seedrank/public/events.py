@@ -1,10 +1,13 @@
 """Works out a stored event as it stands, or as it stood at an earlier moment, from the public layer."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from seedrank.core.errors import UnknownError
-from seedrank.core.records import ANONYMOUS, fold
+from seedrank.core.records import ANONYMOUS, Row, fold
 from seedrank.db.bulk import query
 from seedrank.events.decisions import as_of, withdrawn
 from seedrank.events.jobs.entrants import People, Person
@@ -12,7 +15,7 @@ from seedrank.events.jobs.progress import progress_after
 from seedrank.events.outlook import NextMatch, next_matches
 from seedrank.events.queries.decisions import decision_of
 from seedrank.events.queries.events import event_of
-from seedrank.events.records import Entrant, Game, Progress, Source
+from seedrank.events.records import Entrant, Event, Game, Progress, Source
 from seedrank.leagues.context import PublicReader
 
 
@@ -28,6 +31,30 @@ class PublicEvent:
         return next_matches(self.progress.matches, withdrawn(self.progress.event))
 
 
+@dataclass(frozen=True)
+class EventRecord:
+    """All that an event can be replayed from, with its racers' names by their ids."""
+
+    event: Event
+    games: Sequence[Game]
+    names: Mapping[str, str]
+
+    @property
+    def moments(self) -> set[datetime]:
+        """Return the moments at which the event may have changed."""
+        decided = (moment for each in self.event.decisions for moment in (each.entered_at, each.undone_at))
+        return {moment for moment in (*decided, *(game.known_at for game in self.games)) if moment}
+
+    def at(self, at: datetime) -> PublicEvent:
+        event, known = as_of(self.event, self.games, at)
+        names = [self.names[each.racer_id] if each.racer_id else each.newcomer for each in event.entrants]
+        people = {
+            seed: Person(racer_id=each.racer_id, name=names[seed - 1] or ANONYMOUS)
+            for seed, each in enumerate(event.entrants, 1)
+        }
+        return PublicEvent(progress_after(event, known), people)
+
+
 def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> PublicEvent:
     """Return a league's event as it stood at a moment. Raise UnknownError if it has none of that name.
 
@@ -37,11 +64,16 @@ def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> Publ
         stored = query(connection, "SELECT * FROM events WHERE league = :league ORDER BY event", league=chosen.name)
         if not (about := next((row for row in stored if fold(row["event"]) == fold(name)), None)):
             raise UnknownError(f"{chosen.name} has no event {name!r}.", tuple(row["event"] for row in stored))
-        own, key = "SELECT * FROM {} WHERE league = :league AND event = :event ORDER BY {}", dict(about)
-        entrants, decisions, games = (
-            query(connection, own.format(*each), **key)
-            for each in (("event_entrants", "seed"), ("event_decisions", "number"), ("event_games_taken", "position"))
-        )
+        return event_record(connection, about).at(at)
+
+
+def event_record(connection: Connection, about: Row) -> EventRecord:
+    """Read the event of a row of the public view `events`."""
+    own = "SELECT * FROM {} WHERE league = :league AND event = :event ORDER BY {}"
+    entrants, decisions, games = (
+        query(connection, own.format(*each), **about)
+        for each in (("event_entrants", "seed"), ("event_decisions", "number"), ("event_games_taken", "position"))
+    )
     names = {row["racer_id"]: row["name"] for row in (*entrants, *decisions)}
     for row in (*entrants, *decisions):
         row["newcomer"] = None if row["racer_id"] else row["name"]
@@ -57,9 +89,4 @@ def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> Publ
         )
         for r in games
     ]
-    event, known = as_of(event, known, at)
-    people = {
-        seed: Person(racer_id=each.racer_id, name=names[each.racer_id] if each.racer_id else each.newcomer or ANONYMOUS)
-        for seed, each in enumerate(event.entrants, 1)
-    }
-    return PublicEvent(progress_after(event, known), people)
+    return EventRecord(event, known, names)

@@ -9,9 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.rooms import LiveRoom
+from seedrank.core import text
 from seedrank.core.clock import now
 from seedrank.public.addresses import race_page
 from seedrank.site.web.reads import TRUSTED_SECONDS
+from tests.events.commands import CUP, seeded
 from tests.processes import eventually
 
 pytestmark = pytest.mark.slow
@@ -79,6 +81,42 @@ def test_a_newcomer_is_followed_and_said_to_be_one_and_a_hidden_racer_is_not(web
             assert web.json("/frames/main", follow=typed, allow_new=True)["lines"] == []
     finally:
         install.run("correct", "undo", install.value("SELECT max(id) FROM store.corrections"))
+
+
+def test_a_room_moves_no_sooner_than_its_delay_and_every_result_moves_the_odds(web, followed_sites):
+    def odds(**options):
+        return {line["name"]: line for line in web.json("/frames/smr/moving", **options)["lines"]}
+
+    room = LiveRoom(followed_sites, "moving", field := [f"demo{n:04}" for n in range(7, 11)])
+    web.once("/frames/smr/moving")
+    for result, racer, mark in [(room.forfeit, field[0], "out"), (room.finish, field[1], "1st")]:
+        before, name = odds(), followed_sites.racers[racer].name
+        result(racer)
+        after = eventually(lambda name=name, mark=mark: (lines := odds())[name]["chance"] == mark and lines, 60)
+        assert all(line["share"] != before[each]["share"] for each, line in after.items() if "%" in line["chance"])
+        assert odds(delay=60)[name]["status"] == "running"
+
+
+def test_a_series_has_the_commands_odds_and_a_result_by_hand_dates_from_its_entry(web, followed_sites, install):
+    field = [f"demo{n:04}" for n in range(7, 10)]
+    top, one, other = (followed_sites.racers[each].name for each in field)
+    install.run(*CUP, *seeded(*field), "--best-of", 3, "--since", (now() - timedelta(days=1)).date())
+    try:
+        chances = [text.chance(row["p_win"]) for row in install.json("predict", one, other, "--best-of", 3)["racers"]]
+        series = {"match": "Best of 3: Cup, semifinals", "cells": [one, chances[0], "0-0", chances[1], other]}
+        for asked in ({"event": "cup"}, {"follow": [other, one]}, {"racer": [other, one]}):
+            assert web.json("/frames/main", **asked)["series"] == series
+        room = lobby(followed_sites, "series", field[1:], goal="Tournament")
+        assert web.once(f"/frames/{room.name}").json()["series"] == series
+        assert web.json("/frames/main", event="Cup", follow=top)["lines"] == []
+        assert "Its events are Cup" in web.get("/frames/main", event="Cop").json()["error"]
+
+        install.run("event", "result", "Cup", other, one, "--walkover")
+        assert names(frame_once(web, lambda frame: frame["lines"], event="Cup", follow=top)) == {top, other}
+        assert web.json("/frames/main", event="Cup", follow=top, delay=60)["lines"] == []
+        assert web.json("/frames/main", event="Cup", delay=60)["series"] == series
+    finally:
+        install.rows("DELETE FROM store.events")
 
 
 def test_a_mode_that_only_informs_is_offered_and_named_on_cards_and_rooms(web, followed_sites):

@@ -168,7 +168,8 @@ def _attendance(followed: Followed, shown: Shown) -> Attendance:
         # A room lists its entrants in finishing order, which a list of names must not give away.
         racers = tuple(sorted(named, key=lambda racer: (fold(racer.name), racer.id)))
         with_results = frozenset(racer.id for racer in racers if named[racer])
-        rosters.append(Roster(max(sighting.at, known_at), sighting.room.state, racers, len(field), with_results))
+        at, room = max(sighting.at, known_at), sighting.room
+        rosters.append(Roster(at, room.state, racers, len(field), with_results, room.started_at))
     return Attendance(first.opened_at or known_at, tuple(rosters))
 
 

@@ -21,6 +21,7 @@ from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
 from seedrank.leagues.rules import SEED_PENDING, Reason, league_mode, objection
 from seedrank.leagues.selection import headline_settings
+from seedrank.live.records import UNNAMED
 from seedrank.ratings.jobs.draws import Conditions
 from seedrank.ratings.jobs.predicting import Starter, forecast_field
 from seedrank.scrape.jobs.sync import sites
@@ -187,5 +188,5 @@ def _warnings(league: League, room: Room, seed: Seed | None, other_mode: str | N
 
 def _starter(entrant: racetime.RoomEntrant, shown: Mapping[str, str | None]) -> Starter:
     racer_id = shown.get(entrant.racer.id, entrant.racer.id) if entrant.racer else None
-    name = entrant.racer.name if entrant.racer and racer_id else "(unnamed)"
+    name = entrant.racer.name if entrant.racer and racer_id else UNNAMED
     return Starter(racer_id, name, entrant.seconds, entrant.status in ("dnf", "dq"))

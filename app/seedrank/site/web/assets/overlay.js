@@ -38,7 +38,8 @@ function show(frame) {
   mostRows = Math.max(mostRows, rows.size);
   element("series").hidden = !frame.series;
   element("match").textContent = frame.series?.match ?? "";
-  [...element("series").lastElementChild.children].forEach((cell, n) => (cell.textContent = frame.series?.cells[n] ?? ""));
+  element("score").hidden = !frame.series?.cells.length;
+  [...element("score").children].forEach((cell, n) => (cell.textContent = frame.series?.cells[n] ?? ""));
   warn(frame.stale ? "Out of date: racetime.gg is not answering." : "");
 }
 
