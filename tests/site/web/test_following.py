@@ -156,6 +156,21 @@ def test_the_frame_that_a_delayed_viewer_awaits_is_built_first_and_stands_for_no
 
 
 @pytest.mark.slow
+def test_an_end_that_is_seen_while_a_frame_is_being_made_is_not_covered_by_it(following, sites, monkeypatch):
+    room, check_names = LiveRoom(sites, "close", FIELD[:2], minutes=0.1), following.odds._check_names
+
+    def end_meanwhile(*given):
+        monkeypatch.setattr(following.odds, "_check_names", check_names)
+        room.finish(FIELD[0]), room.finish(FIELD[1])
+        following(most_frames=0)
+        check_names(*given)
+
+    monkeypatch.setattr(following.odds, "_check_names", end_meanwhile)
+    odds = following()[room.name]
+    assert odds.frame_at(now()).state == odds.forecast["room_state"] == "finished"
+
+
+@pytest.mark.slow
 def test_a_room_that_no_league_counts_is_read_only_for_someone_who_asks_and_then_gets_no_odds(following, sites):
     room = LiveRoom(sites, "bingo", FIELD, goal="Bingo")
     assert following() == {} and f"/{room.name}/data" not in sites.requests

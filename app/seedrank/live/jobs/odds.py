@@ -44,6 +44,15 @@ class _FrameBuffer:
     basis: object = None
     checked: object = None
     numbers: dict[object, int] = field(default_factory=dict)
+    last_sighting_at: datetime = timelines.ALWAYS
+
+    def drop_overtaken(self, timeline: Timeline) -> None:
+        """Drop the frames that were worked out without a sighting of before their moment, which came in meanwhile."""
+        if news := [each.at for each in timeline if each.at > self.last_sighting_at]:
+            self.frames = {at: frame for at, frame in self.frames.items() if at < news[0]}
+            if self.forecast_at and self.forecast_at not in self.frames:
+                self.forecast_at = None
+            self.last_sighting_at = news[-1]
 
 
 class LiveOdds:
@@ -113,6 +122,7 @@ class LiveOdds:
 
     def _advance(self, name: str, room: Followed, league: League, fits_checksum: str) -> bool:
         buffer, basis, present = self._buffers[name], (league, room.seed, fits_checksum), now()
+        buffer.drop_overtaken(room.timeline)
         wanted, newest = timelines.moments(room.timeline, present), buffer.forecast_at
         is_ticking = room.summary.state == "in_progress" and self._follower.is_watched(name)
         missing, awaited = wanted - buffer.frames.keys(), self.awaited.pop(name, None)
