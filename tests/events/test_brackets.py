@@ -213,7 +213,7 @@ def test_on_one_day_a_race_that_a_file_lists_before_its_match_gives_way_to_one_a
     ("kind", "typed", "lengths", "words"),
     [
         ("single", ["Semi-Finals = 3"], [1, 3, 3, 3], "1, best of 3 from the semifinals, with a best of 3 for third"),
-        ("single", ["final=5", "3"], [3, 3, 3, 5], "3, best of 5 from the final, with a best of 3 for third"),
+        ("single", ["final=5", "3"], [3, 3, 3, 5], "3, best of 5 in the final, with a best of 3 for third"),
         ("single", ["3", "third_place=1"], [3, 3, 1, 3], "best of 3, with a best of 1 for third"),
         ("single", ["quarters=3"], [], "best of 3, with a match for third"),
         ("double", ["semifinals=3", "grand final=5"], [1, 1, 3, 3, 3, 3, 3, 5, 5], "5 from the grand final"),

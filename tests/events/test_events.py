@@ -6,7 +6,7 @@ from seedrank.events.files.contests import Listed
 from seedrank.events.jobs.forecasting import forecast_events
 from seedrank.events.records import Entrant
 from seedrank.events.seeding import seed_entrants
-from seedrank.ratings.jobs import games
+from seedrank.ratings.jobs import games, refit
 from tests.events.commands import CLUB, CUP, everything_stored, leaders, race, scores, seeded, write
 
 
@@ -221,7 +221,7 @@ def test_standings_say_which_races_they_cover(club):
 
 
 @pytest.mark.slow
-def test_a_seeding_list_is_kept_and_a_forced_refit_changes_no_seeding(fitted):
+def test_a_seeding_list_is_kept_and_a_forced_refit_changes_no_seeding(fitted, monkeypatch):
     def seedings():
         listed = fitted.json("leaderboard", "--racers", "entrants.txt")
         return [listed, fitted.json("event", "pods", *field)["entrants"]]
@@ -234,7 +234,13 @@ def test_a_seeding_list_is_kept_and_a_forced_refit_changes_no_seeding(fitted):
     )
     assert [row["name"] for row in odds] == [row["name"] for row in listed] != [row["name"] for row in by_skill]
     assert {row["order_determined"] for row in by_skill} == {row["order_determined"] for row in listed} == {True, False}
+    # The shared fit is lent again, and its skills are then moved further than sampling afresh would move them.
+    first, options = fitted.value("SELECT id FROM store.fits"), refit.fit_options
+    monkeypatch.setattr(refit, "fit_options", lambda *given, rng_seed: options(*given, first))
     fitted.run("refit", "--force")
+    assert fitted.rows(
+        "UPDATE store.skills SET skill = -skill, skill_q05 = -skill_q95 WHERE fit_id > %s RETURNING 1", first
+    )
     assert seedings() == before
 
 

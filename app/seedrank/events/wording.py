@@ -17,7 +17,8 @@ def event_format(rules: Row) -> str:
     parts = [f"{rules['format']} elimination", f"best of {rules['best_of']}"]
     for (_, before), (name, length) in pairwise(lengths.items()):
         if length != before:
-            parts.append(f"best of {length} from {name if name[-1].isdigit() else f'the {name}'}")
+            where = "in the final" if name == "final" else f"from {name if name[-1].isdigit() else f'the {name}'}"
+            parts.append(f"best of {length} {where}")
     third = (
         f", with a {f'best of {for_third}' if for_third else 'match'} for third place" if rules["third_place"] else ""
     )

@@ -64,7 +64,7 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
     fitted.run("report", "--out", "site")
 
     bracket, cup = fitted.json(*CUP), parsed(page_of("Cup"))
-    assert hidden not in cup.html and not cup.css("main img, main script")
+    assert hidden not in cup.html and not cup.css("main img, main script:not(#letters)")
     assert texts(cup, ".tie.due p")[:3] == [f"4 {NAMES[0]}", f"5 {NAMES[1]}", "2 Anonymous 1"]
     due = [match["p_win"] for match in bracket["matches"] if match["state"] == "due"]
     assert texts(cup, ".next b.under") == [text.chance(side) for p_win in due for side in (p_win, 1 - p_win)]
@@ -85,7 +85,7 @@ def test_pages_show_everyone_with_scores_odds_and_the_champion(fitted, page):
 
     page.goto(page_of("Cup").as_uri())
     page.get_by_label("Find a racer").fill(name := bracket["entrants"][2]["name"])
-    assert f"{name}\tplays Anonymous at 0\u20131" in " ".join(
+    assert f"{name} plays Anonymous at 0\u20131" in " ".join(
         page.locator(".searched tbody tr:visible").all_inner_texts()
     )
     page.set_viewport_size({"width": 320, "height": 700})

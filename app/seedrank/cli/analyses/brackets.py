@@ -26,7 +26,7 @@ def print_bracket(bracket: Row) -> None:
     else:
         _print_chances(bracket["entrants"])
     if decisions := bracket["decisions"]:
-        say("", "Entered by hand (`seedrank event undo NAME NUMBER` takes one back):")
+        say(*[""] * bool(over), "Entered by hand (`seedrank event undo NAME NUMBER` takes one back):")
         say(*(f"{row['number']:>3}  {row['summary']}" for row in decisions), "")
     if not (bracket["league"] or over):
         say("Odds are from the file's ratings, and even if it has none. For those of a league's fit, add --league.")
