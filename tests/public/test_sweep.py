@@ -80,8 +80,17 @@ def import_cup(install, spoilt_until=""):
     install.run("import", "cup.csv", "--league", "cup", "--replace")
 
 
+def keep_latest_races(install, sites, count):
+    """A small league is quicker to fit, to report and to search."""
+    old = install.values("SELECT name FROM store.races ORDER BY started_at DESC OFFSET %s", count)
+    install.rows("DELETE FROM store.races WHERE name = ANY(%s)", old)
+    for name in old:
+        del sites.rooms[name]
+
+
 def plant(install, sites):
     Path("seedrank.toml").write_text(CONFIG)
+    keep_latest_races(install, sites, 16)
     sites.add_race("grudge", {"edwina": 4000, "demo0001": 4100}, goal="R1Edwina grudgematch, Leaverman2 too")
     sites.rooms["smr/grudge"]["goal"]["custom"] = True
     sites.add_race("backroom", {"backroomer": 4200, "demo0001": 4321.987}, seed=OTHER_SETTINGS)
@@ -125,6 +134,7 @@ QUERIES = [
     "",
     "racer=Sam",
     "racer=Hortens",
+    "racer=Ann&racer=Hortens%23&allow_new=true",
     "racer=demo0001&racer=demo0002&delay=600",
     *(f"racer=Ann&{more}" for more in ("", "mode=Open", "mode=Spoilt", "version=77", "race=Spoiltsem")),
     "racer=demo0001&race=bakroom",

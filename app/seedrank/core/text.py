@@ -141,7 +141,8 @@ def labels(racers: Iterable[Row], tag: Callable[[str], str] = "id {}".format) ->
     shown = {row["racer_id"]: row for row in racers}
     names = Counter(fold(row["name"]) for row in shown.values())
     full = {key: full_name(row) if names[fold(row["name"])] > 1 else row["name"] for key, row in shown.items()}
-    alike = Counter(map(fold, full.values()))
+    # A name that holds a # can be another racer's full name, even where that is not shown.
+    alike = Counter(name for key, row in shown.items() for name in {fold(full[key]), fold(full_name(row))})
     return {key: f"{name} ({tag(key)})" if alike[fold(name)] > 1 else name for key, name in full.items()}
 
 

@@ -94,8 +94,8 @@ def _fields_of(row: type) -> Any:
         "skill_after": Skill,
         "typical_seconds": Seconds,
     }
-    fields: dict[str, Any] = get_type_hints(row)
-    return create_model(row.__name__, **{name: units.get(name, kind) for name, kind in fields.items()})
+    fields: dict[str, Any] = {name: units.get(name, kind) for name, kind in get_type_hints(row).items()}
+    return create_model(row.__name__, **fields)
 
 
 class ModeStanding(_fields_of(fit_rows.ModeStanding)):  # type: ignore[misc]

@@ -89,7 +89,7 @@ def test_a_racers_page_opens_with_each_races_own_effect_and_the_figures_add_up(v
         expect(page.locator(".moved a")).to_have_text([entry["race"] for entry in own])
         expect(page.locator(".moved .effect").last).to_be_in_viewport()
         *parts, whole = page.locator(".moved td + td").all_inner_texts()
-        assert parts[:3] == effects == page.locator("#races .effect:visible").all_inner_texts()[:3]
+        assert parts[:3] == effects == page.locator("#races td.effect:visible").all_inner_texts()[:3]
         assert len(parts) == 4 and round(sum(float(part[:-1]) for part in parts), 1) == float(whole[:-1])
         assert page.locator("#races").bounding_box()["y"] < 1500
     forfeits = visit(addresses.racer_page("twin2")).locator("#races tr", has_text="forfeit").locator(".effect:visible")
