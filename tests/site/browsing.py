@@ -34,8 +34,7 @@ def check_fit(page):
 
 def check_page(page):
     """Check that a page fits, and that axe finds no serious fault: on a desktop in light, and on a phone in dark."""
-    # At 351 px the columns that need some room have just come back.
-    for size in (SCREENS["desktop"], SCREENS["phone"] | {"width": 351}, SCREENS["phone"]):
+    for size in SCREENS.values():
         page.set_viewport_size(size)
         # Charts are drawn again in the frame after they see their new width.
         page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }")

@@ -22,6 +22,7 @@ since = {SEASON_START}
 model = "inverse-gamma"
 min_finishes = 1
 active_days = 10
+points = {{ kind = "par" }}
 """
 TWINS = [Racer("twin1", "Twin", "1111", "/user/twin1"), Racer("twin2", "Twin", "2222", "/user/twin2")]
 

@@ -266,7 +266,7 @@ def test_every_page_fits_and_axe_finds_no_serious_fault(visit, story, page):
     races = ["smr/calm-kraid-5678", "smr/custom-night"]
     pages = [path.name for path in story.folder.glob("leagues/main/*.html")]
     pages += [*map(addresses.racer_page, racers), *map(addresses.race_page, races)]
-    for name, league in [*((name, "main") for name in pages), ("forecasts.html", "season")]:
+    for name, league in [*((name, "main") for name in pages), ("forecasts.html", "season"), ("points.html", "season")]:
         visit(name, league)
         if name == "match.html":
             expect(page.locator("#card")).to_be_visible()

@@ -22,7 +22,7 @@ from seedrank.public.addresses import key, mode_page, racer_page
 from seedrank.site.web import refusals
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually, running
-from tests.site.browsing import SCREENS, check_page, chromium, held_back
+from tests.site.browsing import SCREENS, check_fit, check_page, chromium, held_back
 from tests.site.web.conftest import INTERVAL, ODD_NAMES, new_visitor, watched_page
 
 pytestmark = pytest.mark.slow
@@ -211,6 +211,10 @@ class TestInABrowser:
         for path in (*paths, f"/leagues/main/match.html?{field}", f"/leagues/club/{mode_page('Keys')}"):
             page.goto(web.url + path)
             check_page(page)
+        # At this width a mode's board has just got back the column that needs some room.
+        page.set_viewport_size({"width": 351, "height": 640})
+        page.reload()
+        check_fit(page)
 
 
 def test_a_room_that_is_no_address_gets_advice(web):

@@ -29,7 +29,7 @@ function makePicker(input, racers, onPick, takesAnyName = false) {
 
   function offer(typed) {
     offered = matching(typed);
-    const nobody = made("div", { role: "option", ariaDisabled: "true" }, takesAnyName ? "No rated racer has that name." : "No active racer has that name.");
+    const nobody = made("div", { role: "option", ariaDisabled: "true" }, `No ${takesAnyName ? "rated" : "active"} racer has that name.`);
     list.replaceChildren(...(offered.length ? offered.map(option) : [nobody]));
     setOpen(true);
     // Where any name is taken, Enter in an emptied box leaves it empty.
