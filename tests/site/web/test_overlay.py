@@ -15,6 +15,7 @@ from seedrank.public.addresses import race_page
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.events.commands import CUP, seeded
 from tests.processes import eventually
+from tests.site.browsing import check_page
 
 pytestmark = pytest.mark.slow
 # Other tests leave rooms of the first racers behind for a moment.
@@ -186,6 +187,7 @@ def test_the_panel_keeps_its_header_and_warning_at_400_by_300_and_a_slip_is_one_
         assert all(page.locator(part).evaluate(IS_IN_VIEW) for part in ("#mode", "header", "#stale", "main"))
     expect(page.locator("#note")).to_have_text("and 9 more")
     assert page.locator("main").evaluate(IS_IN_VIEW)
+    check_page(page)
 
     # The browser takes all that follows a # for a place on the page.
     racer = followed_sites.racers[A]
