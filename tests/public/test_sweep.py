@@ -80,8 +80,17 @@ def import_cup(install, spoilt_until=""):
     install.run("import", "cup.csv", "--league", "cup", "--replace")
 
 
+def keep_latest_races(install, sites, count):
+    """A small league is quicker to fit, to report and to search."""
+    old = install.values("SELECT name FROM store.races ORDER BY started_at DESC OFFSET %s", count)
+    install.rows("DELETE FROM store.races WHERE name = ANY(%s)", old)
+    for name in old:
+        del sites.rooms[name]
+
+
 def plant(install, sites):
     Path("seedrank.toml").write_text(CONFIG)
+    keep_latest_races(install, sites, 16)
     sites.add_race("grudge", {"edwina": 4000, "demo0001": 4100}, goal="R1Edwina grudgematch, Leaverman2 too")
     sites.rooms["smr/grudge"]["goal"]["custom"] = True
     sites.add_race("backroom", {"backroomer": 4200, "demo0001": 4321.987}, seed=OTHER_SETTINGS)
@@ -100,6 +109,10 @@ def plant(install, sites):
     for command in (["bracket", "--name", "Cup"], ["pods"], ["pairings"], ["odds"]):
         install.run("event", *command, *entrants)
     install.run("event", "standings", "--league", "cup")
+    install.run("event", "bracket", "--name", "Semi", "Ann", "Hortense", "--league", "cup", "--race", "Spoiltsemi")
+    install.run("event", "bracket", "--name", "Aside", "Ann", "Hortense", "--league", "cup", "--race", "Spoiltsemi")
+    install.run("event", "set-aside", "Aside", "Spoiltsemi")
+    install.run("event", "replace", "Cup", "Hortense", "Spoiltguest", "--allow-new")
     install.run("gauntlet", "--racer", "Ann", "--league", "cup", "--rounds", 3)
     correct(install, "exclude", "--race", "Week 1", "--racer", "Ann", "--league", "cup", reason="splicing")
     correct(install, "exclude", "--race", "Week 2", "--league", "cup", "--public", reason="Hortense saw the log")
@@ -119,15 +132,21 @@ PATH_VALUES = {
     "folder": ["main", "cup"],
     "name": [*TYPED_NAMES, public_id("import/cup/sam1@example.org")],
     "category": ["smr"],
-    "slug": ["open", "custom"],
+    "slug": ["open", "custom", "grudge"],
 }
 QUERIES = [
     "",
     "racer=Sam",
     "racer=Hortens",
+    "racer=Ann&racer=Hortens%23&allow_new=true",
     "racer=demo0001&racer=demo0002&delay=600",
     *(f"racer=Ann&{more}" for more in ("", "mode=Open", "mode=Spoilt", "version=77", "race=Spoiltsem")),
     "racer=demo0001&race=bakroom",
+    "delay=600",
+    *(f"follow={name}" for name in ("demo0002", "Edwin", "Ann&follow=Hortens")),
+    "event=Cup",
+    "event=Cup&follow=Ann&delay=600",
+    "room=bakroom",
 ]
 
 
