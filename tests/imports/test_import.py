@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from seedrank.imports.queries import stored
+from tests.sites import send
+
 HEADER = "race,started_at,racer,status,seconds"
 RESULTS = (
     "SELECT race, name, seconds, place FROM dashboard.results WHERE race LIKE 'import/%' ORDER BY race, place, name"
@@ -87,3 +90,16 @@ def test_a_name_that_two_racers_share_stops_an_import(empty, sites):
     empty.run("sync")
     message = empty.call("import", file_of("async,2024-01-01,Sam,done,4000"), "--league", "main").message
     assert "row 2: 'Sam' could be Sam (id SAM), Sam (id sam)" in message
+
+
+def test_a_room_may_yet_count_while_its_seed_is_pending_whatever_its_reason_says(empty, small_site):
+    small_site.add_race("pending", {"ann": 4000}, seed="pending")
+    small_site.add_race("missing", {"ann": 4100}, seed="missing")
+    small_site.interfere = lambda request: "/seed/pending" in request.path and send(request, 503)
+    empty.run("sync")
+    assert (
+        empty.values("UPDATE store.race_selection SET reason = 'Reworded.' RETURNING reason_code").count("seed_unread")
+        == 2
+    )
+    with empty.context.database.snapshot() as connection:
+        assert stored.left_out(connection, "main") == {"smr/missing"}

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from seedrank.db.bulk import is_any
 from seedrank.db.queries.races import rename
+from seedrank.db.queries.seeds import unreadable_seeds
 from seedrank.db.tables.archive import entries, racers, races
 from seedrank.db.tables.fits import skills
 from seedrank.db.tables.leagues import corrections, left_out_entries, race_selection
@@ -39,8 +40,9 @@ def left_out(connection: Connection, league: str) -> set[str]:
     A race that only waits for its seed to be read is not among them. One that informs is, as it gives way to an import.
     """
     uncounted = race_selection.c.digest.is_(None) | race_selection.c.informs
-    unseen = uncounted & (race_selection.c.reason != SEED_PENDING.sentence)
-    whole = select(race_selection.c.race).where(race_selection.c.league == league, unseen)
+    seed = func.coalesce(races.c.corrected_seed, races.c.seeds[1])
+    waits = (race_selection.c.reason_code == SEED_PENDING.code) & ~is_any(seed, unreadable_seeds(connection))
+    whole = select(race_selection.c.race).join(races).where(race_selection.c.league == league, uncounted & ~waits)
     in_part = select(left_out_entries.c.race).filter_by(league=league, reason_code="scraped")
     return set(connection.scalars(whole.union(in_part)))
 
