@@ -171,9 +171,9 @@ def points() -> list[Builder[Panel]]:
     two_decimals = {"decimals": 2}
     return [
         rows(
-            "Points: the mean of each racer's counted scores. Empty unless the league has `points`",
+            "Points: the mean or sum of each racer's counted scores. Empty unless the league has `points`",
             f"""SELECT rank, name AS racer, points, race_count AS races, counted_race_count AS counted,
-                       forfeit_count AS forfeits FROM dashboard.points WHERE {OF_LEAGUE} ORDER BY rank, name""",
+                       forfeit_count AS forfeits FROM dashboard.points WHERE {OF_LEAGUE} ORDER BY position""",
             {"points": two_decimals},
         ).height(20),
         rows(

@@ -1,14 +1,17 @@
 import csv
 import io
+import json
+import math
+import random
 import statistics
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from seedrank.core.errors import InputError
 from seedrank.leagues.config import parse_config
+from tests.people.scene import results_file
 
 TABLE = "SELECT rank, name, points FROM dashboard.points WHERE league = 'cup' ORDER BY rank, name"
 SEVEN = {
@@ -142,6 +145,21 @@ def test_a_hidden_racer_still_sets_par_and_an_unrevealed_race_scores_nothing(emp
     assert "q2" not in empty.run("points") + empty.run("points", "--csv")
 
 
+def test_a_named_race_still_counts_once_its_name_masks_a_hidden_racer(empty):
+    Path("seedrank.toml").write_text('[leagues.cup]\nraces = ["Edwina vs Bob"]\npoints.entrants = ["Bob", "Edwina"]')
+    races = [("Edwina vs Bob", {"Edwina": 2700, "Bob": 3300}), ("Practice", {"Bob": 3000})]
+    empty.run("import", results_file(*races), "--league", "cup")
+    empty.run("correct", "hide", "--racer", "Edwina", "--reason", "Asked")
+    assert table(empty) == [(1, "Bob", 90)] and empty.call("points").err == ""
+
+
+def test_a_rule_that_was_stored_without_the_later_settings_gives_its_table(empty):
+    rule("best = 1")
+    load(empty, q1={"Ann": 2700, "Bob": 3300}, q2={"Bob": 3000})
+    empty.rows("UPDATE store.leagues SET definition = definition #- '{points,total}' #- '{points,drop_best}'")
+    assert table(empty) == [(1, "Ann", 105), (2, "Bob", 100)]
+
+
 @pytest.mark.slow
 def test_adjusted_takes_par_from_the_fit_and_a_newer_race_waits_whole(fitted, sites):
     rule('kind = "adjusted"', league="main")
@@ -171,6 +189,16 @@ def test_adjusted_takes_par_from_the_fit_and_a_newer_race_waits_whole(fitted, si
         ("places = [3, 2]", 'places is a setting of kind = "places", and this is "par"'),
         ('kind = "places"', "needs the points for each place"),
         ('kind = "places"\nplaces = [1, 2]', "never rise"),
+        ("first = 0", "leagues.cup.points.first"),
+        ("drop_best = true", "leagues.cup.points.drop_best"),
+        ("first = 2\ndrop_best = 2", "drop_best (2) leaves none of a racer's first 2 races"),
+        ('total = "average"', "leagues.cup.points.total: Input should be 'mean' or 'sum'"),
+        *((f"par_share = {bad}", "from 0.001 to 1") for bad in ("6", "0", "nan", "true", '"1/0"', '"a sixth"')),
+        ("par_share = 0.2\npar_finishers = 3", "Keep one of them"),
+        ('par_rounding = "up"', "par_rounding needs par_share"),
+        ('kind = "adjusted"\npar_share = 0.2', 'par_share is a setting of kind = "par"'),
+        ('entrants = "entrants.csv"', "leagues.cup.points.entrants: it must be a list of names"),
+        ('entrants = ["Ann", " "]', "each name must be in quotes"),
     ],
 )
 def test_a_bad_key_is_named(line, cause):
@@ -188,34 +216,61 @@ def test_a_bad_key_stores_nothing(empty):
     assert empty.rows(TABLE) == before
 
 
-def plain_points(races, kind, best, min_races):
+ROUNDINGS = {"down": math.floor, "up": math.ceil, "nearest": lambda share: math.floor(share + Fraction(1, 2))}
+
+
+def plain_points(races, rule):
     scores = {}
     for results in races:
-        times = sorted(each for each in results.values() if not isinstance(each, str))
+        times, setters = sorted(each for each in results.values() if not isinstance(each, str)), 5
+        if "par_share" in rule:
+            setters = max(1, ROUNDINGS[rule["par_rounding"]](Fraction(rule["par_share"]) * len(results)))
         for racer, result in results.items():
             if isinstance(result, str):
                 score = 0
-            elif kind == "places":
-                score = [9, 4, 4, 1, 0, 0, 0][times.index(result)]
+            elif "places" in rule:
+                score = [*rule["places"], *[0] * len(times)][times.index(result)]
             else:
-                score = min(105, max(0, 100 * (2 - result / statistics.mean(times[:5]))))
+                score = min(105, max(0, 100 * (2 - result / statistics.mean(times[:setters]))))
             scores.setdefault(racer, []).append(score)
-    listed = {racer: sorted(each, reverse=True) for racer, each in scores.items() if len(each) >= min_races}
-    return {racer: statistics.mean(each[:best]) for racer, each in listed.items()}
+    points, total = {}, sum if rule.get("total") == "sum" else statistics.mean
+    for racer, own in scores.items():
+        if len(own) >= rule.get("min_races", 1) and racer in rule.get("entrants", SEVEN):
+            kept = sorted(own[: rule.get("first")], reverse=True)[rule.get("drop_best", 0) :][: rule.get("best")]
+            points[racer] = total(kept or [0])
+    return points
 
 
-RESULTS = st.dictionaries(
-    st.sampled_from(list(SEVEN)[:7]), st.sampled_from([3000, 3001, 3333, 4100, 9000, "dnf", "dq"]), min_size=1
-)
+def drawn_rule(rng):
+    share = {"par_share": rng.choice(["1/6", "1/3", "2/3", "0.5", "1"]), "par_rounding": rng.choice(list(ROUNDINGS))}
+    optional = {
+        "first": rng.randint(3, 5),
+        "drop_best": rng.randint(0, 2),
+        "best": rng.randint(1, 4),
+        "total": rng.choice(["sum", "sum", "mean"]),
+        "min_races": rng.randint(0, 4),
+        "entrants": rng.sample(list(SEVEN), 5),
+    }
+    scoring = rng.choice([{}, share, share, {"kind": "places", "places": [9, 4, 4, 1]}])
+    return scoring | {key: value for key, value in optional.items() if rng.random() < 0.6}
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(RESULTS, min_size=4, max_size=4), st.sampled_from(["par", "places"]), *[st.integers(1, 4)] * 2)
-def test_points_equal_a_plain_reckoning(empty, races, kind, best, min_races):
-    places = "places = [9, 4, 4, 1]" if kind == "places" else ""
-    rule(f'kind = "{kind}"', places, f"best = {best}", f"min_races = {min_races}")
-    load(empty, **{f"q{n}": results for n, results in enumerate(races, 1)})
-    wanted, rows = plain_points(races, kind, best, min_races), table(empty)
-    assert {name: points for _, name, points in rows} == pytest.approx(wanted)
-    for rank, name, _ in rows:
-        assert rank == 1 + sum(other > wanted[name] + 1e-7 for other in wanted.values())
+def test_points_equal_a_plain_reckoning(empty):
+    """Each draw of races is scored by many leagues at once, since a season takes its parent's imported races."""
+    rng, results = random.Random(0), [3000, 3001, 3333, 4100, 9000, "dnf", "dq"]
+    rules = {f"s{n}": drawn_rule(rng) for n in range(20)}
+    lines = ["[leagues.cup]"]
+    for league, drawn in rules.items():
+        lines += [f"[leagues.{league}]", 'history_from = "cup"', "since = 2024-01-01"]
+        lines += [f"points.{key} = {json.dumps(value)}" for key, value in drawn.items()]
+    Path("seedrank.toml").write_text("\n".join(lines))
+    for _ in range(3):
+        races = [{who: rng.choice(results) for who in rng.sample(list(SEVEN), size)} for size in (1, 3, 6, 7, 8, 9)]
+        rng.shuffle(races)
+        load(empty, **{f"q{n}": each for n, each in enumerate(races, 1)})
+        found = empty.rows("SELECT * FROM dashboard.points ORDER BY position")
+        for league, drawn in rules.items():
+            wanted, rows = plain_points(races, drawn), [row for row in found if row["league"] == league]
+            assert {row["name"]: row["points"] for row in rows} == pytest.approx(wanted), drawn
+            ranks = [(1 + sum(other > own + 1e-7 for other in wanted.values()), name) for name, own in wanted.items()]
+            assert [(row["rank"], row["name"]) for row in rows] == sorted(ranks)

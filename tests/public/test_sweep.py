@@ -57,7 +57,7 @@ CONFIG = """
 [leagues.cup]
 schedule = "0 0 1 1 *"
 min_finishes = 1
-points = { kind = "par" }
+points = { kind = "par", entrants = ["Ann", "Sam", "Hortense", "Latecomer", "Spoiltguest"] }
 [leagues.later]
 sheet = "http://127.0.0.1:9/sheet-token"
 """

@@ -41,6 +41,8 @@ def points(
         print_json(table.rows)
     else:
         _print_table(table)
+    for warning in table.warnings:
+        warn(warning)
     if table.races_waiting:
         warn(f"Not scored until the next fit: {text.counted(table.races_waiting, 'race')}. Run `seedrank refit`.")
 
@@ -61,11 +63,12 @@ def _print_table(table: "PointsTable") -> None:
 
 
 def _print_racer(racer: "RacerPoints") -> None:
+    from seedrank.leagues.points import DROPPED
+
     if standing := racer.standing:
         said = f"rank {standing['rank']} with {text.score(standing['points'])} points"
     else:
-        scored = sum(part["score"] is not None for part in racer.parts)
-        said = f"not listed, with {scored} of the {text.counted(max(1, racer.rule.min_races), 'scored race')} needed"
+        said = f"not listed, {racer.rule.why_unlisted(racer.parts)}"
     say(f"{racer.name} in {racer.league}: {said}.", "")
     rows = [
         [
@@ -75,7 +78,7 @@ def _print_racer(racer: "RacerPoints") -> None:
             text.result(dict(part)),
             text.duration(part["par_seconds"]),
             text.score(part["score"]),
-            "waits for a fit" if part["score"] is None else "" if part["counted"] else "dropped",
+            "waits for a fit" if part["score"] is None else DROPPED.get(part["dropped"] or "", ""),
         ]
         for part in racer.parts
     ]

@@ -87,8 +87,11 @@ def race(
 def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
     """List the leagues, and preview what an edited configuration would select."""
     from seedrank.leagues.jobs import previewing
+    from seedrank.leagues.jobs.doubts import configured_doubts
 
-    rows = previewing.leagues(job_context(ctx), league)
+    rows = previewing.leagues(context := job_context(ctx), league)
+    for doubt in configured_doubts(context, league):
+        warn(doubt)
     if as_json:
         print_json(rows)
         return

@@ -75,6 +75,8 @@ class Race:
     mode: str | None = None
     # An imported race shows nowhere before this.
     reveal_at: datetime | None = None
+    # These leagues pick the race for something that it does not hold, such as its room's info text. It is not stored.
+    picked_by: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

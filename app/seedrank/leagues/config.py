@@ -14,8 +14,9 @@ from seedrank.leagues.league import BUILT_IN, MAIN, League, LeaguePriors
 from seedrank.leagues.points import Points
 from seedrank.leagues.seed_rule import Strict
 from seedrank.leagues.sheet import Sheet
+from seedrank.leagues.slips import slips
 
-_NOT_INHERITED = {"name", "since", "until", "history_from", "schedule", "sheet", "reveal_at"}
+_NOT_INHERITED = {"name", "since", "until", "history_from", "schedule", "sheet", "reveal_at", "races", "info"}
 
 
 class _File(Strict):
@@ -74,6 +75,8 @@ def parse_config(text: str, file: str, stored: Collection[str] = ()) -> Config:
     for name in sorted(tables, key=lambda name: "history_from" in tables[name]):
         if "name" in tables[name]:
             raise InputError(f"{file}: unknown key leagues.{name}.name. A league is named by its heading.")
+        for key, slip in slips(tables[name]):
+            raise InputError(f"{file}: leagues.{name}.{key}: {slip}.")
         try:
             leagues[name] = League(name=name, **(_inherited(name, tables, leagues, file) | tables[name]))
         except ValidationError as error:
@@ -94,7 +97,10 @@ def _inherited(name: str, tables: dict[str, dict[str, Any]], leagues: dict[str, 
         parent = leagues.get(source)
     elif name == MAIN and tables[name].get("category", BUILT_IN.category) == BUILT_IN.category:
         parent = BUILT_IN
-    return parent.model_dump(exclude=_NOT_INHERITED) if parent else {}
+    if not parent:
+        return {}
+    picked = {} if {"races", "info"} & tables[name].keys() else {"races": parent.races, "info": parent.info}
+    return parent.model_dump(exclude=_NOT_INHERITED) | picked | {"points": parent.points}
 
 
 def _explained(error: ValidationError, file: str, within: tuple[str, ...]) -> InputError:
@@ -104,5 +110,9 @@ def _explained(error: ValidationError, file: str, within: tuple[str, ...]) -> In
         return InputError(f"{file}: {key}: {problem['msg'].removeprefix('Value error, ')}.")
     tables = (Points,) if problem["loc"][:-1] == ("points",) else (_File, League, LeaguePriors, Sheet, Points)
     known = {name for table in tables for name in table.model_fields} - {problem["loc"][-1]}
+    if problem["loc"][:-1] == ("points",) and problem["loc"][-1] in League.model_fields:
+        return InputError(f"{file}: unknown key {key}. Move it under the league's own heading.")
+    if len(problem["loc"]) == 1 and within and problem["loc"][0] in Points.model_fields:
+        return InputError(f"{file}: unknown key {key}. Move it under the heading of the league's points.")
     close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
     return InputError(f"{file}: unknown key {key}. " + (f"Did you mean {close[0]}?" if close else "Remove or move it."))

@@ -16,7 +16,7 @@ _ABOUT_THE_SEED = {
     "other_preset",
     "other_setting",
 }
-_ABOUT_THE_GOAL = {"other_goal", "custom_goal"}
+_ABOUT_THE_GOAL = {"other_goal", "custom_goal", "not_picked"}
 
 
 def informs(league: League, rule: League, race: Race, seeds: Mapping[str, Seed], version: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,7 +16,10 @@ from pydantic import (
 )
 
 from seedrank.core.records import MAP_RANDO_CATEGORY, Eligibility, Priors, fold, version_key
+from seedrank.core.text import counted
+from seedrank.leagues.listed_names import ListedName, RaceNames
 from seedrank.leagues.modes import ModeRule, Modes, seed_rules
+from seedrank.leagues.patterns import InfoPatterns
 from seedrank.leagues.points import Points
 from seedrank.leagues.seed_rule import Choices, SeedRule, Strict
 from seedrank.leagues.sheet import Sheet
@@ -58,6 +62,8 @@ class League(SeedRule):
 
     name: Name
     category: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,50}$", to_lower=True)] | None = None
+    races: RaceNames = ()
+    info: InfoPatterns = ()
     goal: Choices = ()
     goal_seasons: bool = True
     custom_goals: bool = False
@@ -91,6 +97,8 @@ class League(SeedRule):
     def _is_coherent(self) -> Self:
         if self.goal and not self.category:
             raise ValueError('a goal needs a category, such as category = "smr"')
+        if self.info and not self.category:
+            raise ValueError("info needs a category, since only rooms have info text")
         if self.modes and not self.category:
             raise ValueError("modes needs a category. Imported races take their mode from a column named mode")
         if self.learn_from != "goal" and not self.category:
@@ -104,6 +112,18 @@ class League(SeedRule):
         if self.history_from and not self.since:
             raise ValueError("history_from needs since, the season's first day")
         return self
+
+    @property
+    def picks_races(self) -> bool:
+        return bool(self.races or self.info)
+
+    @cached_property
+    def race_digests(self) -> frozenset[str]:
+        return frozenset(name.digest for name in self.races)
+
+    @property
+    def entrants(self) -> tuple[ListedName, ...]:
+        return (self.points and self.points.entrants) or ()
 
     @property
     def has_version_rule(self) -> bool:
@@ -136,8 +156,8 @@ class League(SeedRule):
     def rule(self) -> str:
         """Say in words which races count."""
         goal = either(self.goal) + (", or a season of it" if self.goal and self.goal_seasons else "")
-        parts = {
-            "category": self.category,
+        of_rooms = {
+            "info text": self.info and "that matches its pattern",
             "goal": goal,
             "skill": either(self.skill),
             "progression": either(self.progression),
@@ -146,6 +166,13 @@ class League(SeedRule):
             "version": either(self.versions),
             "from version": self.min_version,
             "up to version": self.max_version,
+        }
+        # Names and patterns stay out of the words, which are public, because they may name a hidden racer.
+        parts: dict[str, object] = {
+            "category": self.category,
+            counted(len(self.races), "race"): self.races
+            and ("by name, and rooms by these" if self.info else "by name"),
+            **(of_rooms if self.info or not self.races else {}),
             "learning from": "counted races alone" if self.learn_from == "none" else None,
             "learning also from goal": either(self.further_goals),
             "since": self.since,

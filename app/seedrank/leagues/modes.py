@@ -1,18 +1,17 @@
 """Checks a league's `modes` setting, and finds the mode that it gives a room."""
 
 import difflib
-from functools import lru_cache
 from itertools import chain
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ValidationError
-from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from seedrank.core.records import fold
+from seedrank.leagues.patterns import checked_patterns, is_found
 from seedrank.leagues.seed_rule import SeedRule
 
 BY_GOAL: Literal["goal"] = "goal"
-MOST_MODES, MOST_PATTERNS, LONGEST_NAME, LONGEST_PATTERN = 100, 20, 63, 500
+MOST_MODES, LONGEST_NAME = 100, 63
 
 # The table pairs names with patterns or seeds' rows. It is no mapping, since the order decides and JSONB would lose it.
 ModeTable = tuple[tuple[str, tuple[str, ...] | SeedRule], ...]
@@ -24,9 +23,7 @@ def mode_of(modes: ModeRule, goal: str, info: str, *, custom_goal: bool) -> str 
     if isinstance(modes, str):
         return None if custom_goal else goal or None
     for name, patterns in modes:
-        if isinstance(patterns, tuple) and any(
-            _finder(pattern).isinstance_python(text) for pattern in patterns for text in (goal, info)
-        ):
+        if isinstance(patterns, tuple) and (is_found(patterns, goal) or is_found(patterns, info)):
             return name
     return None
 
@@ -41,12 +38,6 @@ def text_rules(modes: ModeRule) -> ModeRule:
     return modes if isinstance(modes, str) else tuple(mode for mode in modes if isinstance(mode[1], tuple))
 
 
-@lru_cache(MOST_MODES * MOST_PATTERNS)
-def _finder(pattern: str) -> SchemaValidator:
-    """Compile a pattern with Rust's engine, which takes linear time on any text that someone writes in a room."""
-    return SchemaValidator(core_schema.str_schema(pattern=f"(?imR){pattern}", regex_engine="rust-regex"))
-
-
 def _validated(value: object) -> ModeRule:
     if value == BY_GOAL:
         return BY_GOAL
@@ -56,7 +47,8 @@ def _validated(value: object) -> ModeRule:
     if len(pairs) > MOST_MODES:
         raise ValueError(f"{len(pairs)} modes are over the limit of {MOST_MODES}")
     table = tuple(
-        (_name(name), _rows(name, rule) if isinstance(rule, dict) else _patterns(name, rule)) for name, rule in pairs
+        (_name(name), _rows(name, rule) if isinstance(rule, dict) else checked_patterns(rule, repr(name)))
+        for name, rule in pairs
     )
     if len({fold(name) for name, _ in table}) < len(table):
         raise ValueError("two modes have names that differ only in case or spacing")
@@ -88,24 +80,6 @@ def _rows(name: str, given: dict[str, object]) -> SeedRule:
     if not (values and all(each.isprintable() for each in (*values, *rule.settings))):
         raise ValueError(f'{name!r} needs rows with a value or a list of them, such as {{ skill = "Very Hard" }}')
     return rule
-
-
-def _patterns(name: str, given: object) -> tuple[str, ...]:
-    patterns = tuple(given) if isinstance(given, list | tuple) else (given,)
-    if not (0 < len(patterns) <= MOST_PATTERNS and all(isinstance(pattern, str) for pattern in patterns)):
-        raise ValueError(f"{name!r} needs a pattern in quotes, or a list of up to {MOST_PATTERNS}")
-    for pattern in patterns:
-        if len(pattern) > LONGEST_PATTERN or "\0" in pattern or "\b" in pattern:
-            raise ValueError(
-                f"a pattern of {name!r} is over {LONGEST_PATTERN} characters or holds a control character. "
-                "Write patterns in single quotes, which keep their backslashes"
-            )
-        try:
-            _finder(pattern)
-        except SchemaError as error:
-            fault = str(error).strip().splitlines()[-1].rpartition("rror: ")[2].rstrip(".")
-            raise ValueError(f"the pattern {pattern!r} of {name!r} cannot be used: {fault}") from None
-    return patterns
 
 
 Modes = Annotated[ModeRule, BeforeValidator(_validated)]

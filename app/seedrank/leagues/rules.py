@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from seedrank.core.digests import name_digest
 from seedrank.core.records import HEADLINE, PROGRESSION_DETAILS, Race, Seed, fold, version_key
 from seedrank.leagues.league import TRICKY_LIKE, League, either
 from seedrank.leagues.modes import seed_rules
@@ -36,6 +37,7 @@ class Reason:
 
 SEED_PENDING = Reason("seed_unread", "Its seed's page has not been read yet.")
 SEED_UNREADABLE = Reason("seed_unread", "Its seed's page could not be read.")
+NOT_PICKED = Reason("not_picked", "It is not among the races that the league picks by name or by info text.")
 
 
 def settings_read_by(league: League) -> list[str]:
@@ -47,6 +49,11 @@ def settings_read_by(league: League) -> list[str]:
 def objection(league: League, race: Race, seeds: Mapping[str, Seed]) -> Reason | None:
     """Return the first part of the rule that the race fails. Imported races skip the goal and seed rules."""
     return next(objections(league, race, seeds), None)
+
+
+def names_of(race: str) -> tuple[str, str]:
+    """Return a race's full name, and its short one: a room's slug, or an imported race's name in its file."""
+    return race, race.split("/", 2 if race.startswith("import/") else 1)[-1]
 
 
 def has_goal(league: League, race: Race) -> bool:
@@ -88,13 +95,28 @@ def version_of(race: Race, seeds: Mapping[str, Seed]) -> str | None:
 
 
 def objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterator[Reason]:
+    """Yield each part of the rule that the race fails. One that the league names may have any goal and seed."""
+    is_named = bool(league.races) and any(name_digest(name) in league.race_digests for name in names_of(race.name))
     if race.category:
-        yield from _room_objections(league, race)
+        is_matched = bool(league.info) and league.name in race.picked_by
+        is_passed_over = league.picks_races and not (is_named or is_matched)
+    else:
+        is_named = is_named or league.name in race.picked_by
+        is_passed_over = bool(league.races) and not is_named
+    goes_by_settings = not (is_named or is_passed_over)
+    if race.category and goes_by_settings:
+        yield from _goal_objections(league, race)
+    if race.team_race:
+        yield Reason("team_race", "It is a team race.")
     day = race.started_at.date()
     if league.since and day < league.since:
         yield Reason("before_start", f"It was raced before the league began on {league.since}.")
     if league.until and day > league.until:
         yield Reason("after_end", f"It was raced after the league ended on {league.until}.")
+    if is_passed_over:
+        yield NOT_PICKED
+    if not goes_by_settings:
+        return
     if race.category and (league.has_seed_rule or league.has_version_rule):
         yield from _seed_objections(league, race, seeds)
     version = version_of(race, seeds)
@@ -102,15 +124,14 @@ def objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterato
         yield from version_objections(league, version or "unknown")
 
 
-def _room_objections(league: League, race: Race) -> Iterator[Reason]:
+def _goal_objections(league: League, race: Race) -> Iterator[Reason]:
     if not has_goal(league, race):
         # A custom goal is anyone's free text, and can name a hidden racer, so no reason quotes it.
         goal, admitted_by = ("a custom one", None) if race.custom_goal else (race.goal, _setting("goal", race.goal))
         yield Reason("other_goal", f"Its goal is {goal}, not {either(league.goal)}.", admitted_by)
-    if race.custom_goal and not league.custom_goals:
+    # A league that goes by info text alone takes a room whatever its goal.
+    if race.custom_goal and not (league.custom_goals or (league.info and not league.goal)):
         yield Reason("custom_goal", "Its goal is a custom one, not one of the category's.", "custom_goals = true")
-    if race.team_race:
-        yield Reason("team_race", "It is a team race.")
 
 
 def _seed_objections(league: League, race: Race, seeds: Mapping[str, Seed]) -> Iterator[Reason]:

@@ -22,7 +22,7 @@ _SETTLED = {
     "pairs": _whole("match_figures", "slot"),
     "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
     "race_points": """
-        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted FROM race_points
+        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted, dropped, registered FROM race_points
         WHERE league = :league ORDER BY started_at DESC, race""",
     "mode_leaderboard": f"{mode_boards.STANDINGS} {mode_boards.BEST_FIRST}",
     "skill_curves": _whole("skill_curves", "at"),
@@ -56,9 +56,7 @@ _WATCHED = {
         SELECT race, racer_id, status, seconds, place, counted, informs, reason_code, expected_seconds, skill_effect,
                CASE WHEN included OR race_informs AND NOT informs THEN reason END AS reason
         FROM league_entries WHERE league = :league ORDER BY started_at DESC, race, place, seconds, status, name""",
-    "points": """
-        SELECT rank, racer_id, points, race_count FROM points WHERE league = :league
-        ORDER BY rank, lower(name), racer_id""",
+    "points": _whole("points", "position"),
     "corrections": _whole("corrections", "correction_id"),
     "modes": mode_boards.SUMMARIES,
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),

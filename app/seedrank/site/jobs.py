@@ -88,9 +88,7 @@ def _write(context: Context, out: Path, names: Sequence[str], subject: str, back
 
 def _league_report(connection: Connection, league: League, is_backtested_unasked: bool) -> LeagueReport:
     rows = queries.rows_of(connection, league.name)
-    return LeagueReport(
-        league.name, league.eligibility, rows, league.points.rule if league.points else "", is_backtested_unasked
-    )
+    return LeagueReport(league.name, league.eligibility, rows, league.points, is_backtested_unasked)
 
 
 def _fitted(connection: Connection, names: Sequence[str]) -> list[League]:

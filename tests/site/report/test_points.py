@@ -1,3 +1,5 @@
+import csv
+import json
 import re
 from pathlib import Path
 
@@ -46,13 +48,39 @@ def test_the_report_shows_the_commands_table_and_each_racers_working(shown, page
     assert "Nobody has enough scored races yet" in parsed(HOME / "points.html").text()
 
 
-def test_a_races_page_shows_the_par_behind_its_scores(shown):
-    rule("par_finishers = 1")
-    shown.run("report", "--out", "site")
+def test_pages_and_files_show_each_score_and_why_someone_is_not_listed(shown, page):
+    rule(f"par_finishers = 1\nfirst = 3\ndrop_best = 1\nentrants = {json.dumps(NAMES[1:], ensure_ascii=False)}")
+    shown.run("correct", "hide", "--racer", NAMES[1], "--reason", "Asked")
+    shown.run("report", "--out", "site", "--league", ODD_LEAGUE)
     pars = shown.rows("SELECT DISTINCT race, par_seconds FROM dashboard.race_points")
     assert len(pars) == 4
     for row in pars:
-        page = parsed(HOME / addresses.race_page(row["race"]))
-        tiles = {tile.css_first("dt").text(): tile.css_first("dd").text() for tile in page.css(".tiles > div")}
+        race = parsed(HOME / addresses.race_page(row["race"]))
+        tiles = {tile.css_first("dt").text(): tile.css_first("dd").text() for tile in race.css(".tiles > div")}
         assert tiles["Par"].startswith(text.duration(row["par_seconds"])) and "Typical" in tiles
+        scores = shown.values("SELECT score FROM dashboard.race_points WHERE race = %s ORDER BY 1 DESC", row["race"])
+        assert [cell.text(deep=False).strip() for cell in race.css("td.score")] == list(map(text.score, scores))
     assert "Par" not in [heading.text() for heading in parsed(HOME / "seeds.html").css("th")]
+
+    table, columns = shown.json("points", "--league", ODD_LEAGUE), ("rank", "name", "points", "counted_race_count")
+    in_file = json.loads((HOME / "data/points.json").read_text())["points"]
+    assert [[row[c] for c in columns] for row in in_file] == [[row[c] for c in columns] for row in table]
+    assert len(table) == len(NAMES) - 2 and all((HOME / row["page"]).exists() for row in in_file)
+    results = list(csv.DictReader((HOME / "data/results.csv").read_text().splitlines()))
+    for row in in_file:
+        own = [each for each in results if each["racer"] == row["racer"]]
+        assert sorted(each["score_dropped"] for each in own) == ["", "", "drop_best", "first"]
+        assert sum(float(each["score"]) for each in own if each["score_counted"] == "True") / 2 == pytest.approx(
+            row["points"]
+        )
+
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.goto((HOME / addresses.race_page(pars[0]["race"])).resolve().as_uri())
+    assert page.evaluate(CUT_OFF) == [] and "not registered" in page.locator("table").inner_text()
+    page.goto((HOME / "points.html").resolve().as_uri())
+    assert page.locator("tbody tr:visible").count() == len(table)
+    page.get_by_role("searchbox").fill(NAMES[0])
+    assert "Not listed, as they are not a registered entrant." in page.locator("tbody tr:visible").inner_text()
+    assert page.evaluate(CUT_OFF) == []
+    page.get_by_role("searchbox").fill(NAMES[1])
+    assert "Nobody of that name has entered a race that counts" in page.locator("#nothing:visible").inner_text()

@@ -24,7 +24,10 @@ class Bearers:
                 self._formerly[name].add(account.person)
 
     def __call__(self, typed: str) -> Set[str]:
-        return self._now.get(name := name_digest(typed)) or self._formerly.get(name, frozenset())
+        return self.of_digest(name_digest(typed))
+
+    def of_digest(self, name: str) -> Set[str]:
+        return self._now.get(name) or self._formerly.get(name, frozenset())
 
 
 def link_newcomers(connection: Connection, league: str) -> None:

@@ -13,7 +13,7 @@ from seedrank.core.records import Entry, Race, Racer, Row, id_digest_of
 from seedrank.db.bulk import change_keys, copy_rows, is_any, set_each, upsert
 from seedrank.db.tables.archive import entries, racers, races, seeds
 
-_RACE_COLUMNS = [column.name for column in fields(Race) if column.name != "entries"]
+_RACE_COLUMNS = [column.name for column in fields(Race) if column.name not in ("entries", "picked_by")]
 
 
 @dataclass

@@ -126,7 +126,8 @@ def busiest_goal(connection: Connection, category: str, room_count: int) -> Row 
     statement = """
         SELECT goal, custom_goal, count(*) AS race_count, sum(count(*)) OVER ()::integer AS room_count, bool_or(EXISTS (
             SELECT FROM store.race_selection s WHERE s.race = latest.name
-              AND (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'excluded')))) AS is_taken
+              AND (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'not_picked', 'excluded'))
+          )) AS is_taken
         FROM (SELECT * FROM store.shown_races WHERE category = :category AND listed AND NOT team_race
               ORDER BY started_at DESC LIMIT :room_count) latest
         GROUP BY 1, 2 ORDER BY race_count DESC, is_taken DESC, goal LIMIT 1"""

@@ -46,6 +46,9 @@ site_scores = Table(
     "site_scores", metadata, league_key(), racer_reference(primary_key=True), *required(Integer, "score")
 )
 
+# The names in a league's `points.entrants` mean these racers.
+registered_racers = Table("registered_racers", metadata, league_key(), racer_reference(primary_key=True))
+
 corrections = Table(
     "corrections",
     metadata,

@@ -29,6 +29,9 @@ matched_modes = Table(
     "matched_modes", metadata, league_key(), reference("race", "races.name", primary_key=True), *required(Text, "mode")
 )
 
+# A league's `info` was found in this room's text.
+matched_rooms = Table("matched_rooms", metadata, league_key(), reference("race", "races.name", primary_key=True))
+
 mode_crawls = Table(
     "mode_crawls",
     metadata,

@@ -1,13 +1,40 @@
--- Points tables. They are worked out here, from the rule that is stored with its defaults, so that a correction shows at
--- once and every reader gets the same figure.
+-- Points tables. They are worked out here, from the stored rule, so that a correction shows at once and every reader gets
+-- the same figure.
 
--- OFFSET 0 keeps the JSON from being read again for every entry.
+-- A setting that the rule lacks is null. OFFSET 0 keeps the JSON from being read again for every entry.
 CREATE VIEW store.points_rules AS
-SELECT l.name AS league, p.*
+SELECT l.name AS league, p.*, l.definition -> 'points' ? 'entrants' AS has_entrants
 FROM store.leagues l, jsonb_to_record(l.definition -> 'points') p(
-  kind text, par_finishers integer, par_points float8, zero_at float8, floor float8, cap float8, places float8[],
-  forfeit float8, best integer, min_races integer)
+  kind text, par_finishers integer, par_share numeric, par_rounding text, par_points float8, zero_at float8,
+  floor float8, cap float8, places float8[], forfeit float8, first integer, drop_best integer, best integer, total text,
+  min_races integer)
 WHERE jsonb_typeof(l.definition -> 'points') = 'object' OFFSET 0;
+
+-- The score of each counted entry. A share such as 1/6 is stored inexactly, so its product is rounded to nine decimals.
+CREATE VIEW store.scored_entries AS
+SELECT *,
+  CASE WHEN kind = 'adjusted' AND par_seconds IS NULL AND has_finisher THEN NULL
+       WHEN seconds IS NULL THEN forfeit
+       WHEN kind = 'places' THEN coalesce(places[place], 0)
+       ELSE greatest(floor, least(cap, par_points * (zero_at - seconds / par_seconds) / (zero_at - 1))) END AS score
+FROM (
+  SELECT *, count(seconds) OVER field > 0 AS has_finisher,
+    coalesce(typical_seconds, avg(seconds) FILTER (WHERE arrival <= coalesce(par_finishers, CASE par_rounding
+      WHEN 'down' THEN greatest(1, floor(field_share))
+      WHEN 'nearest' THEN greatest(1, round(field_share))
+      WHEN 'up' THEN ceil(field_share) END)) OVER field) AS par_seconds
+  FROM (
+    SELECT p.*, e.race, e.started_at, e.racer_id, e.name, e.status, e.seconds, d.typical_seconds,
+      row_number() OVER by_time AS arrival,
+      round(p.par_share * count(*) OVER (PARTITION BY p.league, e.race), 9) AS field_share,
+      CASE WHEN e.seconds IS NOT NULL THEN rank() OVER by_time END::integer AS place
+    FROM store.points_rules p
+    JOIN dashboard.league_results e ON e.league = p.league AND e.counted
+    LEFT JOIN dashboard.race_difficulties d ON (d.league, d.race) = (e.league, e.race) AND p.kind = 'adjusted'
+    WINDOW by_time AS (PARTITION BY p.league, e.race ORDER BY e.seconds)
+  ) placed
+  WINDOW field AS (PARTITION BY league, race)
+) with_par;
 
 -- One row per counted entry of a league that has `points`: that race's part. Hidden and deleted racers have no name
 -- and no total, but keep their places and help to set par.
@@ -16,51 +43,48 @@ SELECT league, race, started_at, racer_id, name, status, seconds,
   place, -- Place among the counted finishes. Equal times share the better one. Null unless the status is `done`.
   par_seconds, -- The race's par, in seconds. Null for the kind `places`, with no finisher, or while `score` is.
   score, -- The points for this race. For the kind `adjusted`, null until a fit has seen the race.
-  score IS NOT NULL AND racer_id IS NOT NULL AND (best IS NULL OR best >= row_number() OVER (
-    PARTITION BY league, racer_id ORDER BY score DESC NULLS LAST, started_at, race ROWS UNBOUNDED PRECEDING))
-    AS counted -- Whether it is among the racer's `best`. Of equal scores, the earlier counts.
+  score IS NOT NULL AND racer_id IS NOT NULL AND dropped IS NULL
+    AS counted, -- Whether it is in the racer's total. Of equal scores, the earlier is taken for the better.
+  dropped, -- The setting that keeps it out of the total: `first`, `drop_best` or `best`. Otherwise null.
+  racer_id IS NOT NULL AND (NOT has_entrants OR (league, racer_id) IN (SELECT league, racer_id FROM store.registered_racers))
+    AS registered -- Whether the racer is among the `entrants`. With no such list, everyone who is shown is.
 FROM (
   SELECT *,
-    CASE WHEN kind = 'adjusted' AND par_seconds IS NULL AND has_finisher THEN NULL
-         WHEN seconds IS NULL THEN forfeit
-         WHEN kind = 'places' THEN coalesce(places[place], 0)
-         ELSE greatest(floor, least(cap, par_points * (zero_at - seconds / par_seconds) / (zero_at - 1))) END AS score
+    CASE WHEN racer_id IS NULL THEN NULL
+         WHEN is_extra THEN 'first'
+         WHEN score IS NULL THEN NULL
+         WHEN row_number() OVER by_score <= drop_best THEN 'drop_best'
+         WHEN row_number() OVER by_score > coalesce(drop_best, 0) + best THEN 'best' END AS dropped
   FROM (
-    SELECT *, count(seconds) OVER field > 0 AS has_finisher,
-      coalesce(typical_seconds, avg(seconds) FILTER (WHERE arrival <= par_finishers) OVER field) AS par_seconds
-    FROM (
-      SELECT p.*, e.race, e.started_at, e.racer_id, e.name, e.status, e.seconds, d.typical_seconds,
-        row_number() OVER by_time AS arrival,
-        CASE WHEN e.seconds IS NOT NULL THEN rank() OVER by_time END::integer AS place
-      FROM store.points_rules p
-      JOIN dashboard.league_results e ON e.league = p.league AND e.counted
-      LEFT JOIN dashboard.race_difficulties d ON (d.league, d.race) = (e.league, e.race) AND p.kind = 'adjusted'
-      WINDOW by_time AS (PARTITION BY p.league, e.race ORDER BY e.seconds)
-    ) placed
-    WINDOW field AS (PARTITION BY league, race)
-  ) with_par
-) scored;
+    SELECT *, row_number() OVER (PARTITION BY league, racer_id ORDER BY started_at, race) > first AS is_extra
+    FROM store.scored_entries
+  ) in_turn
+  WINDOW by_score AS (PARTITION BY league, racer_id ORDER BY is_extra, score DESC NULLS LAST, started_at, race)
+) judged;
 
--- One row per league that has `points`, and racer with at least its `min_races` scores. `race_points` shows the working.
+-- One row per league that has `points`, and registered racer with at least its `min_races` scores. `race_points` shows
+-- the working.
 CREATE VIEW dashboard.points AS
 SELECT league,
   (rank() OVER (PARTITION BY league ORDER BY points DESC))::integer
     AS rank, -- Place by points. Racers with equal points share the better one.
   name,
-  points, -- The mean of the counted scores, to nine decimals.
+  points, -- The mean or the sum of the counted scores, to nine decimals. With none, it is 0.
   racer_id,
   race_count, -- Races with a score, forfeits included.
-  counted_race_count, -- How many of them are in the mean.
+  counted_race_count, -- How many of them are in the total.
   forfeit_count, -- Forfeits and disqualifications among the races with a score.
   races, -- The races with a score, oldest first.
-  scores -- The score in each of `races`.
+  scores, -- The score in each of `races`.
+  (row_number() OVER (PARTITION BY league ORDER BY points DESC, lower(name), racer_id))::integer
+    AS position -- The row's number in the table. Equal points go by name, so no fit reorders them.
 FROM (
   SELECT league, racer_id, min(name) AS name,
-    round((avg(score) FILTER (WHERE counted))::numeric, 9)::float8 AS points,
+    round(coalesce(CASE total WHEN 'sum' THEN sum(score) FILTER (WHERE counted)
+                              ELSE avg(score) FILTER (WHERE counted) END, 0)::numeric, 9)::float8 AS points,
     count(*)::integer AS race_count, (count(*) FILTER (WHERE counted))::integer AS counted_race_count,
     (count(*) - count(seconds))::integer AS forfeit_count,
     array_agg(race ORDER BY started_at, race) AS races, array_agg(score ORDER BY started_at, race) AS scores
-  FROM dashboard.race_points WHERE racer_id IS NOT NULL AND score IS NOT NULL GROUP BY league, racer_id
-) totals
-JOIN store.points_rules USING (league)
-WHERE race_count >= min_races;
+  FROM dashboard.race_points JOIN store.points_rules USING (league)
+  WHERE registered AND score IS NOT NULL GROUP BY league, racer_id, total, min_races HAVING count(*) >= min_races
+) totals;

@@ -30,10 +30,11 @@ SELECT league, since, race_count, counted_race_count, informing_race_count, unus
   unused_reasons
 FROM dashboard.recent_races;
 
--- A sheet's address is a secret, so a league's definition keeps only the keys that reading needs.
+-- A sheet's address is a secret, so a league's definition keeps only the keys that reading needs. Registered entrants
+-- may be hidden, so their list is emptied.
 CREATE VIEW published.league_definitions AS
 SELECT name, (
-  SELECT jsonb_object_agg(key, value) FROM jsonb_each(definition)
+  SELECT jsonb_object_agg(key, value) FROM jsonb_each(jsonb_set(definition, '{points,entrants}', '[]', false))
   WHERE key IN ('name', 'category', 'model', 'modes', 'min_finishes', 'active_days', 'points')) AS definition
 FROM store.leagues;
 
@@ -153,13 +154,14 @@ SELECT league, version, difficulty, difficulty_q05, difficulty_q95, typical_seco
 FROM dashboard.version_difficulties;
 
 CREATE VIEW published.race_points AS
-SELECT league, race, started_at, r.public_id AS racer_id, status, seconds, place, par_seconds, score, counted
+SELECT league, race, started_at, r.public_id AS racer_id, status, seconds, place, par_seconds, score, counted,
+  dropped, registered
 FROM dashboard.race_points
 LEFT JOIN store.shown_racers r ON r.id = racer_id
 WHERE race IN (SELECT name FROM store.public_races);
 
 CREATE VIEW published.points AS
-SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count
+SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count, position
 FROM dashboard.points v JOIN store.shown_racers r ON r.id = racer_id;
 
 CREATE VIEW published.diagnostics AS

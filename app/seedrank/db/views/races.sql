@@ -18,7 +18,7 @@ FROM store.leagues l;
 CREATE VIEW dashboard.recent_races AS
 WITH latest AS (
   SELECT s.league, r.started_at, s.included, s.informs,
-    CASE WHEN s.reason_code IN ('other_goal', 'custom_goal') THEN 'further_goal'
+    CASE WHEN s.reason_code IN ('other_goal', 'custom_goal', 'not_picked') THEN 'further_goal'
          WHEN s.reason_code IN ('no_seed', 'several_seeds', 'seed_unread', 'team_race') THEN s.reason_code
          WHEN s.informs OR s.reason_code IN ('other_skill', 'other_progression', 'other_preset', 'other_setting')
            THEN 'other_settings'
@@ -28,7 +28,7 @@ WITH latest AS (
         FROM store.leagues WHERE category IS NOT NULL OFFSET 0) l
   JOIN store.race_selection s ON s.league = l.name
   JOIN store.shown_races r ON r.name = s.race AND r.listed
-  WHERE (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'custom_goal'))
+  WHERE (s.included OR s.informs OR s.reason_code NOT IN ('other_goal', 'custom_goal', 'not_picked'))
     AND (r.started_at AT TIME ZONE 'UTC')::date BETWEEN coalesce(l.since, '-infinity') AND coalesce(l.until, 'infinity'))
 SELECT league,
   min(since) AS since, -- When the first of them started.

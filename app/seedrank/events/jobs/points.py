@@ -3,13 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from sqlalchemy import Connection
+
 from seedrank.core.errors import InputError
 from seedrank.events.queries import points
 from seedrank.events.queries.points import Coverage, Part, Standing
 from seedrank.leagues.context import Context
+from seedrank.leagues.jobs.doubts import configured_doubts
 from seedrank.leagues.jobs.lookup import directory
 from seedrank.leagues.league import League
 from seedrank.leagues.points import Points
+from seedrank.leagues.queries import picks
+
+_EDITED = "Edits to the league beyond its points are not in this table yet. Run `seedrank run`."
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class PointsTable:
     rule: Points
     coverage: Coverage
     rows: list[Standing]
+    warnings: list[str]
 
     @property
     def races_waiting(self) -> int:
@@ -48,7 +55,9 @@ def points_table(context: Context, league: str | None = None) -> PointsTable:
     adopt_points_rule(context, league)
     with context.reading(league) as (connection, chosen):
         rule, name = _rule(chosen), chosen.name
-        return PointsTable(name, rule, points.coverage(connection, name), points.standings(connection, name))
+        covered, rows = points.coverage(connection, name), points.standings(connection, name)
+        is_edited = _configured(context, connection, chosen) != chosen
+    return PointsTable(name, rule, covered, rows, [_EDITED] * is_edited + configured_doubts(context, name))
 
 
 def racer_points(context: Context, name: str, league: str | None = None) -> RacerPoints:
@@ -69,8 +78,12 @@ def _rule(league: League) -> Points:
 def adopt_points_rule(context: Context, league: str | None) -> None:
     """Store an edit to a league's `points` alone, so that it needs no fit and other edits can still be previewed."""
     with context.reading(league) as (connection, stored):
-        named = {each.name: each for each in context.config(connection).named}
-    wanted = named.get(stored.name, stored).points
-    if wanted != stored.points:
+        wanted = _configured(context, connection, stored)
+    if wanted.points != stored.points:
         with context.database.changing() as connection:
-            points.save_rule(connection, stored.name, wanted.model_dump() if wanted else None)
+            points.save_rule(connection, stored.name, wanted.points.model_dump(mode="json") if wanted.points else None)
+            picks.register(connection, stored.name, wanted.entrants)
+
+
+def _configured(context: Context, connection: Connection, stored: League) -> League:
+    return next((each for each in context.config(connection).named if each.name == stored.name), stored)

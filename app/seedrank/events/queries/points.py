@@ -33,6 +33,8 @@ class Part(TypedDict):
     par_seconds: float | None
     score: float | None
     counted: bool
+    dropped: str | None
+    registered: bool
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def standings(connection: Connection, league: str) -> list[Standing]:
         SELECT rank, p.name, points, racer_id, discriminator, race_count, counted_race_count, forfeit_count,
           races, scores
         FROM dashboard.points p JOIN dashboard.racers USING (racer_id)
-        WHERE league = :league ORDER BY rank, lower(p.name), racer_id"""
+        WHERE league = :league ORDER BY position"""
     return cast(list[Standing], query(connection, statement, league=league))
 
 

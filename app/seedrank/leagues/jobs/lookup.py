@@ -12,6 +12,7 @@ from seedrank.db.queries import fits, mode_boards, races, reads
 from seedrank.leagues.league import League
 from seedrank.leagues.names import Directory
 from seedrank.leagues.queries import reveals
+from seedrank.leagues.rules import names_of
 
 _MOST_LISTED = 12
 
@@ -42,7 +43,7 @@ def find_race(connection: Connection, league: League | None, text: str, *, unrev
         names = reads.race_names(connection, league.name)
     else:
         names = races.names_of(connection, _in_view(league, unrevealed))
-    short = {name: fold(name.split("/", 2 if name.startswith("import/") else 1)[-1]) for name in names}
+    short = {name: fold(names_of(name)[1]) for name in names}
     found = [name for name in names if fold(name) == wanted] or [name for name in names if short[name] == wanted]
     if len(found) > 1:
         raise InputError(f"{text!r} could be {' or '.join(found)}. Give the full name.")

@@ -48,8 +48,9 @@ def leagues(context: Context, only: str | None = None) -> list[Row]:
 
 
 def is_open(league: League, at: datetime) -> bool:
-    """Say whether a league still expects new rooms."""
-    return bool(league.category and not (league.until and league.until < at.date()) and not league.max_version)
+    """Say whether a league still expects to count a steady share of its category's new rooms."""
+    has_ended = (league.until and league.until < at.date()) or league.max_version
+    return bool(league.category and not (has_ended or league.picks_races))
 
 
 def unclaimed_goal(connection: Connection, league: League) -> Row | None:

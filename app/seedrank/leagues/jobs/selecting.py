@@ -19,7 +19,7 @@ from seedrank.leagues.jobs.lookup import source_of
 from seedrank.leagues.league import MAIN, League
 from seedrank.leagues.mistakes import EntryKey
 from seedrank.leagues.modes import BY_GOAL, mode_of, text_rules
-from seedrank.leagues.queries import leagues, reveals, room_pages
+from seedrank.leagues.queries import leagues, picks, reveals, room_pages
 from seedrank.leagues.rules import settings_read_by
 from seedrank.leagues.selection import Archive, Selection, select
 
@@ -104,6 +104,7 @@ def refresh_selections(connection: Connection) -> None:
             if lost_its_history(league, known):
                 league = league.model_copy(update={"history_from": None})
             _save(connection, row, compute_selection(connection, league, known))
+            picks.register(connection, league.name, league.entrants)
             hooks_of(connection).after_selection(connection, league.name)
             withdraw_if_irreplaceable(connection, league.name)
         if held_or_released:
@@ -125,6 +126,9 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
     labels = [label for each in (league, history) if each for label in settings_read_by(each)]
     revealed = races.load_races(connection, source_of(league) & reveals.revealed())
     stored, unready = with_room_facts(connection, league, revealed)
+    for rule in (each for each in (league, history) if each and each.picks_races):
+        picked = _picked(connection, rule)
+        stored = [replace(r, picked_by=r.picked_by | {rule.name}) if r.name in picked else r for r in stored]
     archive = Archive(
         stored,
         seeds.load_seeds(connection, labels) if league.category == MAP_RANDO_CATEGORY else {},
@@ -133,6 +137,14 @@ def compute_selection(connection: Connection, league: League, known: Mapping[str
         seeds.unreadable_seeds(connection),
     )
     return select(league, archive, history)
+
+
+def _picked(connection: Connection, league: League) -> set[str]:
+    """Return the rooms whose text matched, and the named races that have been renamed to mask a hidden racer."""
+    sources = filter(None, (league.name, league.history_from))
+    masked = (race for source in sources for race in races.masked_races(connection, source).items())
+    named = {race for title, race in masked if title in league.race_digests}
+    return named | picks.load_matches(connection, league.name)
 
 
 def _save(connection: Connection, league: leagues.StoredLeague, selection: Selection) -> None:

@@ -221,4 +221,4 @@ class Follower:
 def _summary(room: Room, earlier: RoomSummary) -> RoomSummary:
     entrants = earlier.entrant_count if room.hides_entrants else len(room.starters)
     facts = (room.name, room.state, room.goal, room.custom_goal, room.started_at, room.seeds)
-    return RoomSummary(*facts, entrants, room.team_race)
+    return RoomSummary(*facts, entrants, room.team_race, room.info)

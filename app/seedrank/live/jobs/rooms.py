@@ -19,6 +19,7 @@ from seedrank.leagues.informing import informing_mode, informs, seed_in_mode
 from seedrank.leagues.jobs.lookup import require_fit
 from seedrank.leagues.league import League
 from seedrank.leagues.modes import mode_of
+from seedrank.leagues.patterns import is_found
 from seedrank.leagues.rules import SEED_PENDING, Reason, league_mode, objection
 from seedrank.leagues.selection import headline_settings
 from seedrank.ratings.jobs.draws import Conditions
@@ -166,7 +167,8 @@ def would_inform(room: Room | RoomSummary, seed: Seed | None, league: League, fi
 
 def _as_race(room: Room | RoomSummary, league: League) -> Race:
     race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
-    return replace(race, custom_goal=room.custom_goal, team_race=room.team_race)
+    picked_by = frozenset([league.name] if is_found(league.info, room.info) else [])
+    return replace(race, custom_goal=room.custom_goal, team_race=room.team_race, picked_by=picked_by)
 
 
 def _by_name(seed: Seed | None) -> dict[str, Seed]:

@@ -14,6 +14,7 @@ from seedrank.core.records import MAP_RANDO_CATEGORY, Row
 from seedrank.db.queries import seeds
 from seedrank.db.runs import recorded
 from seedrank.leagues.context import Context
+from seedrank.leagues.jobs.doubts import configured_doubts
 from seedrank.leagues.jobs.selecting import apply_config, refresh_selections
 from seedrank.leagues.queries import leagues
 from seedrank.ratings.jobs.scoring import score_arrivals
@@ -51,6 +52,8 @@ def sync(
             tallies[category] = sync_holding_lock(
                 context, category, backend_pid, full=full, since=since, on_backfill=on_backfill
             )
+    for doubt in configured_doubts(context, league):
+        log(doubt)
     return tallies
 
 

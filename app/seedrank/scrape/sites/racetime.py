@@ -171,6 +171,7 @@ class RoomSummary:
     seeds: tuple[str, ...]
     entrant_count: int | None
     team_race: bool = False
+    info: str = ""
 
 
 def fetch_page(site: SiteClient, category: str, number: int, size: int = FULL_PAGE) -> Page:
@@ -206,6 +207,7 @@ def parse_open_rooms(body: bytes, category: str) -> list[RoomSummary]:
             room.started_at and room.started_at.astimezone(UTC),
             _seeds(category, room.info),
             room.entrants_count,
+            info=room.info or "",
         )
         for room in _validated(_OpenRooms, body).current_races
         if room and room.name.startswith(f"{category}/")

@@ -18,10 +18,13 @@ _OF_RACER = (
 _OF_RACE = ("race", "started_at", "url", "version", "difficulty", "difficulty_q05", "difficulty_q95", "typical_seconds")
 _OF_ENTRY = ("place", "status", "seconds", "counted", "expected_seconds", "skill_effect")
 _OF_CHANGE = ("skill_before", "skill_after", "rank_before", "rank_after")
+_OF_SCORE = {"par_seconds": "par_seconds", "score": "score", "score_counted": "counted", "score_dropped": "dropped"}
+_OF_POINTS = ("points", "race_count", "counted_race_count", "forfeit_count")
 COLUMNS = {
     "leaderboard": ("racer", "name", "racetime_id", *_OF_RACER, "rank_week_ago", "page"),
     "races": (*_OF_RACE, "counted", "reason_code", "reason", "seed_url", "page", "informs"),
-    "results": ("race", "racer", "name", *_OF_ENTRY, *_OF_CHANGE, "informs"),
+    "results": ("race", "racer", "name", *_OF_ENTRY, *_OF_CHANGE, "informs", *_OF_SCORE),
+    "points": ("rank", "racer", "name", "racetime_id", *_OF_POINTS, "page"),
 }
 
 
@@ -34,9 +37,9 @@ def league_list(leagues: Sequence[LeagueReport]) -> bytes:
 
 
 def data_files(league: LeagueReport) -> Iterator[tuple[str, bytes]]:
-    tables = {"leaderboard": _leaderboard(league), "races": _races(league), "results": _results(league)}
-    for name, found in tables.items():
-        columns, rows, file = COLUMNS[name], list(found), io.StringIO()
+    tables = {"leaderboard": _leaderboard, "races": _races, "results": _results, "points": _points}
+    for name, rows_of in tables.items():
+        columns, rows, file = COLUMNS[name], list(rows_of(league)), io.StringIO()
         write_csv(file, columns, rows)
         yield f"data/{name}.csv", file.getvalue().encode()
         records = [dict(zip(columns, row, strict=True)) for row in rows]
@@ -50,9 +53,18 @@ def _about(league: LeagueReport) -> Row:
 
 def _leaderboard(league: LeagueReport) -> Iterator[Sequence[object]]:
     for racer_id, racer in league.racers.items():
-        site_id = None if addresses.is_imported(racer_id) else racer_id
         week_ago, page = league.weeks[racer_id]["rank_before"], addresses.racer_page(racer_id)
-        yield addresses.key(racer_id), racer["label"], site_id, *map(racer.get, _OF_RACER), week_ago, page
+        yield *_who(league, racer_id), *map(racer.get, _OF_RACER), week_ago, page
+
+
+def _points(league: LeagueReport) -> Iterator[Sequence[object]]:
+    for row in league.rows["points"]:
+        racer_id = row["racer_id"]
+        yield row["rank"], *_who(league, racer_id), *map(row.get, _OF_POINTS), addresses.racer_page(racer_id)
+
+
+def _who(league: LeagueReport, racer_id: str) -> tuple[str, str, str | None]:
+    return addresses.key(racer_id), league.labels[racer_id], None if addresses.is_imported(racer_id) else racer_id
 
 
 def _races(league: LeagueReport) -> Iterator[Sequence[object]]:
@@ -68,7 +80,8 @@ def _results(league: LeagueReport) -> Iterator[Sequence[object]]:
         race, racer_id = entry["race"], entry["racer_id"]
         change: Mapping[str, object] = league.changes.get((race, racer_id), {})
         who = racer_id and addresses.key(racer_id), league.labels.get(racer_id)
-        yield race, *who, *map(entry.get, _OF_ENTRY), *map(change.get, _OF_CHANGE), entry["informs"]
+        scored = map((league.part_of(entry) or {}).get, _OF_SCORE.values())
+        yield race, *who, *map(entry.get, _OF_ENTRY), *map(change.get, _OF_CHANGE), entry["informs"], *scored
 
 
 def _json(value: Row) -> bytes:

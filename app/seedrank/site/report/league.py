@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from seedrank.core import explaining, text
 from seedrank.core.records import Eligibility, Row
+from seedrank.leagues.points import DROPPED, Points
 from seedrank.public.addresses import namesake_tag
 
 _RIVALS = 8
@@ -28,8 +29,7 @@ class LeagueReport:
     name: str
     eligibility: Eligibility
     rows: Mapping[str, list[Row]]
-    # The rule is in words, and is empty for a league without points.
-    points_rule: str = ""
+    points: Points | None = None
     is_backtested_unasked: bool = False
     _cells: dict[int, str] = field(default_factory=dict, init=False)
     _by_racer: dict[str, defaultdict[str, list[Row]]] = field(default_factory=dict, init=False)
@@ -111,6 +111,37 @@ class LeagueReport:
     @property
     def recent_races(self) -> Row | None:
         return next(iter(self.rows["recent_races"]), None)
+
+    @cached_property
+    def points_rule(self) -> str:
+        """Return how points are given, in words, or an empty text for a league without them."""
+        return self.points.rule if self.points else ""
+
+    @cached_property
+    def unlisted(self) -> dict[str, str]:
+        """Return why each racer who entered a counted race is not on the points table, by id."""
+        listed = {row["racer_id"] for row in self.rows["points"]}
+        entered = {entry["racer_id"] for race in self.counted_races for entry in race["entries"]} - listed
+        return {
+            racer_id: f"Not listed, {self.points.why_unlisted(self.of_racer('race_points', racer_id))}."
+            for racer_id in self.people
+            if self.points and racer_id in entered
+        }
+
+    def part_of(self, entry: Row) -> Row | None:
+        """Return the row of `race_points` that scores an entry. Anonymous entries with one result have one score."""
+        return self._parts.get((entry["race"], entry["racer_id"], entry["seconds"])) if entry["counted"] else None
+
+    @cached_property
+    def _parts(self) -> dict[tuple[str, str | None, float | None], Row]:
+        return {(row["race"], row["racer_id"], row["seconds"]): row for row in self.rows["race_points"]}
+
+    @staticmethod
+    def score_note(part: Row) -> str:
+        """Say why a score adds nothing to its racer's points, or return an empty text."""
+        if part["score"] is None:
+            return "not yet"
+        return "not registered" if part["racer_id"] and not part["registered"] else DROPPED.get(part["dropped"], "")
 
     @cached_property
     def pars(self) -> dict[str, float | None]:

@@ -21,6 +21,7 @@ _REASONS = {
     "history": "It was raced before the season, and only informs skills.",
     "no_entries": "None of its entries counts.",
     "no_seed": "Its room links no seed.",
+    "not_picked": "It is not among the races that the league picks.",
     "other_goal": "Its goal is not the league's.",
     "other_preset": "Its seed's settings preset is not the league's.",
     "other_progression": "Its seed's item progression is not the league's.",
