@@ -1,3 +1,5 @@
+import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -24,7 +26,10 @@ def channel(monkeypatch):
 def cup(empty, channel):
     """A followed league. `post()` gives the methods of the requests that one turn makes."""
     Path("seedrank.toml").write_text(f"[leagues.cup]\n{SCHEDULED}")
-    empty.post = lambda: post_results(empty.context) or channel.take()
+    # A new context takes new connections, so one is made only when the settings change.
+    context_for = cache(lambda environment: empty.context)
+    empty.kept_context = lambda: context_for(frozenset(os.environ.items()))
+    empty.post = lambda: post_results(empty.kept_context()) or channel.take()
     load(empty, "earlier")
     assert empty.post() == []
     return empty

@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from seedrank.core.clock import now
+from seedrank.imports.jobs.importing import import_results
 
 SCHEDULED = 'schedule = "0 4 * * mon"\n'
 FIELD = {"Ann": 3500, "Bob": 3600, "Cyd": 3600, "Dot": None}
@@ -17,7 +18,7 @@ def load(install, name, results=FIELD, hours_ago=2, reveal_at=""):
         for racer, seconds in results.items()
     ]
     Path("results.csv").write_text("\n".join(["race,started_at,racer,status,seconds,reveal_at", *rows]))
-    install.run("import", "results.csv", "--league", "cup", "--force", "--replace")
+    import_results(install.kept_context(), Path("results.csv"), "cup", stored="replace", force=True)
 
 
 def set_listed(install, listed):

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -175,12 +176,19 @@ def test_an_edit_that_is_refused_holds_up_no_other(cup, channel):
     assert cup.post() == ["PATCH"] and "Ann" not in str(channel.texts)
 
 
-def test_after_an_outage_the_latest_races_are_posted_in_order_within_the_rate_limit(cup, channel):
+def test_after_an_outage_the_latest_races_are_posted_in_order_within_the_rate_limit(cup, channel, monkeypatch):
     names = [f"race{number:02}" for number in range(deciding.LONGEST_BACKLOG + 3)]
     load(cup, ",".join(names))
+    # The channel and its client share a clock that moves only when the client waits.
+    waits = []
+    clock = SimpleNamespace(monotonic=lambda: sum(waits))
+    monkeypatch.setattr("tests.discord.channel.time", clock)
+    monkeypatch.setattr(discord, "time", clock)
+    monkeypatch.setattr(discord, "stopping", SimpleNamespace(requested=SimpleNamespace(wait=waits.append)))
     channel.bucket_size, channel.bucket_seconds = 5, 1
     cup.post()
     assert [text.split("**")[1] for text in channel.texts] == names[3:] and cup.post() == []
+    assert sum(waits) > 1
 
 
 def test_the_thirty_first_request_of_a_minute_waits(channel, monkeypatch):

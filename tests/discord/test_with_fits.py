@@ -6,7 +6,10 @@ import pytest
 from seedrank.core import explaining
 from seedrank.core.clock import now
 from seedrank.discord.jobs.posting import post_results
+from tests.people import small_league
 from tests.processes import QUICK_MODEL, eventually, serving
+
+fitted_template, sites = small_league.FIXTURES
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_model")]
 
@@ -21,7 +24,7 @@ def test_a_service_posts_nothing_of_its_first_crawl_and_then_each_race_after_its
     race_just_ended(sites, "before")
     # Only a wake can be in time.
     with serving(refit_interval_seconds=3600) as service:
-        eventually(lambda: empty.values("SELECT 1 FROM dashboard.fits WHERE is_current AND race_count = 109"))
+        eventually(lambda: empty.values("SELECT 1 FROM dashboard.fits WHERE is_current AND race_count = 19"))
         room = race_just_ended(sites, "next")
         [text] = eventually(lambda: channel.texts)
         changes = empty.rows("SELECT * FROM dashboard.rating_changes WHERE race = 'smr/next'")

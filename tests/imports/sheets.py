@@ -31,9 +31,3 @@ class Published:
 
 def results(install):
     return [tuple(row.values()) for row in install.rows(RESULTS)]
-
-
-def everything_shown(install):
-    views = install.values("SELECT table_name FROM information_schema.views WHERE table_schema = 'dashboard'")
-    rows = " UNION ALL ".join(f"SELECT t::text FROM dashboard.{view} t" for view in views)
-    return "\n".join(install.values(rows))

@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 
 from seedrank.imports.queries import stored
+from tests.people import small_league
 from tests.sites import send
+
+fitted_template, sites = small_league.FIXTURES
 
 HEADER = "race,started_at,racer,status,seconds"
 RESULTS = (

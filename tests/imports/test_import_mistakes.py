@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks.datasets import SHARED
+from tests.people import small_league
+
+fitted_template, sites = small_league.FIXTURES
 
 STORED = """SELECT race, started_at, name, status, seconds, place
             FROM dashboard.results JOIN dashboard.races USING (race)

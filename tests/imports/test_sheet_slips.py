@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from seedrank.ratings.jobs.scoring import score_arrivals
-from tests.imports.sheets import everything_shown, results
-from tests.people.scene import dump
+from tests.imports.sheets import results
+from tests.people import small_league
+from tests.people.scene import dump, every_view, traces
+
+fitted_template, sites = small_league.FIXTURES
 
 RACERS = ("Ann", "Bo", "Edwina")
 COUNTED = "SELECT split_part(race, '/', 3) FROM dashboard.race_selection WHERE included ORDER BY 1"
@@ -254,7 +257,7 @@ def test_a_hidden_racer_is_not_published_by_any_respelling(empty, show, steps):
     for rows in steps:
         show(rows)
         assert len(results(empty)) == len(rows) and ids(empty).keys() == {"Ann", "Bo"}
-        assert not [name for name in ("Eddie", "dwina") if name in everything_shown(empty)]
+        assert traces(every_view(empty), "Eddie", "dwina") == []
 
 
 def test_a_racer_hidden_in_doubt_can_be_shown_or_merged(empty, show):
@@ -276,7 +279,7 @@ def test_a_hidden_racers_results_do_not_pass_to_a_shown_racer_unasked(empty, sho
     assert "Rows 4, 7 and 10: a result has passed to another racer" in alarm(empty)
     correct(empty, "merge", "--racer", "Edwina", "--into", "Eddie")
     empty.run("sync")
-    assert "Eddie" not in everything_shown(empty)
+    assert "Eddie" not in every_view(empty)
 
 
 def test_an_account_of_the_site_is_never_renamed_and_an_erased_one_gains_no_name(empty, sites, sheet):
@@ -317,7 +320,7 @@ def test_an_import_renames_a_race_only_with_replace(empty):
 def test_only_a_declared_and_forced_newcomer_is_shown_in_a_hidden_racers_place(empty):
     imported(empty, weeks(1, 2))
     correct(empty, "hide", "--racer", "Edwina")
-    assert "Eddie" not in imported(empty, RESPELT[:3], "--replace", "--force").out + everything_shown(empty)
+    assert "Eddie" not in imported(empty, RESPELT[:3], "--replace", "--force").out + every_view(empty)
     assert "Accepted" in imported(empty, edited(weeks(2), "Edwina", "Flo"), "--force", "--new", "Flo").out
     assert ids(empty).keys() == {"Ann", "Bo", "Flo"}
 

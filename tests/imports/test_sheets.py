@@ -12,9 +12,13 @@ from seedrank.core import http
 from seedrank.core.clock import now
 from seedrank.imports.files.sheet import serves_google_sheet
 from seedrank.service.jobs.serving import Service
-from tests.imports.sheets import WEEKS, everything_shown, results
+from tests.imports.sheets import WEEKS, results
+from tests.people import small_league
+from tests.people.scene import every_view
 from tests.processes import eventually
 from tests.sites import send
+
+fitted_template, sites = small_league.FIXTURES
 
 
 def test_edits_and_deleted_rows_follow_and_imported_races_are_left_alone(empty, sheet):
@@ -57,7 +61,7 @@ def test_a_broken_sheet_changes_nothing_and_its_alarm_names_the_row_alone(empty,
     failed = empty.call("sync")
     [alarm] = json.loads(empty.call("status", "--json").out)["alarms"]
     assert alarm["kind"] == "sheet_failing" and cause in alarm["message"] and cause in failed.message
-    told = (failed.err + empty.call("status").out + everything_shown(empty)).lower()
+    told = (failed.err + empty.call("status").out + every_view(empty)).lower()
     assert not [word for word in ("secret", "s3cret", "127.0.0.1", "past 9", "59:59") if word in told]
     assert results(empty) == before
     sheet.rows = WEEKS
@@ -116,28 +120,28 @@ def test_a_poll_never_brings_back_an_erased_name(empty, sites, sheet):
     sheet.configure("main")
     sheet.rows = ["Vanisher v Stayer,2025-03-01,Vanisher,3600", "Vanisher v Stayer,2025-03-01,Stayer,3700"]
     empty.run("sync", "--since", room["started_at"][:10])
-    assert "Vanisher" in everything_shown(empty)
+    assert "Vanisher" in every_view(empty)
     room["entrants"][0]["user"] = None
     sheet.configure("main", sheet_keys='new = ["Vanisher"]')
     sheet.rows = [*sheet.rows, "B,2025-03-08,vanisher,3500", "B,2025-03-08,Stayer,3400"]
     empty.run("sync", "--full", "--since", room["started_at"][:10])
     assert [name for _, name, _ in results(empty)] == ["Stayer", None] * 2
-    assert "vanisher" not in everything_shown(empty).lower()
+    assert "vanisher" not in every_view(empty).lower()
 
 
 def test_an_unrevealed_race_shows_nowhere_and_moves_nothing(fitted):
     known = fitted.value("SELECT name FROM dashboard.leaderboard WHERE rank = 1")
-    before, later = everything_shown(fitted), (now() + timedelta(days=1)).isoformat()
+    before, later = every_view(fitted), (now() + timedelta(days=1)).isoformat()
     rows = [f"Spoiler,2024-01-01,{name},4321,https://maprando.com/seed/spoiler/,{later}" for name in (known, "Spoilt")]
     Path("q.csv").write_text("\n".join(["race,date,racer,time,seed,reveal_at", *rows]))
     assert "1 race will show nowhere until" in fitted.run("import", "q.csv", "--league", "main", "--new", "Spoilt")
-    assert sorted(everything_shown(fitted).splitlines()) == sorted(before.splitlines())
+    assert sorted(every_view(fitted).splitlines()) == sorted(before.splitlines())
     assert "Spoil" not in fitted.call("race", "spoile").message + fitted.call("racer", "spoil").message
 
     Path("q.csv").write_text(f"race,date,racer,time\nSpoiler,2024-01-01,{known},4322\nSpoiler,2024-01-01,Spoilt,4321")
     fitted.run("import", "q.csv", "--league", "main")
     fitted.run("correct", "exclude", "--race", "Spoiler", "--racer", "Spoilt", "--reason", "Spoiler", "--public")
-    assert "spoil" not in everything_shown(fitted).lower()
+    assert "spoil" not in every_view(fitted).lower()
     assert fitted.json("refit")["outcome"] == "unchanged"
 
 
@@ -151,7 +155,7 @@ def test_under_serve_a_sheet_is_polled_and_its_races_appear_when_their_time_come
     service.start()
     try:
         eventually(lambda: empty.values("SELECT name FROM store.races"))
-        assert "W1" not in everything_shown(empty) and "Ann" not in everything_shown(empty)
+        assert "W1" not in every_view(empty) and "Ann" not in every_view(empty)
         sheet.configure(keys=f"reveal_at = {(now() + timedelta(seconds=2)).isoformat()}")
         eventually(lambda: empty.values("SELECT name FROM dashboard.league_results") == ["Ann"])
     finally:

@@ -7,9 +7,12 @@ import pytest
 
 from seedrank.service.jobs.serving import Service
 from seedrank.site.report import folder
+from tests.people import small_league
 from tests.people.scene import correct, every_page, results_file
 from tests.processes import eventually
 from tests.site.web.conftest import website
+
+fitted_template, sites = small_league.FIXTURES
 
 FILE = Path("seedrank.toml")
 SECRET = "[leagues.main]\nreveal_at = 2099-01-01T00:00:00Z\nmin_finishes = 3\n"

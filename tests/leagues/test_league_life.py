@@ -11,6 +11,9 @@ from seedrank.imports.jobs import dropping
 from seedrank.leagues.jobs.selecting import served_leagues
 from seedrank.ratings.jobs.refit import refit_holding_lock
 from seedrank.service.jobs.serving import Service
+from tests.people import small_league
+
+fitted_template, sites = small_league.FIXTURES
 
 RESULTS = """race,started_at,racer,status,seconds
 R1,2025-03-01,Ann,done,3600

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from seedrank.core.settings import load_settings
+from seedrank.db.bulk import driver
 from seedrank.db.embedded import NEWEST_MAJOR, programs_folder
 from seedrank.service.demo.community import simulate
 from tests.factories import START
@@ -63,9 +64,13 @@ def traces(text, *secrets):
     return [each for each in (*secrets, *spellings) if each.lower() in lowered]
 
 
-def every_view(install):
-    views = install.values("SELECT table_name FROM information_schema.views WHERE table_schema = 'dashboard'")
-    return "\n".join(install.values(" UNION ALL ".join(f"SELECT v::text FROM dashboard.{view} v" for view in views)))
+def every_view(install, database=None):
+    """Planning the query takes far longer than running it, so a `database` that is given again reuses the plan."""
+    with (database or install.context.database).snapshot() as connection:
+        session = driver(connection)
+        views = session.execute("SELECT viewname FROM pg_views WHERE schemaname = 'dashboard' ORDER BY 1")
+        everything = " UNION ALL ".join(f"SELECT v::text FROM dashboard.{view} v" for (view,) in views)
+        return "\n".join(row for (row,) in session.execute(everything, prepare=True))
 
 
 def every_page(folder):

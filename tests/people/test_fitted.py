@@ -4,8 +4,11 @@ import pytest
 
 from seedrank.people.jobs import correcting
 from seedrank.ratings.jobs import refit
+from tests.people import small_league
 from tests.people.scene import dump, every_view, results_file, traces
 from tests.site.report.reading import parsed
+
+fitted_template, sites = small_league.FIXTURES
 
 pytestmark = pytest.mark.slow
 BOARD = "SELECT racer_id, rank, skill, p_best FROM dashboard.leaderboard ORDER BY skill_rank"
@@ -43,7 +46,7 @@ def test_a_deleted_account_goes_at_once_from_everything_stored(fitted, sites):
 
 
 def test_an_entrant_whom_staff_take_out_of_one_race_is_not_erased(fitted, sites):
-    removed = sites.rooms["smr/demo-race-0120"]["entrants"].pop(0)["user"]
+    removed = sites.rooms["smr/demo-race-0020"]["entrants"].pop(0)["user"]
     fitted.run("sync")
     assert fitted.json("racer", removed["id"])["name"] == removed["name"]
 

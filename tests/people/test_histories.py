@@ -152,9 +152,13 @@ class History(RuleBasedStateMachine):
     def name(self, account):
         return account and self.known.names[account][-1]
 
+    def rows(self, statement):
+        with self.context.database.snapshot() as connection:
+            return connection.exec_driver_sql(statement).all()
+
     def keys(self):
         """Each race's present key."""
-        stored = self.install.values("SELECT race FROM dashboard.races")
+        stored = [name for (name,) in self.rows("SELECT race FROM dashboard.races")]
         return {f"day {name[13]}" if name.startswith("import/") else name: name for name in stored}
 
     def correct(self, correction, make):
@@ -217,10 +221,10 @@ class History(RuleBasedStateMachine):
         known, keys = self.known, self.keys()
         assert keys.keys() == known.races.keys()
         plain = {name: key for key, name in keys.items()}
-        shown = Counter((plain[race], *rest) for race, *rest in map(dict.values, self.install.rows(RESULTS)))
+        shown = Counter((plain[race], *rest) for race, *rest in self.rows(RESULTS))
         assert shown == known.results()
         in_force = "SELECT correction_id FROM dashboard.corrections WHERE undone_at IS NULL ORDER BY 1"
-        assert self.install.values(in_force) == sorted(known.corrections)
+        assert [number for (number,) in self.rows(in_force)] == sorted(known.corrections)
         for key, race in known.races.items():
             if race.title and not any(each in known.ever_erased or known.is_withheld(each) for each in race.named):
                 assert keys[key] == f"import/main/{race.title}"
@@ -228,7 +232,8 @@ class History(RuleBasedStateMachine):
         at_stake = (secrets := known.secrets(), [race.title for race in known.races.values()], len(known.corrections))
         if secrets and at_stake != self.searched_for:
             self.searched_for = at_stake
-            assert traces(every_view(self.install) + str(correcting.listed(self.context)), *secrets) == []
+            shown = every_view(self.install, self.context.database) + str(correcting.listed(self.context))
+            assert traces(shown, *secrets) == []
 
     def finish(self):
         self.searched_for = None

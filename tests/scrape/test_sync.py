@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -10,11 +11,21 @@ from seedrank.service.demo.community import simulate
 from seedrank.service.demo.server import serving
 from tests.conftest import NOWHERE, point_at
 from tests.factories import START
+from tests.people import small_league
 from tests.sites import Sites, send
 
-ARCHIVE = simulate(START, race_count=330, racer_count=12)
 LISTED = "SELECT race FROM dashboard.races WHERE listed"
 UNREAD = "SELECT race FROM dashboard.race_selection WHERE reason_code = 'seed_unread'"
+
+
+def as_duels(community):
+    """Keep one seed, and two finishes of each race, since a forfeit would have its room's page read too."""
+    finishes = ([entry for entry in race.entries if entry.seconds] for race in community.races)
+    races = [replace(race, entries=tuple(own[:2])) for race, own in zip(community.races, finishes, strict=True)]
+    return replace(community, races=races, seeds=community.seeds[:1])
+
+
+ARCHIVE = as_duels(simulate(START, race_count=330, racer_count=12))
 
 
 @contextmanager
@@ -166,28 +177,29 @@ def test_one_account_under_two_names_keeps_the_newer(empty, archive):
 
 
 def test_one_bad_race_or_seed_is_recorded_and_all_else_is_kept(empty, sites):
-    sites.rooms["smr/demo-race-0050"]["entrants"][0]["finish_time"] = "soon"
-    page, sites.seeds["demoSeed60"] = (
-        sites.seeds["demoSeed60"],
-        sites.seeds["demoSeed60"].replace("Skill assumption", "x"),
+    sites.__init__(small_league.COMMUNITY)
+    sites.rooms["smr/demo-race-0005"]["entrants"][0]["finish_time"] = "soon"
+    page, sites.seeds["demoSeed6"] = (
+        sites.seeds["demoSeed6"],
+        sites.seeds["demoSeed6"].replace("Skill assumption", "x"),
     )
-    assert "1 unreadable and skipped, 118 seeds read, 1 seed to try again" in empty.run("sync")
+    assert "1 unreadable and skipped, 18 seeds read, 1 seed to try again" in empty.run("sync")
     assert empty.values("SELECT subject FROM dashboard.sync_problems ORDER BY kind") == [
-        "smr/demo-race-0050",
-        "demoSeed60",
+        "smr/demo-race-0005",
+        "demoSeed6",
     ]
-    assert not empty.rows("SELECT 1 FROM dashboard.seed_settings WHERE seed = 'demoSeed60'")
-    sites.rooms["smr/demo-race-0050"]["entrants"][0]["finish_time"], sites.seeds["demoSeed60"] = "P0DT01H00M00S", page
+    assert not empty.rows("SELECT 1 FROM dashboard.seed_settings WHERE seed = 'demoSeed6'")
+    sites.rooms["smr/demo-race-0005"]["entrants"][0]["finish_time"], sites.seeds["demoSeed6"] = "P0DT01H00M00S", page
     empty.run("sync")
     assert empty.rows("SELECT * FROM dashboard.sync_problems") == empty.rows(UNREAD) == []
 
 
-def test_a_seed_that_is_not_found_is_asked_for_less_and_less_often(empty, archive):
-    page = archive.seeds.pop("demoSeed0")
+def test_a_seed_that_is_not_found_is_asked_for_less_and_less_often(empty, small_site):
+    page = small_site.seeds.pop("demoSeed0")
     empty.run("sync")
-    archive.seeds["demoSeed0"] = page
+    small_site.seeds["demoSeed0"] = page
     empty.run("sync")
-    assert archive.requests.count("/seed/demoSeed0/") == 1
+    assert small_site.requests.count("/seed/demoSeed0/") == 1
     empty.rows("UPDATE store.seeds SET retry_at = now()")
     empty.run("sync")
     assert empty.rows(UNREAD) == []
@@ -202,13 +214,13 @@ def test_a_seed_site_that_is_down_ends_the_sync_soon_with_the_races_kept(empty, 
     assert len(empty.values(UNREAD)) > 100
 
 
-def test_a_long_pause_is_honoured_by_later_syncs(empty, archive):
-    archive.interfere = lambda request: send(request, 429, Retry_After=7200)
+def test_a_long_pause_is_honoured_by_later_syncs(empty, small_site):
+    small_site.interfere = lambda request: send(request, 429, Retry_After=7200)
     assert all("asked for no requests until" in empty.call("sync").message for _ in range(2))
-    assert len(archive.requests) == 1
+    assert len(small_site.requests) == 1
 
 
-def test_a_failing_sync_is_one_line_and_an_alarm_until_it_recovers(empty, archive, monkeypatch):
+def test_a_failing_sync_is_one_line_and_an_alarm_until_it_recovers(empty, small_site, monkeypatch):
     with monkeypatch.context() as patch:
         point_at(patch, NOWHERE)
         assert "Cannot reach" in empty.call("sync").message
@@ -219,26 +231,26 @@ def test_a_failing_sync_is_one_line_and_an_alarm_until_it_recovers(empty, archiv
     assert empty.values("SELECT status FROM dashboard.job_runs ORDER BY run_id") == ["failed", "ok"]
 
 
-def test_another_game_needs_no_league_option_and_never_asks_for_map_rando(empty, archive):
+def test_another_game_needs_no_league_option_and_never_asks_for_map_rando(empty, small_site):
     for n in range(5):
-        archive.add_race(
+        small_site.add_race(
             f"room-{n}", {"link": 7000 + n, "zelda": 6000}, "Beat the game" if n else "Glitched", category="alttpr"
         )
     assert empty.json("init", "https://racetime.gg/ALTTPR/")["goals"] == {"Beat the game": 4, "Glitched": 1}
     assert "exists" in empty.call("init", "alttpr").message
     empty.run("sync")
     assert not empty.json("race", "room-0")["included"]
-    assert all(path.startswith("/alttpr/") for path in archive.requests)
+    assert all(path.startswith("/alttpr/") for path in small_site.requests)
     assert [(row["league"], row["race_count"]) for row in empty.json("leagues")] == [("alttpr", 4)]
 
 
-def test_an_edited_league_is_previewed_and_then_needs_no_request(empty, sites):
-    empty.run("sync")
+@pytest.mark.slow
+def test_an_edited_league_is_previewed_and_then_needs_no_request(fitted, sites):
     Path("seedrank.toml").write_text('[leagues.main]\nprogression = "Tricky"')
-    [league] = empty.json("leagues")
+    [league] = fitted.json("leagues")
     assert (league["race_count"], league["preview"]["race_count"], league["preview"]["races_lost"]) == (108, 72, 36)
-    assert "Would count 72 races" in empty.run("leagues")
-    assert empty.value("SELECT race_count FROM dashboard.leagues") == 108
+    assert "Would count 72 races" in fitted.run("leagues")
+    assert fitted.value("SELECT race_count FROM dashboard.leagues") == 108
     sites.requests.clear()
-    empty.run("sync")
-    assert (empty.value("SELECT race_count FROM dashboard.leagues"), len(sites.requests)) == (72, 1)
+    fitted.run("sync")
+    assert (fitted.value("SELECT race_count FROM dashboard.leagues"), len(sites.requests)) == (72, 1)
