@@ -22,14 +22,30 @@ def channel(monkeypatch):
     assert channel.breaches == []
 
 
-@pytest.fixture
-def cup(empty, channel):
-    """A followed league. `post()` gives the methods of the requests that one turn makes."""
+def follow(install):
     Path("seedrank.toml").write_text(f"[leagues.cup]\n{SCHEDULED}")
     # A new context takes new connections, so one is made only when the settings change.
-    context_for = cache(lambda environment: empty.context)
-    empty.kept_context = lambda: context_for(frozenset(os.environ.items()))
-    empty.post = lambda: post_results(empty.kept_context()) or channel.take()
-    load(empty, "earlier")
-    assert empty.post() == []
-    return empty
+    context_for = cache(lambda environment: install.context)
+    install.kept_context = lambda: context_for(frozenset(os.environ.items()))
+    return install
+
+
+@pytest.fixture(scope="session")
+def cup_template(cluster, empty_template):
+    def work(install, patch):
+        channel = Channel()
+        with serving(channel.reply) as url:
+            patch.setenv("SEEDRANK_RESULTS_WEBHOOK_URL", f"{url}/api/webhooks/1/{TOKEN}")
+            load(follow(install), "earlier")
+            post_results(install.kept_context())
+        assert channel.take() == []
+
+    return cluster.prepare(empty_template, work)
+
+
+@pytest.fixture
+def cup(clone, cup_template, channel):
+    """A followed league. `post()` gives the methods of the requests that one turn makes."""
+    install = follow(clone(cup_template))
+    install.post = lambda: post_results(install.kept_context()) or channel.take()
+    return install

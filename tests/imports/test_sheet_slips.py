@@ -254,10 +254,11 @@ RESPELT = edited(ROWS, "Edwina", "Eddie")
 def test_a_hidden_racer_is_not_published_by_any_respelling(empty, show, steps):
     show(ROWS)
     correct(empty, "hide", "--racer", "Edwina")
+    database = empty.context.database
     for rows in steps:
         show(rows)
         assert len(results(empty)) == len(rows) and ids(empty).keys() == {"Ann", "Bo"}
-        assert traces(every_view(empty), "Eddie", "dwina") == []
+        assert traces(every_view(empty, database), "Eddie", "dwina") == []
 
 
 def test_a_racer_hidden_in_doubt_can_be_shown_or_merged(empty, show):

@@ -1,6 +1,10 @@
 import pytest
 
-from tests.people.scene import correct, dump, entries, racers, results_file, traces
+from seedrank.people.jobs import correcting
+from seedrank.scrape.jobs.room_pages import sync_with_pages
+from seedrank.service.demo.server import serving
+from tests.conftest import point_at
+from tests.people.scene import SmallSite, correct, dump, entries, racers, results_file, traces
 from tests.sites import send
 
 
@@ -22,14 +26,28 @@ def test_an_exclusion_outlasts_the_account_and_later_edits_and_can_be_undone(emp
     assert entries(empty, "one")[-1] == (None, 5000, True)
 
 
+def add_three_races(site):
+    site.add_race("one", {"old": 3000, "ann": 4000})
+    site.add_race("two", {"new": 3100, "ann": 4000})
+    site.add_race("three", {"third": 3200, "ann": 4000})
+
+
+@pytest.fixture(scope="module")
+def merged_template(cluster, empty_template):
+    def work(install, patch):
+        add_three_races(site := SmallSite())
+        with serving(site.reply) as url:
+            point_at(patch, url)
+            sync_with_pages(install.context, None, since=None, full=False)
+        correcting.merge(install.context, "Old", "New", "Ruled so")
+
+    return cluster.prepare(empty_template, work)
+
+
 @pytest.fixture
-def merged(empty, small_site):
-    small_site.add_race("one", {"old": 3000, "ann": 4000})
-    small_site.add_race("two", {"new": 3100, "ann": 4000})
-    small_site.add_race("three", {"third": 3200, "ann": 4000})
-    empty.run("sync")
-    correct(empty, "merge", "--racer", "Old", "--into", "New")
-    return empty
+def merged(clone, merged_template, small_site):
+    add_three_races(small_site)
+    return clone(merged_template)
 
 
 def test_an_account_merged_into_a_deleted_one_is_anonymous_until_both_rulings_are_undone(merged, small_site):

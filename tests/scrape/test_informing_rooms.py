@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from seedrank.leagues.queries import room_pages
+from tests.people import small_league
 from tests.sites import send
 
+fitted_template, sites = small_league.FIXTURES
 pytestmark = pytest.mark.slow
 RESULTS = {"demo0001": 3600.0, "demo0002": 4000.0, "demo0003": 4100.0, "demo0004": None}
 
@@ -24,7 +26,7 @@ def test_a_seed_waits_through_passing_faults_and_then_informs_until_it_is_read(f
         assert verdict(fitted) == (False, False, None, "Its seed's page has not been read yet.")
     fitted.run("sync")
     assert verdict(fitted) == (False, True, "Unknown seed", "Its seed's page could not be read.")
-    sites.interfere, sites.seeds["late"] = lambda request: False, sites.seeds["demoSeed119"]
+    sites.interfere, sites.seeds["late"] = lambda request: False, sites.seeds["demoSeed19"]
     fitted.rows("UPDATE store.seeds SET retry_at = now() WHERE name = 'late'")
     fitted.run("sync")
     assert verdict(fitted) == (True, False, None, None)
@@ -78,16 +80,8 @@ def test_pages_of_informing_rooms_are_read_after_counted_ones_and_before_the_res
     assert due.index("smr/informs") < due.index("smr/neither")
 
 
-def test_a_mode_of_rows_applies_with_no_crawl(fitted, sites):
-    Path("seedrank.toml").write_text("[leagues.main.modes]\nExpert.skill = 'Expert'\nHard.'Skill assumption' = 'Hard'")
-    fitted.run("sync")
-    assert not [path for path in sites.requests if "page=2" in path]
-    assert verdict(fitted, "smr/demo-race-0008")[:3] == (False, True, "Expert")
-    assert verdict(fitted, "smr/demo-race-0001")[:3] == (True, False, "Hard")
-
-
 def test_a_racer_with_only_informing_races_is_forecast_in_their_mode_and_is_no_newcomer(fitted, sites):
-    sites.add_race("new", {"guest": 3000.0, "demo0001": 4000.0, "demo0002": 4200.0}, seed="demoSeed27")
+    sites.add_race("new", {"guest": 3000.0, "demo0001": 4000.0, "demo0002": 4200.0}, seed="demoSeed7")
     fitted.run("run")
     assert "Guest" not in fitted.run("leaderboard")
     plain = fitted.json("predict", "Guest", "demo0001")

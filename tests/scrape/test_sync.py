@@ -254,3 +254,17 @@ def test_an_edited_league_is_previewed_and_then_needs_no_request(fitted, sites):
     sites.requests.clear()
     fitted.run("sync")
     assert (fitted.value("SELECT race_count FROM dashboard.leagues"), len(sites.requests)) == (72, 1)
+
+
+@pytest.mark.slow
+def test_a_mode_of_rows_applies_with_no_crawl(fitted, sites):
+    Path("seedrank.toml").write_text("[leagues.main.modes]\nExpert.skill = 'Expert'\nHard.'Skill assumption' = 'Hard'")
+    fitted.run("sync")
+    assert not [path for path in sites.requests if "page=2" in path]
+
+    def verdict(race):
+        [row] = fitted.rows("SELECT included, informs, mode FROM store.race_selection WHERE race = %s", race)
+        return tuple(row.values())
+
+    assert verdict("smr/demo-race-0008") == (False, True, "Expert")
+    assert verdict("smr/demo-race-0001") == (True, False, "Hard")
