@@ -10,11 +10,15 @@ import sys
 import tempfile
 import threading
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import psycopg
 import pytest
+import typer
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
+from sqlalchemy import create_engine
 
 from seedrank.cli.main import main
 from seedrank.core import http
@@ -22,6 +26,7 @@ from seedrank.core.digests import digest
 from seedrank.core.processes import programs, stopping
 from seedrank.core.processes.isolation import FOR_SPEED
 from seedrank.core.settings import load_settings
+from seedrank.db.bulk import driver
 from seedrank.db.database import Database
 from seedrank.db.embedded import EmbeddedPostgres
 from seedrank.leagues.jobs.selecting import served_leagues
@@ -84,21 +89,28 @@ def _own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _shared_fits():
-    """Fits in this process, and lends a test the findings of the same fit in an earlier one.
+def _shared_fits(tmp_path_factory, worker_id):
+    """Fits in this process, and lends a test the findings of the same fit in an earlier one, of either worker.
 
     Tests of the child process itself run `seedrank` as a process too.
     """
-    findings = {}
+    own = tmp_path_factory.getbasetemp()
+    folder = own if worker_id == "master" else own.parent
 
     def run(work, timeout_seconds, niceness):
-        key = digest([work.func.__name__, *work.args]) if work.func is fit_and_summarise else object()
-        if key not in findings:
-            findings[key] = pickle.dumps(pickle.loads(pickle.dumps(work))())
-        return pickle.loads(findings[key])
+        work = pickle.loads(pickle.dumps(work))
+        if work.func is not fit_and_summarise:
+            return pickle.loads(pickle.dumps(work()))
+        file = folder / f"fit-{digest(work.args)}"
+        with FileLock(f"{file}.lock"):
+            if not file.exists():
+                file.write_bytes(pickle.dumps(work()))
+        return pickle.loads(file.read_bytes())
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(refit, "run_isolated", run)
+        # Typer would otherwise build every command again for each call.
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         yield
 
 
@@ -189,6 +201,8 @@ class Install:
     def __init__(self, url, capsys):
         self.url, self._capsys, self._contexts = url, capsys, []
         self._database = _KeptOpen(lambda: url, HOOKS)
+        connect = partial(psycopg.connect, url, prepare_threshold=None)
+        self._sessions = create_engine("postgresql+psycopg://", creator=connect, pool_pre_ping=True)
 
     @property
     def context(self):
@@ -198,6 +212,7 @@ class Install:
 
     def close(self):
         Database.close(self._database)
+        self._sessions.dispose()
         for context in self._contexts:
             context.unmigrated.close()
 
@@ -233,8 +248,8 @@ class Install:
         return json.loads(self.run(*arguments, "--json"))
 
     def rows(self, statement, *parameters):
-        with psycopg.connect(self.url, row_factory=psycopg.rows.dict_row) as connection:
-            cursor = connection.execute(statement, parameters or None)
+        with self._sessions.begin() as connection:
+            cursor = driver(connection).cursor(row_factory=psycopg.rows.dict_row).execute(statement, parameters or None)
             return [] if cursor.description is None else cursor.fetchall()
 
     def values(self, statement, *parameters):

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0031"
-down_revision = "0029"
+down_revision = "0030"
 
 _PICKED = {"matched_rooms": ("race", "races.name"), "registered_racers": ("racer_id", "racers.id")}
 

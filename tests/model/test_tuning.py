@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from seedrank.model.sampling import tuning
 from seedrank.model.sampling.sampler import MAX_TREE_DEPTH, STEP_JITTER, Chains, Run
@@ -72,3 +73,9 @@ def test_a_step_is_corrected_with_caution():
     assert corrected(0.1, [0.8]) == pytest.approx(0.1)
     assert corrected(0.1, [0.99], diverged=1) == 0.1 < corrected(0.1, [1.0]) < 0.2
     assert 0.03 < corrected(0.1, [0.0], diverged=1) < corrected(0.1, [0.7]) < 0.1
+
+
+def test_a_scalar_that_is_still_on_its_way_is_told_from_one_that_has_arrived():
+    settled = lfilter([1], [1, -0.4], RNG.normal(size=(500, 4, 24, 1)), axis=2)
+    assert np.mean([tuning.is_drifting(each) for each in settled]) < 0.01
+    assert np.mean([tuning.is_drifting(each + np.linspace(-5, 0, 24)[:, None]) for each in settled]) > 0.99

@@ -56,7 +56,8 @@ FROM (
          WHEN row_number() OVER by_score <= drop_best THEN 'drop_best'
          WHEN row_number() OVER by_score > coalesce(drop_best, 0) + best THEN 'best' END AS dropped
   FROM (
-    SELECT *, row_number() OVER (PARTITION BY league, racer_id ORDER BY started_at, race) > first AS is_extra
+    SELECT *, row_number() OVER (PARTITION BY league, racer_id
+      ORDER BY started_at, (SELECT r.file_order FROM store.races r WHERE r.name = race), race) > first AS is_extra
     FROM store.scored_entries
   ) in_turn
   WINDOW by_score AS (PARTITION BY league, racer_id ORDER BY is_extra, score DESC NULLS LAST, started_at, race)

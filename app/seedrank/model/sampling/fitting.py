@@ -22,7 +22,7 @@ from seedrank.model.sampling.layout import Layout
 from seedrank.model.sampling.posterior import Posterior, published_scale
 from seedrank.model.sampling.sampler import CHAINS, Chains, Run, Sampler
 
-_PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 5, 0.7
+_PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 6, 0.7
 FIRST_DRAWS, _TARGET_ACCEPTANCE = 300, 0.84
 _ADAPTED_WARMUP = 400
 _MOST_DRAWS_PER_CHAIN = 6000
@@ -95,7 +95,10 @@ class _Fitter:
         self.latest: Posterior | None = None
 
     def pilot(self) -> Chains:
-        """Make a few draws, which give the metric and the step size and are then dropped."""
+        """Make a few draws, which give the metric and the step size and are then dropped.
+
+        In a large league a scalar can start twenty sds from its posterior, so this goes on until all have arrived.
+        """
         sizes = self.layout.sizes
         start: dict[str, Floats] = {name: self.rng.normal(0, 1, (CHAINS, size)) for name, size in sizes.items()}
         variances = {name: np.ones(size) for name, size in sizes.items()}
@@ -110,10 +113,12 @@ class _Fitter:
         for _ in range(_MOST_PILOTS):
             chains = self._sample(run)
             acceptance = chains["accept_stat__"].mean(axis=1).min()
-            if acceptance > _SETTLED_ACCEPTANCE:
+            moving = any(tuning.is_drifting(chains[name]) for name in self.layout.scalars)
+            if acceptance > _SETTLED_ACCEPTANCE and not moving:
                 break
             further = self._going_on(chains, run.draws)
-            run = replace(run, inits=further.inits, inv_metric=further.inv_metric, step_size=0.6 * run.step_size)
+            step_size = run.step_size * (1 if acceptance > _SETTLED_ACCEPTANCE else 0.6)
+            run = replace(run, inits=further.inits, inv_metric=further.inv_metric, step_size=step_size)
         return chains
 
     def plan(self, kind: Kind, setting: float, last: Chains) -> Run:

@@ -18,6 +18,8 @@ _TIME = 1.9
 _THIN = 2
 # A variance counts as differing from 1 at so many standard errors, where a pilot's draws are worth 1 in 2.5.
 _STANDARD_ERRORS, _DRAWS_PER_EFFECTIVE_DRAW = 2, 2.5
+# The halves of a settled pilot differ by about a third of an sd.
+_DRIFT_IN_SDS = 1.1
 # Scalars move up to so many times as fast, which keeps them under half an orbit, and may add this share to the error.
 _MOST_INFLATION, _ENERGY_ERROR_SHARE = 1.5, 0.05
 
@@ -60,3 +62,9 @@ def corrected_step_size(chains: Chains, target: float) -> float:
     seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
     factor = np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
     return float(chains.step_size * np.clip(factor, 0.5, 1 if chains["divergent__"].any() else 1.6))
+
+
+def is_drifting(draws: Floats) -> bool:
+    """Say whether a scalar's chains moved together, between the halves of a run, by more than chance would have it."""
+    early, late = np.split(draws.astype(float), 2, axis=1)
+    return bool(abs(late.mean() - early.mean()) > _DRIFT_IN_SDS * np.sqrt((early.var() + late.var()) / 2))
