@@ -363,3 +363,23 @@ def test_a_games_chance_is_the_forecast_of_a_race_that_somebody_wins():
     fit = outcomes([0.3, 0.08, 0, -0.05], p_forfeit=np.array([0.3, 0.4, 0.1, 0]))
     beats, pairs = Forecast(fit).p_beats + np.eye(4), game_chances(fit).mean(axis=0)
     assert pairs == pytest.approx(beats / (beats + beats.T), abs=0.002)
+
+
+def test_chances_add_up_even_where_the_simulated_rates_are_far_off():
+    there, rates = np.array([[0.9, 0.1, 0], [0, 0, 1]]), np.array([[0.99, 0.98, 0.5], [0.5, 0.5, 0.9]])
+    won = odds_module._balanced(there, rates)
+    assert won.sum() == pytest.approx(1) and (won >= 0).all() and (won <= there).all()
+
+
+def test_a_racer_who_was_passed_through_after_an_undo_keeps_their_wins_when_they_withdraw():
+    cup = Tournament(8, Rules("single"))
+    for step in (lambda: cup.withdraw(8), lambda: cup.withdraw(1), lambda: cup.undo(cup.event.decisions[0])):
+        step()
+        cup.settle()
+    for result in (win(4, 5), win(8, 4)):
+        cup.race(result)
+        cup.settle()
+    before = finished(cup.progress)
+    cup.withdraw(8)
+    cup.settle()
+    assert len(before) == 2 and finished(cup.progress) == before

@@ -16,6 +16,8 @@ from seedrank.model.arrays import Floats, Ints
 from seedrank.model.forecasting.series import series_chance
 
 SIMULATIONS = 20_000
+# Each move doubles or halves the odds, or more.
+_MOST_MOVES = 30
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,14 @@ def _rates(racers: Ints, chance: Floats, weight: Floats, otherwise: Floats) -> F
 
 def _balanced(there: Floats, rates: Floats) -> Floats:
     """Return the chances of being there and winning, with all log odds moved alike so that one racer wins."""
-    won = there * rates
-    slack = won * (1 - rates)
-    return np.asarray(won + slack * np.clip((there[0].sum() - won.sum()) / max(slack.sum(), 1e-300), -1, 1))
+    for _ in range(_MOST_MOVES):
+        slack = rates * (1 - rates)
+        needed = (there[0].sum() - (there * rates).sum()) / max((there * slack).sum(), 1e-300)
+        # A longer move could take a rate past 0 or 1, so it is made in parts.
+        rates = rates + slack * np.clip(needed, -1, 1)
+        if abs(needed) <= 1:
+            break
+    return np.asarray(there * rates)
 
 
 def _tidy(chances: Floats) -> list[float]:

@@ -86,8 +86,9 @@ def _decide(series: Series, match: Match, entered: Decision | None, withdrawals:
             series.score = score if entered.seed == series.seeds[0] else score[::-1]
     elif not series.winner and len(staying) < 2:
         # A racer who was passed through, and withdrew only from a later match, keeps what they have played since.
-        through = staying or [seed for seed in seeds if (withdrawals[seed].match or 0) > match.number]
-        series.winner, series.decided_by = through[0] if len(through) == 1 else NOBODY, "withdrawal"
+        # After an undo that can be true of both, and the last to withdraw is then the one who was passed through.
+        went_on = [seed for seed, each in withdrawals.items() if seed in seeds and (each.match or 0) > match.number]
+        series.winner, series.decided_by = [NOBODY, *went_on, *staying][-1], "withdrawal"
 
 
 class _Unplayed:
