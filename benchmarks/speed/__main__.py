@@ -4,15 +4,15 @@ import os
 # Threads that wait for work would count as CPU time, for us and the peers alike.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks.datasets import TIMED
-from benchmarks.speed import checks, importing, loading, refits, samplers
+from benchmarks.datasets import RECIPES, TIMED
+from benchmarks.speed import importing, loading, refits, samplers
 
 PARTS = {
     "samplers": samplers.beside_nutpie,
     "commands": refits.on_192_races,
-    "checks": checks.share_of_a_refit,
     "real-size": refits.at_real_size,
     "ten-times": refits.at_ten_times,
+    "modes": refits.with_modes,
     "first-run": refits.first_run,
     "loading": loading.sync_and_import,
     "imports": importing.large_files,
@@ -23,6 +23,8 @@ parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {
 parser.add_argument("--repeats", type=int, default=5)
 parser.add_argument("--slow-repeats", type=int, default=5, help="of whatever takes minutes a run")
 parser.add_argument("--files", nargs="+", choices=TIMED, default=TIMED)
+parser.add_argument("--peer-draws", type=int, default=1000, help="in each of its chains, at first")
+parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=RECIPES)
 arguments = parser.parse_args()
 for part in arguments.parts or PARTS:
     PARTS[part](arguments)

@@ -31,14 +31,14 @@ class Install:
     def point_at(self, url):
         self.environment |= {"SEEDRANK_RACETIME_URL": url, "SEEDRANK_MAPRANDO_URL": url}
 
-    def start(self, *arguments, python_options=(), **options):
-        command = [sys.executable, *python_options, "-m", "seedrank", *map(str, arguments)]
+    def start(self, *arguments, **options):
+        command = [sys.executable, "-m", "seedrank", *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, cwd=self.home, **options)
 
-    def run(self, *arguments, python_options=()):
+    def run(self, *arguments):
         """Its cost, with `stderr` and the `peak_gigabytes` of its largest process. Postgres's CPU is not counted."""
         with measured() as cost, tempfile.TemporaryFile("w+") as errors:
-            process = self.start(*arguments, python_options=python_options, stdout=subprocess.DEVNULL, stderr=errors)
+            process = self.start(*arguments, stdout=subprocess.DEVNULL, stderr=errors)
             _, status, usage = os.wait4(process.pid, 0)
             errors.seek(0)
             cost.stderr, cost.peak_gigabytes = errors.read(), usage.ru_maxrss / 2**20
@@ -49,11 +49,12 @@ class Install:
         """Imports races into the league `bench`."""
         with (self.home / "races.csv").open("w", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(["race", "started_at", "racer", "status", "seconds", "version"])
+            writer.writerow(["race", "started_at", "racer", "status", "seconds", "version", "mode"])
             for race in races:
                 for n, entry in enumerate(race.entries):
                     racer = entry.racer_id or f"{race.name}/{n}"
-                    writer.writerow([race.name, race.started_at, racer, entry.status, entry.seconds, race.version])
+                    result = [racer, entry.status, entry.seconds]
+                    writer.writerow([race.name, race.started_at, *result, race.version, race.mode])
         return self.run("import", "races.csv", "--league", "bench")
 
     def rows(self, statement, *parameters):

@@ -59,7 +59,7 @@ def median_seconds(connection, statement, repeats):
 
 
 def time_commands(install, repeats):
-    """Python's own record of its imports is taken off the wall time."""
+    """Whole processes, start-up included."""
     field = [racer for (racer,) in install.rows("SELECT racer_id FROM dashboard.leaderboard LIMIT 150")]
     commands = {
         "--help": ["--help"],
@@ -70,8 +70,4 @@ def time_commands(install, repeats):
     commands |= {f"predict for {size}": ["predict", *field[:size]] for size in (2, 13, 150)}
     commands["live odds for 13"] = ["predict", *field[:13], "--finished", f"{field[0]}=0:55:00"]
     for name, arguments in commands.items():
-        costs = [install.run(*arguments, python_options=["-X", "importtime"]) for _ in range(repeats)]
-        lines = [[line.split("|")[0].split()[-1] for line in cost.stderr.splitlines()[1:]] for cost in costs]
-        imports = [sum(int(own) for own in each if own.isdecimal()) / 1e6 for each in lines]
-        work = [cost.wall_seconds - spent for cost, spent in zip(costs, imports, strict=True)]
-        report(name, import_seconds=statistics.median(imports), work_seconds=statistics.median(work))
+        report(name, cpu_seconds=statistics.median(install.run(*arguments).cpu_seconds for _ in range(repeats)))

@@ -4,11 +4,13 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.datasets import real_size, timed_races
+from benchmarks.datasets import in_modes, real_size, timed_races
 from benchmarks.measuring import report
 from benchmarks.speed import reads
 from benchmarks.speed.installs import figures, scratch_install
 
+# No league of this seed was used for tuning.
+_FRESH_SEED = 11
 LATEST_FIT = """SELECT sampler_wall_seconds, sampler_cpu_seconds, min_ess_bulk, draws
                 FROM dashboard.fits WHERE is_current"""
 
@@ -59,12 +61,24 @@ def at_real_size(options):
         reads.time_commands(install, options.repeats)
 
 
+def _cost_of(subject, races, repeats):
+    with scratch_install() as install:
+        return refits(install, subject, races, repeats)
+
+
 def at_ten_times(options):
-    with scratch_install() as install:
-        usual = refits(install, "real size", real_size(rng_seed=7), options.repeats)
-    with scratch_install() as install:
-        large = refits(install, "ten times real size", real_size(copies=10, rng_seed=7), options.slow_repeats)
-    report("ten times real size, refit", times_the_cpu_of_real_size=large / usual)
+    for recipe in options.recipes:
+        usual = _cost_of(f"{recipe}, real size", real_size(1, _FRESH_SEED, recipe), options.repeats)
+        large = _cost_of(f"{recipe}, ten times", real_size(10, _FRESH_SEED, recipe), options.slow_repeats)
+        report(f"{recipe}, ten times", times_the_cpu_of_real_size=large / usual)
+
+
+def with_modes(options):
+    races = real_size(1, _FRESH_SEED, "gumbel")
+    usual = _cost_of("no modes", races, options.repeats)
+    for count in (2, 3, 30):
+        cost = _cost_of(f"{count} modes", in_modes(races, count), options.repeats)
+        report(f"{count} modes", times_the_cpu_of_none=cost / usual)
 
 
 def first_run(options):

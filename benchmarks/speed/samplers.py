@@ -18,6 +18,8 @@ from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.sampling.sampler import CHAINS
 
+_ENOUGH_ESS = 200
+
 
 def _joined(variables):
     return np.concatenate([np.reshape(value, (*value.shape[:2], -1)) for value in variables], axis=2)
@@ -35,12 +37,24 @@ def beside_nutpie(options):
     for name in options.files:
         races = timed_races(name)
         program = nutpie.compile_pymc_model(form_in_pymc(Dataset.of(races)))
-        with measured() as theirs:
-            trace = nutpie.sample(
-                program, chains=CHAINS, cores=usable_cores(), draws=500, seed=1, progress_bar=False, save_warmup=False
-            )
-        shared = [each for each in FORM.parameters if each in trace.posterior]
-        peer, rates = _joined(trace.posterior[each].values for each in shared), []
+        draws, peer_ess = options.peer_draws, 0
+        # A small ESS is a rough estimate, so the peer runs again with more draws until it has enough.
+        while peer_ess < _ENOUGH_ESS:
+            with measured() as theirs:
+                trace = nutpie.sample(
+                    program,
+                    chains=CHAINS,
+                    cores=usable_cores(),
+                    draws=draws,
+                    seed=1,
+                    progress_bar=False,
+                    save_warmup=False,
+                )
+            shared = [each for each in FORM.parameters if each in trace.posterior]
+            peer = _joined(trace.posterior[each].values for each in shared)
+            peer_ess = smallest_ess(peer)
+            draws = round(draws * 1.3 * _ENOUGH_ESS / peer_ess)
+        rates = []
         for rng_seed in range(1, options.repeats + 1):
             with measured() as cost:
                 posterior = fit(FORM, races, FitOptions(executable(FORM.program, load_settings()), rng_seed=rng_seed))
@@ -49,10 +63,10 @@ def beside_nutpie(options):
                 posterior.draws[each].reshape(CHAINS, posterior.draws.count // CHAINS, -1) for each in shared
             )
             rates.append(smallest_ess(ours) / cost.cpu_seconds)
-        peer_ess = smallest_ess(peer)
         report(
             name,
             nutpie_cpu_seconds=theirs.cpu_seconds,
+            nutpie_draws=peer.shape[1],
             nutpie_ess=peer_ess,
             our_ess_per_cpu_second=statistics.median(rates),
             times_nutpie=statistics.median(rates) * theirs.cpu_seconds / peer_ess,
