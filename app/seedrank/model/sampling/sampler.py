@@ -50,8 +50,8 @@ class Run:
         adapt = f"delta={self.target_acceptance}" if self.target_acceptance else "engaged=0"
         metric = "" if self.inv_metric is None else "metric_file=metric.json"
         return (
-            f"sample num_warmup={self.warmup} num_samples={self.draws * self.thin} thin={self.thin} adapt {adapt}"
-            f" algorithm=hmc {engine} stepsize={self.step_size} {metric}"
+            f"method=sample num_warmup={self.warmup} num_samples={self.draws * self.thin} thin={self.thin}"
+            f" adapt {adapt} algorithm=hmc {engine} stepsize={self.step_size} {metric}"
         ).split()
 
 
