@@ -6,7 +6,7 @@ import re
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, urlencode
 
 import numpy as np
 import psycopg
@@ -106,7 +106,7 @@ def plant(install, sites):
     import_cup(install)
     install.run("refit", "--league", "cup")
     entrants = ["--league", "cup", *(f"import/cup/{each}" for each in CLUB)]
-    for command in (["bracket", "--name", "Cup"], ["pods"], ["pairings"], ["odds"]):
+    for command in (["bracket", "--name", "Cup"], ["pods", "--name", "Pods"], ["pods"], ["pairings"], ["odds"]):
         install.run("event", *command, *entrants)
     install.run("event", "standings", "--league", "cup")
     install.run("event", "bracket", "--name", "Semi", "Ann", "Hortense", "--league", "cup", "--race", "Spoiltsemi")
@@ -131,6 +131,8 @@ PATH_VALUES = {
     "league": ["main", "cup", "later", "nope"],
     "folder": ["main", "cup"],
     "name": [*TYPED_NAMES, public_id("import/cup/sam1@example.org")],
+    "event": ["Cup", "Semi", "Aside", "Pods", "Nope"],
+    "race": ["Week 1", "Week 2", "informing", "leaving", "grudge", "Spoiltsem", "Sealedfina", "bakroom", "R1 vs Ann"],
     "category": ["smr"],
     "slug": ["open", "custom", "grudge"],
 }
@@ -142,6 +144,8 @@ QUERIES = [
     "racer=demo0001&racer=demo0002&delay=600",
     *(f"racer=Ann&{more}" for more in ("", "mode=Open", "mode=Spoilt", "version=77", "race=Spoiltsem")),
     "racer=demo0001&race=bakroom",
+    *(f"racer=Ann&racer={other}&best_of=3" for other in ("Hortens", "Spoiltgues&allow_new=true&mode=Spoilt")),
+    "racer=demo0001&racer=demo0002&best_of=3&score=1-0",
     "delay=600",
     *(f"follow={name}" for name in ("demo0002", "Edwin", "Ann&follow=Hortens")),
     "event=Cup",
@@ -150,19 +154,30 @@ QUERIES = [
 ]
 
 
+def asks_of(route):
+    """The API refuses a parameter that a path does not take, so each of its paths is asked with its own alone."""
+    known = {each.alias for each in route.dependant.query_params}
+    if not route.path.startswith("/api/"):
+        return QUERIES if known else [""]
+    return {urlencode([pair for pair in parse_qsl(ask) if pair[0] in known]) for ask in QUERIES}
+
+
 def every_reply(web):
     """Returns the replies' text, and fails if a route never answered."""
     replies = []
     for route in (route for router in ROUTERS for route in router.routes):
-        names = re.findall(r"{(\w+)", route.path_format)
-        asks = QUERIES if route.dependant.query_params else [""]
+        template = route.path_format.replace("/events/{name}", "/events/{event}")
+        names, asks = re.findall(r"{(\w+)", template), asks_of(route)
         own = []
         for values in itertools.product(*(PATH_VALUES[name] for name in names)):
-            path = route.path_format.format(**{name: quote(value) for name, value in zip(names, values, strict=True)})
+            path = template.format(**{name: quote(value) for name, value in zip(names, values, strict=True)})
             own += [web.client.get(f"{path}?{ask}", headers=new_visitor(), follow_redirects=True) for ask in asks]
         assert route.path == "/healthz" or 200 in {reply.status_code for reply in own}, route.path
         assert 500 not in {reply.status_code for reply in own}, route.path
         replies += own
+    # Whatever a race is called once a hidden name is masked in it, the points table gives that name.
+    scored = {race for row in web.json("/api/v1/leagues/cup/points") for race in row["races"]}
+    replies += [web.once(f"/api/v1/leagues/cup/races/{quote(race)}") for race in scored]
     return "\n".join(reply.text for reply in [*replies, web.get("/openapi.json")])
 
 

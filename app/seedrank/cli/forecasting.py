@@ -1,6 +1,5 @@
 """Defines `predict`, which forecasts a race or a series."""
 
-import re
 import time
 from collections.abc import Callable
 from typing import Annotated
@@ -13,6 +12,7 @@ from seedrank.core import text
 from seedrank.core.clock import parse_duration
 from seedrank.core.errors import InputError
 from seedrank.core.records import Row
+from seedrank.core.series import typed_score
 
 _MOST_IN_A_GRID = 8
 
@@ -138,12 +138,6 @@ def _notes(forecast: Row) -> list[str]:
     if forecast["rests_on_prior"]:
         notes.append("No chain of shared finishes links all of these racers, so some odds rest on the prior.")
     return [*notes, *forecast.get("warnings", [])]
-
-
-def typed_score(typed: str | None) -> tuple[int, int]:
-    if not (score := re.fullmatch(r"([0-9]{1,2}) ?[-:\u2013] ?([0-9]{1,2})", (typed or "0-0").strip())):
-        raise InputError(f"--score {typed!r} must be the first racer's games and then the second's, such as 1-0.")
-    return int(score[1]), int(score[2])
 
 
 def print_series(series: Row) -> None:

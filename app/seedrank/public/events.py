@@ -61,10 +61,15 @@ def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> Publ
     A room's game dates from the room's end, and any other game or decision from when it was entered.
     """
     with reader.reading(league) as (connection, chosen):
-        stored = query(connection, "SELECT * FROM events WHERE league = :league ORDER BY event", league=chosen.name)
-        if not (about := next((row for row in stored if fold(row["event"]) == fold(name)), None)):
-            raise UnknownError(f"{chosen.name} has no event {name!r}.", tuple(row["event"] for row in stored))
-        return event_record(connection, about).at(at)
+        return event_record(connection, event_row(connection, chosen.name, name)).at(at)
+
+
+def event_row(connection: Connection, league: str, name: str) -> Row:
+    """Return the row of the public view `events` that has a name, in any letter case."""
+    stored = query(connection, "SELECT * FROM events WHERE league = :league ORDER BY event", league=league)
+    if not (about := next((row for row in stored if fold(row["event"]) == fold(name)), None)):
+        raise UnknownError(f"{league} has no event {name!r}.", tuple(row["event"] for row in stored))
+    return about
 
 
 def event_record(connection: Connection, about: Row) -> EventRecord:

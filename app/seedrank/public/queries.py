@@ -56,7 +56,9 @@ _WATCHED = {
         SELECT race, racer_id, status, seconds, place, counted, informs, reason_code, expected_seconds, skill_effect,
                CASE WHEN included OR race_informs AND NOT informs THEN reason END AS reason
         FROM league_entries WHERE league = :league ORDER BY started_at DESC, race, place, seconds, status, name""",
-    "points": _whole("points", "position"),
+    "points": """
+        SELECT league, rank, name, points, racer_id, race_count, counted_race_count, forfeit_count, position FROM points
+        WHERE league = :league ORDER BY position""",
     "corrections": _whole("corrections", "correction_id"),
     "modes": mode_boards.SUMMARIES,
     "version_difficulties": _whole("version_difficulties", "version_order DESC"),

@@ -132,6 +132,84 @@ class Result(BaseModel):
     change: RatingChange | None
 
 
+class Score(BaseModel):
+    """What a racer scored in one race of a league that has points."""
+
+    score: float | None = Field(description="For the kind `adjusted`, null until a fit has seen the race.")
+    par_seconds: Seconds | None
+    counted: bool = Field(description="Whether it is in the racer's total.")
+    dropped: Literal["first", "drop_best", "best"] | None = Field(description="The setting that keeps it out.")
+    registered: bool = Field(description="Whether the racer is among the table's entrants, if it lists any.")
+
+
+class ScoredRace(Score):
+    """One race's part in a racer's points."""
+
+    race: str
+    started_at: datetime
+    status: Literal["done", "dnf", "dq"]
+    seconds: Seconds | None
+    place: int | None = Field(description="Among the counted finishes.")
+
+
+class PointsStanding(BaseModel):
+    """A row of `dashboard.points`."""
+
+    rank: int = Field(description="Racers with equal points share the better one.")
+    name: str
+    points: float
+    racer_id: str
+    discriminator: str | None
+    race_count: int = Field(description="Races with a score, forfeits included.")
+    counted_race_count: int = Field(description="How many of them are in the total.")
+    forfeit_count: int
+    races: list[str] = Field(description="The races with a score, oldest first.")
+    scores: list[float] = Field(description="The score in each of `races`.")
+
+
+class RaceResult(Result):
+    """An entry of a race. A hidden or deleted racer keeps their place, and has no id, name, change or points."""
+
+    racer_id: str | None  # type: ignore[assignment]
+    name: str | None  # type: ignore[assignment]
+    label: str | None = Field(description="The name, with what tells it from a namesake's in this race.")
+    points: Score | None = Field(description="Null unless the league has points and counts this entry.")
+
+
+class Race(BaseModel):
+    """A stored race, as one league sees it."""
+
+    league: str
+    race: str
+    source: Literal["racetime", "import"]
+    url: str | None = Field(description="The room. Null if imported.")
+    category: str | None
+    goal: str | None = Field(description="Null if imported. A custom goal's text is withheld.")
+    custom_goal: bool | None
+    team_race: bool | None
+    recorded: bool | None = Field(description="Whether racetime.gg's own rating counts it.")
+    listed: bool
+    started_at: datetime
+    ended_at: datetime | None
+    mode: str | None
+    seed: str | None
+    linked_seeds: list[str] = Field(description="Every seed that the room links.")
+    version: str | None
+    version_order: int | None
+    settings_preset: str | None
+    skill_preset: str | None
+    progression_preset: str | None
+    included: bool = Field(description="Whether the league counts it.")
+    informs: bool = Field(description="It does not count, but informs skills.")
+    reason_code: str | None
+    reason: str | None = Field(description="Why it does not count.")
+    difficulty: float | None = Field(description="In log time, against the average seed. Null until it is fitted.")
+    difficulty_q05: float | None
+    difficulty_q95: float | None
+    typical_seconds: float | None = Field(description="An average racer's time on its seed, in seconds.")
+    results: list[RaceResult]
+
+
 class UnratedRacer(BaseModel):
     """A racer with no row on the leaderboard."""
 
@@ -190,6 +268,28 @@ class Forecast(BaseModel):
     p_no_finisher: Chance | None
     p_beats: list[list[float]] = Field(description="[i][j]: racer i finishes, and j forfeits or is slower.")
     racers: list[Starter] = Field(description="In the order asked.")
+
+
+class SeriesRacer(BaseModel):
+    racer_id: str | None
+    name: str
+    newcomer: bool
+    p_win: float = Field(description="The chance of winning the series from this score.")
+    p_next_game: float | None = Field(description="The chance of winning the next game. Null once the series is over.")
+    p_scores: dict[str, float] = Field(description="The chance of winning by each score, such as `2-1`.")
+
+
+class SeriesForecast(BaseModel):
+    """The odds of a series. A game that both forfeit is played again."""
+
+    league: str
+    model: str
+    fit_id: int
+    models_modes: bool = Field(description="Whether the fit tells modes apart.")
+    best_of: int
+    score: list[int] = Field(description="The games that each racer has won so far.")
+    modes: list[str] = Field(description="The mode of each game. Empty for the league's recent mix.")
+    racers: list[SeriesRacer] = Field(description="In the order asked.")
 
 
 class RoomForecast(Forecast):

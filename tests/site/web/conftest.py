@@ -1,15 +1,20 @@
 """A real service with its website, on a clone of the shared fit."""
 
 import itertools
+import json
+import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 import pytest
+from pydantic import TypeAdapter
 
 from seedrank.cli.main import app
+from seedrank.leagues.points import Points
 from seedrank.service.demo.server import serving
+from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.conftest import COMMUNITY, Install, point_at
 from tests.processes import Running, eventually, running
 from tests.site.browsing import chromium
@@ -17,6 +22,7 @@ from tests.sites import Sites
 
 INTERVAL = 0.2
 ODD_NAMES = {"demo0004": "AC/DC #1 100%", "demo0005": "サムス ؟", "demo0006": "<b>x</b> &amp; ?a=b"}
+ENTRANTS = ["demo0001", "demo0002", "demo0003", "demo0007"]
 _visitors = (f"10.0.{n // 250}.{n % 250}" for n in itertools.count())
 
 
@@ -115,6 +121,19 @@ def install(_shared, cluster, monkeypatch, capsys):
     install = Install(cluster.url(name), capsys)
     yield install
     install.close()
+
+
+@pytest.fixture
+def season(install):
+    """Give `main` a points table and a bracket, for the length of one test."""
+    rule = TypeAdapter(Points).validate_python({"kind": "par"}).model_dump(mode="json")
+    define = "UPDATE store.leagues SET definition = {} WHERE name = 'main'"
+    install.rows(define.format("definition || %s::jsonb"), json.dumps({"points": rule}))
+    install.run("event", "bracket", "--name", "Spring Cup", "--best-of", 3, *ENTRANTS)
+    time.sleep(TRUSTED_SECONDS)
+    yield
+    install.rows(define.format("definition - 'points'"))
+    install.rows("DELETE FROM store.events WHERE league = 'main'")
 
 
 @pytest.fixture

@@ -91,10 +91,14 @@ def test_every_page_has_the_one_menu_and_it_keeps_the_league(web):
     menu = menu_of(web.once("/leagues/club/races.html"))
     labels = ["Leaderboard", "Match", "Races", "Live", "Guide", "Overlay", "Seeds", "Model", "Data"]
     assert [label for label, _ in menu] == labels
-    for path in [*(urljoin("/leagues/club/", address) for _, address in menu), "/nowhere?league=club"]:
+    for path in [
+        *(urljoin("/leagues/club/", address) for _, address in menu),
+        "/nowhere?league=club",
+        "/api?league=club",
+    ]:
         own = [(label, urljoin(path, address)) for label, address in menu_of(web.get(path))]
         assert own == [(label, urljoin("/leagues/club/", address)) for label, address in menu], path
-    assert 'href="/openapi.json"' in web.get("/leagues/club/data.html").text
+    assert 'href="/api?league=club"' in web.get("/leagues/club/data.html").text
     assert menu_of(web.get("/live?league=gone"))[0] == ("Leaderboard", "/leagues/main/index.html")
 
 
@@ -103,6 +107,7 @@ def test_documented_addresses_work_with_or_without_a_last_slash(web, followed_si
     web.once("/live/smr/slashed")
     paths = ["/live", "/live/smr/slashed", "/overlay", "/overlay/smr/slashed", "/match", "/healthz", "/openapi.json"]
     paths += ["/leagues/club", "/leagues/club/races", "/leagues/club/analyses.html", "/leagues/club/forecasts.html"]
+    paths += ["/api", f"{MAIN}/events", f"{MAIN}/races/smr/demo-race-0001"]
     paths += ["/leagues.json", "/leagues/club/data/races.csv", "/api/v1/leagues", f"{MAIN}/racers/demo0001"]
     asks = ["/overlay/main", f"{MAIN}/predict", "/leagues/main/match.html"]
     for path, query in [*((path, "") for path in paths), *((path, "?racer=demo0001&racer=demo0002") for path in asks)]:
@@ -208,7 +213,7 @@ class TestInABrowser:
         web.once("/live/smr/checked")
         field = "&".join(f"racer=demo000{number}" for number in range(1, 7))
         paths = ["/live", "/live/smr/checked", "/overlay?room=smr/checked", "/nowhere", "/leagues/club/match.html"]
-        for path in (*paths, f"/leagues/main/match.html?{field}", f"/leagues/club/{mode_page('Keys')}"):
+        for path in (*paths, "/api", f"/leagues/main/match.html?{field}", f"/leagues/club/{mode_page('Keys')}"):
             page.goto(web.url + path)
             check_page(page)
         # At this width a mode's board has just got back the column that needs some room.
@@ -394,12 +399,13 @@ def test_a_fit_that_cannot_forecast_is_said_to(web, install):
         install.rows("UPDATE store.fits SET draws_version = draws_version + 1")
 
 
-def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_description(web, followed_sites):
+def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_description(web, followed_sites, season):
     LiveRoom(followed_sites, "described", FIELD)
     web.once("/api/v1/live/smr/described")
     description = schemathesis.openapi.from_dict(web.json("/openapi.json"))
     wanted = [checks.not_a_server_error, checks.status_code_conformance, checks.content_type_conformance]
     real = {"league": "main", "name": "demo0002", "category": "smr", "slug": "described"}
+    real["race"] = "demo-race-0001"
     answered = set()
 
     for operation in (each.ok() for each in description.get_all_operations()):
@@ -412,12 +418,19 @@ def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_descrip
             def ask(case, known: bool):
                 if known and case.path_parameters:
                     case.path_parameters = {name: real[name] for name in case.path_parameters}
+                    case.path_parameters |= {"name": "Spring Cup"} if "/events/" in case.path else {}
                     case.query = case.query | {"allow_new": "true"} if "racer" in (case.query or {}) else case.query
                 reply = case.call(base_url=web.url, headers=new_visitor())
                 case.validate_response(reply, checks=[*wanted, checks.response_schema_conformance])
                 answered.add((case.path, reply.status_code))
 
             ask()
+    # Random questions seldom name a pair and a length that fit together.
+    series = {"racer": FIELD[:2], "best_of": 3, "score": "1-0"}
+    case = description["/api/v1/leagues/{league}/predict"]["GET"].Case(path_parameters={"league": "main"}, query=series)
+    reply = case.call(base_url=web.url, headers=new_visitor())
+    case.validate_response(reply, checks=[checks.response_schema_conformance])
+    assert reply.json()["best_of"] == 3
     assert {path for path, status in answered if status == 200} == set(description.raw_schema["paths"])
 
 

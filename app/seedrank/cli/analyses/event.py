@@ -10,10 +10,11 @@ import typer
 
 from seedrank.cli.analyses.brackets import print_bracket, print_next, print_placings
 from seedrank.cli.app import JsonOption, LeagueOption, app, command_group, job_context, moment
-from seedrank.cli.forecasting import ModesOption, typed_score
+from seedrank.cli.forecasting import ModesOption
 from seedrank.cli.output import print_json, print_table, say, seed_label, seed_note
 from seedrank.core import text
 from seedrank.core.records import Row
+from seedrank.core.series import typed_score
 
 if TYPE_CHECKING:
     from seedrank.events.jobs.deciding import Desk

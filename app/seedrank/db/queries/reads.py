@@ -80,6 +80,14 @@ def entries_of_race(connection: Connection, league: str, race: str) -> list[Row]
     return query(connection, f"{_ENTRIES} AND race = :race ORDER BY position", league=league, race=race)
 
 
+def points_of_race(connection: Connection, league: str, race: str) -> dict[str, Row]:
+    """Return what each racer who is shown scored in a race, by their id."""
+    statement = """
+        SELECT racer_id, score, par_seconds, counted, dropped, registered FROM race_points
+        WHERE league = :league AND race = :race AND racer_id IS NOT NULL"""
+    return {row.pop("racer_id"): row for row in query(connection, statement, league=league, race=race)}
+
+
 def race(connection: Connection, league: str, name: str) -> Row:
     statement = """
         SELECT r.*, s.league, s.included, s.informs, s.reason_code, s.reason, s.mode AS own_mode,

@@ -62,7 +62,8 @@ CREATE VIEW published.races AS
 SELECT race, url, p.goal, started_at, seed, version, settings_preset, skill_preset, progression_preset, mode,
   CASE WHEN seed IN (SELECT name FROM store.seeds WHERE version IS NOT NULL) THEN ARRAY[seed]
        WHEN url IS NOT NULL AND (seed IS NULL OR seed = ANY(linked_seeds)) THEN linked_seeds
-       ELSE '{}' END AS seed_pages
+       ELSE '{}' END AS seed_pages,
+  source, listed, version_order, category, ended_at, custom_goal, team_race, recorded, linked_seeds
 FROM dashboard.races JOIN store.public_races p ON p.name = race;
 
 CREATE VIEW published.race_selection AS
@@ -162,7 +163,11 @@ LEFT JOIN store.shown_racers r ON r.id = racer_id
 WHERE race IN (SELECT name FROM store.public_races);
 
 CREATE VIEW published.points AS
-SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count, position
+SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count, position,
+  ARRAY(SELECT race FROM unnest(races) WITH ORDINALITY own (race, turn)
+        WHERE race IN (SELECT name FROM store.public_races) ORDER BY turn) AS races,
+  ARRAY(SELECT score FROM unnest(races, scores) WITH ORDINALITY own (race, score, turn)
+        WHERE race IN (SELECT name FROM store.public_races) ORDER BY turn) AS scores
 FROM dashboard.points v JOIN store.shown_racers r ON r.id = racer_id;
 
 CREATE VIEW published.diagnostics AS

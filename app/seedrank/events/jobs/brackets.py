@@ -65,7 +65,7 @@ def bracket_json(state: EventState) -> Row:
                 "p_title": odds and odds.p_title[at],
                 "p_reach": odds and {name: chances[at] for name, chances in odds.p_reach.items()},
             }
-            for at, (entrant, row) in enumerate(zip(event.entrants, _outlooks(state), strict=True))
+            for at, (entrant, row) in enumerate(zip(event.entrants, outlooks(state), strict=True))
         ],
         "matches": [_match(each, state) for each in progress.matches],
         "decisions": [decision_json(each, people) for each in in_force(event)],
@@ -80,13 +80,13 @@ def event_next(context: Context, name: str, racer: str | None, league: str | Non
         refresh_selections(connection)
         holder, event_id = find_event(context, connection, name, league)
         find = SeedFinder(connection, events.load_event(connection, event_id).entrants)
-    rows = _outlooks(state := state_of(context, holder, name))
+    rows = outlooks(state := state_of(context, holder, name))
     if racer is None:
         return rows
     return [rows[require_seed(find, state.people, racer, f"is not an entrant of {state.progress.event.name}") - 1]]
 
 
-def _outlooks(state: EventState) -> list[Row]:
+def outlooks(state: EventState) -> list[Row]:
     """Return each entrant by seed, with their next match and a sentence on where they stand."""
     progress, people = state.progress, state.people
     gone, places = withdrawn(progress.event), placings(progress.matches)

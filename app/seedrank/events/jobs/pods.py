@@ -90,13 +90,13 @@ def event_odds(context: Context, sources: EventSources, rounds: int | None, simu
         if not (odds := state.odds) or simulations != POD_SIMULATIONS:
             with context.reading(state.progress.event.league) as (opened, league):
                 odds = odds_from_fit(opened, require_fit(opened, league), state.progress, simulations)
-        return _chances(state.progress.event, state.people, odds)
+        return title_chances(state.progress.event, state.people, odds)
     with _entering(context, sources, "odds", rounds) as (connection, unnamed):
         assert connection and unnamed.fit and unnamed.basis
         odds = odds_from_fit(connection, unnamed.fit, progress_of(None, unnamed.event), simulations)
     with _storing(context, unnamed.basis, unnamed.event.entrants) as (connection, event_id):
         events.save_odds(connection, event_id, odds)
-    return _chances(unnamed.event, unnamed.people, odds)
+    return title_chances(unnamed.event, unnamed.people, odds)
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ def pods_json(progress: Progress, people: People) -> Row:
     }
 
 
-def _chances(event: Event, people: People, odds: EventOdds) -> list[Row]:
+def title_chances(event: Event, people: People, odds: EventOdds) -> list[Row]:
     rows = [
         row | {"p_title": odds.p_title[at], "p_bracket": odds.p_reach[TOP_FOUR][at], "fit_id": odds.fit_id}
         for at, row in enumerate(_entrants(event, people))

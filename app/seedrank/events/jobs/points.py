@@ -31,8 +31,7 @@ class PointsTable:
         return self.coverage.unfitted if self.rule.kind == "adjusted" else 0
 
     def top(self, rank: int | None) -> Self:
-        """Return the table down to a rank. Racers who are tied there all stay."""
-        return replace(self, rows=[row for row in self.rows if not rank or row["rank"] <= rank])
+        return replace(self, rows=points.down_to(self.rows, rank))
 
     def by_race(self, most_races: int) -> tuple[list[str], list[list[float | None]]]:
         """Return the races, oldest first, and each row's scores in them. Too many races give none."""

@@ -51,14 +51,19 @@ def standings(connection: Connection, league: str) -> list[Standing]:
     statement = """
         SELECT rank, p.name, points, racer_id, discriminator, race_count, counted_race_count, forfeit_count,
           races, scores
-        FROM dashboard.points p JOIN dashboard.racers USING (racer_id)
+        FROM points p JOIN racers USING (racer_id)
         WHERE league = :league ORDER BY position"""
     return cast(list[Standing], query(connection, statement, league=league))
 
 
+def down_to(rows: list[Standing], rank: int | None) -> list[Standing]:
+    """Return a table's rows down to a rank. Racers who are tied there all stay."""
+    return [row for row in rows if not rank or row["rank"] <= rank]
+
+
 def parts(connection: Connection, league: str, racer_id: str) -> list[Part]:
     statement = f"""
-        SELECT {", ".join(Part.__annotations__)} FROM dashboard.race_points
+        SELECT {", ".join(Part.__annotations__)} FROM race_points
         WHERE league = :league AND racer_id = :racer_id ORDER BY started_at, race"""
     return cast(list[Part], query(connection, statement, league=league, racer_id=racer_id))
 

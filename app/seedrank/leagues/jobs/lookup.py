@@ -50,7 +50,8 @@ def find_race(connection: Connection, league: League | None, text: str, *, unrev
     if not found:
         close = difflib.get_close_matches(wanted.rpartition("/")[2], short.values(), 3)
         where = f"the races of {league.name}" if league else "the stored races"
-        raise InputError(f"{text!r} is not among {where}." + (f" Did you mean {' or '.join(close)}?" if close else ""))
+        advice = f" Did you mean {' or '.join(close)}?" if close else ""
+        raise UnknownError(f"{text!r} is not among {where}.{advice}", tuple(close))
     return found[0]
 
 

@@ -10,7 +10,7 @@ from seedrank.core.errors import InputError
 from seedrank.core.records import Row, fold, public_id
 from seedrank.core.series import Score, wins_needed
 from seedrank.db.queries import reads
-from seedrank.leagues.context import Context
+from seedrank.leagues.context import Reader
 from seedrank.leagues.jobs.lookup import find_mode, require_fit
 from seedrank.leagues.league import League
 from seedrank.model.arrays import Floats
@@ -69,7 +69,7 @@ class Games:
 
 
 def predict_series(
-    context: Context, question: Question, best_of: int, score: Score, modes: Sequence[str], league: str | None = None
+    context: Reader, question: Question, best_of: int, score: Score, modes: Sequence[str], league: str | None = None
 ) -> Row:
     """Return the JSON of `predict --best-of`, with racers in the order given."""
     needed = wins_needed(best_of)

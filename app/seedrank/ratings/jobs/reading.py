@@ -1,5 +1,6 @@
 """Reads leaderboards, racers and races, for the commands and the API."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -102,11 +103,14 @@ def racer(context: Reader, name: str, league: str | None = None) -> Row:
     }
 
 
-def race(context: Context, name: str, league: str | None = None) -> Row:
+def race(context: Reader, name: str, league: str | None = None) -> Row:
+    """Return a race, whether it counts, and its results with their rating changes and points."""
     with context.reading(league) as (connection, chosen):
         found = find_race(connection, chosen, name)
         entries = reads.entries_of_race(connection, chosen.name, found)
         changes = movement.changes_of_race(connection, chosen.name, found)
         labels = text.labels(reads.names(connection, (entry["racer_id"] for entry in entries)))
-        results = [e | {"label": labels.get(e["racer_id"]), "change": changes.get(e["racer_id"])} for e in entries]
+        points = reads.points_of_race(connection, chosen.name, found) if chosen.points else {}
+        by_racer: dict[str, Mapping[str, object]] = {"label": labels, "change": changes, "points": points}
+        results = [entry | {key: each.get(entry["racer_id"]) for key, each in by_racer.items()} for entry in entries]
         return reads.race(connection, chosen.name, found) | {"results": results}

@@ -24,6 +24,7 @@ _SECTIONS = {
     "field": "match",
     "room": "live",
     "builder": "overlay",
+    "api": "data",
 }
 
 

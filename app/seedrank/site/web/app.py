@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seedrank.public.jobs import SiteSettings
-from seedrank.site.web import api, builder, match, overlay, pages, refusals, report_files
+from seedrank.site.web import api, builder, match, overlay, pages, reference, refusals, report_files
 from seedrank.site.web.reads import Link, Reads
 from seedrank.site.web.refusals import RefusedError, refusal_for
 from seedrank.site.web.replies import Page, Reply, page
@@ -21,9 +21,12 @@ from seedrank.site.web.replies import Page, Reply, page
 _DESCRIPTION = f"""Ratings and forecasts of randomizer races. Everything is read-only, and open to any origin.
 
 Replies may gain fields. One address may make {refusals.REQUESTS.amount:,} requests in {refusals.WINDOW_SECONDS} s, of
-which {refusals.COMPUTATIONS.amount} may need a new answer."""
+which {refusals.COMPUTATIONS.amount} may need a new answer.
+
+An unknown parameter is refused, unless it starts with `_` to get past a cache. Percent-encode names, as in
+`Ann%231234`. Times are in seconds, chances run from 0 to 1, and dates are in ISO 8601."""
 # Any path that none of these has is a file of the report.
-ROUTERS = (api.router, match.router, overlay.router, builder.router, pages.router)
+ROUTERS = (api.router, match.router, overlay.router, builder.router, pages.router, reference.router)
 _ANSWERED_IN_JSON = ("/api/", "/frames/", "/healthz", "/openapi.json")
 # The pages at these addresses have links that rest on the last slash.
 _FOLDER = re.compile(r"/(leagues/[^/]+/)?")

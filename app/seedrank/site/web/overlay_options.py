@@ -1,6 +1,5 @@
 """Reads an overlay's address strictly, since a parameter that was passed over could be the delay."""
 
-import difflib
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, Self
 
@@ -12,7 +11,7 @@ from seedrank.core.errors import InputError
 from seedrank.live.timelines import LONGEST_DELAY
 from seedrank.ratings.jobs.predicting import LARGEST_FIELD
 from seedrank.site.web.odds import Name
-from seedrank.site.web.refusals import RefusedError
+from seedrank.site.web.refusals import RefusedError, refuse_other_parameters
 
 Corner = Literal["top-left", "top-right", "bottom-left", "bottom-right"]
 Names = Annotated[list[Name], Field(max_length=LARGEST_FIELD)]
@@ -42,15 +41,7 @@ class Options(BaseModel):
         return now() - timedelta(seconds=self.delay)
 
     def refuse_others(self, request: Request) -> None:
-        """Refuse a parameter that is unknown or given twice. One that starts with `_` only gets past a cache."""
-        known = list(type(self).model_fields)
-        for name in request.query_params:
-            if name not in known and not name.startswith("_"):
-                close = difflib.get_close_matches(name[:40].lower(), known, 1)
-                advice = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(known)}."
-                raise RefusedError(422, f"This overlay has no parameter {name[:40]!r}. {advice}")
-            if name in known and name not in _REPEATABLE and len(request.query_params.getlist(name)) > 1:
-                raise RefusedError(422, f"{name} is given twice.")
+        refuse_other_parameters(request.query_params, list(type(self).model_fields), _REPEATABLE, "overlay")
 
 
 class LeagueOptions(Options):

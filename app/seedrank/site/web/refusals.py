@@ -1,10 +1,13 @@
 """Sets the limits that a visitor meets, and words each refusal so that it is safe to show to anyone."""
 
+import difflib
+from collections.abc import Container, Sequence
 from ipaddress import IPv6Network
 
 from limits import RateLimitItem, RateLimitItemPerSecond
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
+from starlette.datastructures import QueryParams
 from starlette.types import Scope
 
 from seedrank.core.errors import FitError, InputError, UnknownError, describe
@@ -17,6 +20,9 @@ _AS_PARAMETERS = {
     "--allow-new": "allow_new=true",
     "--race or --version": "race or version",
     "--race or --mode": "race or mode",
+    "Give one --mode": "Give one mode",
+    "--best-of": "best_of",
+    "--score": "score",
 }
 WINDOW_SECONDS = 10
 REQUESTS = RateLimitItemPerSecond(15_000, WINDOW_SECONDS)
@@ -46,6 +52,17 @@ def refusal_for(error: Exception) -> RefusedError:
     if isinstance(error, UnknownError):
         return RefusedError(404, message, error.close)
     return RefusedError(409 if isinstance(error, FitError) else 400, message)
+
+
+def refuse_other_parameters(given: QueryParams, known: Sequence[str], repeatable: Container[str], taker: str) -> None:
+    """Refuse a parameter that is unknown or given twice. One that starts with `_` only gets past a cache."""
+    for name in given:
+        if name not in known and not name.startswith("_"):
+            close = difflib.get_close_matches(name[:40].lower(), known, 1)
+            advice = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(known) or 'none'}."
+            raise RefusedError(422, f"This {taker} has no parameter {name[:40]!r}. {advice}")
+        if name in known and name not in repeatable and len(given.getlist(name)) > 1:
+            raise RefusedError(422, f"{name} is given twice.")
 
 
 class Limiter:

@@ -27,7 +27,7 @@ _NO_PAGE = "There is no such page."
 async def report_file(request: Request, name: str) -> Response:
     reads = reads_of(request)
     if name.startswith("api/"):
-        raise RefusedError(404, "The API has no such path. /openapi.json lists those that it has.")
+        raise RefusedError(404, "The API has no such path. /api and /openapi.json list those that it has.")
     folder = reads.settings.report_dir
     report, notice = await _safe_report(reads, folder)
     name += "index.html" if not name or name.endswith("/") else ""
