@@ -14,7 +14,7 @@ SCREENS = {"desktop": {"width": 1200, "height": 800}, "phone": {"width": 320, "h
 # Axe's time goes on rows that repeat another's markup, and on rules that can find nothing serious.
 _SERIOUS_FAULTS = """async () => {
   const shapes = new Set();
-  for (const row of document.querySelectorAll("tbody tr")) {
+  for (const row of document.querySelectorAll("tbody tr, .terms div")) {
     const shape = [row, ...row.querySelectorAll("*")].map((each) => [each.tagName, each.className, each.hidden]).join();
     shapes.has(shape) && row.previousElementSibling ? row.remove() : shapes.add(shape);
   }

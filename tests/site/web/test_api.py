@@ -64,6 +64,17 @@ def test_a_bracket_is_the_commands_from_its_first_match_to_its_placings(web, ins
     assert (listed["event"], listed["finished"], listed["champion_id"]) == ("Spring Cup", True, two)
 
 
+def test_a_bracket_that_rooms_decide_is_the_commands(web, install, season):
+    pair = install.values("""
+        SELECT unnest(ARRAY[min(racer_id), max(racer_id)]) FROM dashboard.league_results
+        WHERE league = 'main' AND counted
+        GROUP BY race HAVING count(racer_id) = 2 AND count(*) = 2 AND count(seconds) > 0 ORDER BY race LIMIT 2""")
+    own = install.json("event", "bracket", "--name", "Duel", *pair, "--since", "2000-01-01")
+    time.sleep(TRUSTED_SECONDS)
+    assert web.json(f"{MAIN}/events/Duel") == own
+    assert own["matches"][0]["races"] and own["placings"]
+
+
 def test_pods_have_their_games_their_odds_and_each_next_match(web, install, season):
     own = install.json("event", "pods", "--name", "Pods", *ENTRANTS, "--rounds", 1)
     time.sleep(TRUSTED_SECONDS)
