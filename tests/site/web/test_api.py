@@ -65,14 +65,12 @@ def test_a_bracket_is_the_commands_from_its_first_match_to_its_placings(web, ins
 
 
 def test_a_bracket_that_rooms_decide_is_the_commands(web, install, season):
-    pair = install.values("""
-        SELECT unnest(ARRAY[min(racer_id), max(racer_id)]) FROM dashboard.league_results
-        WHERE league = 'main' AND counted
-        GROUP BY race HAVING count(racer_id) = 2 AND count(*) = 2 AND count(seconds) > 0 ORDER BY race LIMIT 2""")
-    own = install.json("event", "bracket", "--name", "Duel", *pair, "--since", "2000-01-01")
+    race = install.value("SELECT min(race) FROM dashboard.race_selection WHERE league = 'main' AND included")
+    pair = [each["racer_id"] for each in install.json("race", race)["results"][:2]]
+    own = install.json("event", "bracket", "--name", "Duel", *pair, "--race", race)
     time.sleep(TRUSTED_SECONDS)
     assert web.json(f"{MAIN}/events/Duel") == own
-    assert own["matches"][0]["races"] and own["placings"]
+    assert own["matches"][0]["races"] == [race] and own["champion"]["racer_id"] == pair[0]
 
 
 def test_pods_have_their_games_their_odds_and_each_next_match(web, install, season):

@@ -59,16 +59,21 @@ def _page(description: Row) -> Page:
 
 
 def _operation(path: str, operation: Row) -> Operation:
-    parameters = [
-        Term(each["name"], _kind(each["schema"]) + _limits(each), _meaning(each["schema"]))
-        for each in operation.get("parameters", ())
-    ]
+    parameters = list(map(_parameter, operation.get("parameters", ())))
     replies = {
         status: Term(status, _kind(reply["content"]["application/json"]["schema"]), _prose(reply["description"]))
         for status, reply in sorted(operation["responses"].items())
     }
     reply = replies.pop("200").kind
     return Operation(operation["operationId"], path, _meaning(operation), parameters, reply, list(replies.values()))
+
+
+def _parameter(parameter: Row) -> Term:
+    # A parameter that may be left out is described as its own type or null, but null cannot be typed.
+    schema = parameter["schema"].get("anyOf", [parameter["schema"]])[0]
+    limits = [words.format(schema[key]) for key, words in _LIMITS.items() if key in schema]
+    kind = Markup(", ").join([_kind(schema), *["required"] * parameter["required"], *limits])
+    return Term(parameter["name"], kind, _meaning(parameter["schema"]))
 
 
 def _shape(name: str, schema: Row) -> Shape:
@@ -91,19 +96,10 @@ def _kind(schema: Row) -> Markup:
     return escape(schema.get("format") or schema.get("type", "anything"))
 
 
-def _limits(parameter: Row) -> str:
-    schemas = _with_options(parameter["schema"])
-    limits = [words.format(each[key]) for each in schemas for key, words in _LIMITS.items() if key in each]
-    return "".join(f", {each}" for each in ["required"] * parameter["required"] + limits)
-
-
 def _meaning(schema: Row) -> Markup:
-    return _prose(next((each["description"] for each in _with_options(schema) if "description" in each), ""))
-
-
-def _with_options(schema: Row) -> list[Row]:
-    """Return a schema and its alternatives, since a value that may be null keeps its description in one of those."""
-    return [schema, *schema.get("anyOf", ())]
+    """Return a schema's description. A value that may be null can have it in one of its alternatives."""
+    described = (each for each in (schema, *schema.get("anyOf", ())) if "description" in each)
+    return _prose(next((each["description"] for each in described), ""))
 
 
 def _prose(words: str) -> Markup:
