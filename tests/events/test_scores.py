@@ -38,6 +38,14 @@ def test_a_score_gives_each_racer_their_games_and_the_last_to_the_leader(first, 
         *((SIDES, f"Ann,Bo,{score}", ["Bo!"]) for score in ("-1-0", "\u22121\u20130", "DQ-0")),
         *(("winner,loser,score", f"Ann,Bo,{score}", ["Ann!"]) for score in ("W/O", "dq", "0--1")),
         *((SIDES, row, []) for row in ("Ann,Bo,", "Ann,BYE,W/O", "Ann,,1-0", "TBD,TBD,")),
+        ("Player 1,Score 1,Player 2,Score 2", "Ann,1,Bo,2", ["Ann", "Bo", "Bo"]),
+        ("P1,P1 score,P2,P2 score", "Ann,-1,Bo,0", ["Bo!"]),
+        ("Player 1,Score 1,Player 2,Score 2", "Ann,,Bo,", []),
+        ("Racer A,Racer B,Result", "Ann,Bo,0-1", ["Bo"]),
+        ("Player 1,Player 2,Winner", "Ann,Bo,Bo", ["Bo"]),
+        (f"{SIDES},Result", "Ann,Bo,,pending", []),
+        (f"{SIDES},PB", "Ann,Bo,0-1,55:00", ["Bo"]),
+        ("Date,Player 1,Result 1,Player 2,Result 2,Winner", "2020-01-01,Ann,1:10:00,Bo,1:05:00,", ["Bo"]),
         (NAMED, "1,Ann,Bo,W/O,bo", ["Bo!"]),
         (NAMED, "1,Ann,Bo,,Bo", ["Bo"]),
         (NAMED, "1,Ann,Bo,1-2,Bo", ["Ann", "Bo", "Bo"]),
@@ -57,6 +65,7 @@ def test_outside_a_bracket_a_row_is_one_game():
     [
         (SIDES, "Ann,Bo,-1--1", "puts both racers out"),
         (SIDES, "Ann,ann,1-0", "both the winner and the loser"),
+        ("Player 1,Score 1,Player 2,Score 2", "Ann,,Bo,DQ", "one side of its score is empty"),
         (SIDES, "Ann,Bo,won", "not two numbers of games"),
         (NAMED, "1,Ann,Bo,2-1,Bo", "no win for 'Bo'"),
         (NAMED, "1,Ann,Bo,2-1,Cy", "neither 'Ann' nor 'Bo'"),
@@ -66,3 +75,8 @@ def test_outside_a_bracket_a_row_is_one_game():
 def test_a_bad_row_is_named_with_its_cause(header, row, cause):
     with pytest.raises(InputError, match=f"row 2: .*{cause}"):
         winners(header, row)
+
+
+def test_the_error_for_an_unknown_header_offers_that_of_scores():
+    with pytest.raises(InputError, match=SIDES):
+        winners("Player 1,Player 2,Notes", "Ann,Bo,close")

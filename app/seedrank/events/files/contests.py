@@ -17,7 +17,7 @@ from seedrank.imports.files.tables import TableRow, possible_headers, rows_among
 from seedrank.imports.files.totals import above_totals, is_total
 from seedrank.imports.files.values import Spellings, is_blank, number, outcome, whole_number
 
-GAMES, PLACES = ("winner", "loser"), ("race", "racer", "place")
+GAMES, SCORES, PLACES = ("winner", "loser"), ("Player 1", "Player 2", "Score"), ("race", "racer", "place")
 _PLACE = re.compile(r"[=#T]?(\d{1,6})(?:st|nd|rd|th|[.,]0{0,2})?=?", re.IGNORECASE)
 
 
@@ -47,7 +47,7 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
     elif [] in (games, rows):
         raise InputError(f"{path.name} has a header but no rows.")
     else:
-        timed = sorted(read_checked_results(path, grids, now, GAMES, PLACES), key=lambda race: race.started_at)
+        timed = sorted(read_checked_results(path, grids, now, GAMES, SCORES, PLACES), key=lambda race: race.started_at)
         results = [(race.name, entry.row, entry.seconds or NO_FINISH) for race in timed for entry in race.entries]
     races: dict[str, dict[str, float]] = {}
     for race, row, place in results:

@@ -9,8 +9,19 @@ from seedrank.imports.files.results.duels import sides_of
 from seedrank.imports.files.tables import Header, TableRow, find_header
 from seedrank.imports.files.values import Spellings, is_blank, outcome
 
-SIDES = ("player 1", "player 2")
-_SIDE = re.compile(r"(?:player|racer|runner|entrant|p)_?([12])")
+SIDES, _GAMES = ("player 1", "player 2"), ("games 1", "games 2")
+# A side's letter needs a whole word before it, since `PB` is a personal best.
+_ONE, _OTHER = (f"(?:(?:player|racer|runner|entrant)_?[{marks}]|p_?{marks[0]})" for marks in ("1a", "2b"))
+# Each column has a pattern for the headers that it goes by.
+_COLUMNS = {
+    "player 1": _ONE,
+    "player 2": _OTHER,
+    "games 1": f"score_?[1a]|{_ONE}_score",
+    "games 2": f"score_?[2b]|{_OTHER}_score",
+    "score": "scores?",
+    "result": "result",
+    "winner": "winner",
+}
 # Challonge writes -1 for a racer who did not turn up.
 _ABSENT = r"-1|dq|ff|l"
 _SCORE = re.compile(rf"([0-9]|w|{_ABSENT}) ?[-:] ?([0-9]|w|{_ABSENT})")
@@ -21,11 +32,32 @@ def rows_with_sides(headers: Sequence[Header]) -> list[TableRow] | None:
     """Return the rows under `Player 1,Player 2,Score`, or None if the file has no such header, or has times too."""
 
     def columns(header: Header) -> dict[str, str]:
-        sides = {f"player {side[1]}": key for key in header.keys if (side := _SIDE.fullmatch(key))}
-        return sides | {key: key for key in ("score", "winner") if key in header.keys}
+        return {name: key for name, pattern in _COLUMNS.items() for key in header.keys if re.fullmatch(pattern, key)}
 
-    header = find_header(headers, lambda each: {*SIDES, "score"} <= columns(each).keys() and not sides_of(each, {}))
-    return list(header.rows({name: header.position(key) for name, key in columns(header).items()})) if header else None
+    def has_scores(header: Header) -> bool:
+        found = columns(header).keys()
+        is_decided = bool(found & {"score", "result", "winner"}) or found >= {*_GAMES}
+        return found >= {*SIDES} and is_decided and not sides_of(header, {})
+
+    if not (header := find_header(headers, has_scores)):
+        return None
+    found = columns(header)
+    rows = header.rows({name: header.position(key) for name, key in found.items()})
+    if "score" in found:
+        return list(rows)
+    is_split = found.keys() >= {*_GAMES}
+    return [row.having({"score": _joined_score(row) if is_split else row["result"]}) for row in rows]
+
+
+def _joined_score(row: TableRow) -> str:
+    games = [row[side] for side in _GAMES if not is_blank(row[side])]
+    if len(games) == 1 and not _is_bye(row):
+        raise row.error("one side of its score is empty. Write both racers' games, with 0 for none")
+    return "-".join(games)
+
+
+def _is_bye(row: TableRow) -> bool:
+    return any(row[side].strip("()").casefold() in _NOBODY for side in SIDES)
 
 
 def winners_games(row: TableRow, names: Spellings, *, series: bool) -> list[Contest]:
@@ -43,7 +75,7 @@ def sides_games(row: TableRow, names: Spellings, *, series: bool) -> list[Contes
     A walkover that names no side goes to the row's `winner`, or else to the first racer.
     """
     unplayed = is_blank(row["score"]) and is_blank(row["winner"])
-    if unplayed or any(row[side].strip("()").casefold() in _NOBODY for side in SIDES):
+    if unplayed or _is_bye(row):
         return []
     one, other = _pair(row, names, *SIDES)
     winner = None if is_blank(row["winner"]) else names.of(row, "winner")
