@@ -115,3 +115,17 @@ def test_pods_list_their_placings_and_take_no_result_by_hand(club):
         race(club, f"game {day}", day, *order)
     assert places(club.json("event", "set-aside", "Pods", "game 3")) == [(1, "Bo"), (2, "Ann")]
     assert event_at(PublicReader(club.context.database), "club", "Pods", now()).progress.champion == 2
+
+
+def test_messages_name_a_stranded_result_a_score_too_long_and_an_event_that_no_league_has(club):
+    club.run(*CUP, *seeded(*CLUB))
+    too_long = write("games.csv", "Player 1,Player 2,Score", "Ann,Di,2-0")
+    assert "Match 1 (semifinals) is a best of 1" in club.call(*CUP, "--results", too_long).message
+    for pair in (("Ann", "Di"), ("Bo", "Cy"), ("Ann", "Bo")):
+        club.run("event", "result", "Cup", *pair)
+    assert [row["summary"] for row in club.json("event", "undo", "Cup", 1)["decisions"]] == [
+        "Bo beat Cy 1-0, in match 2",
+        "Ann beat Bo 1-0, in match 3 (not counted, since they no longer meet there)",
+    ]
+    race(club, "other", 1, "Ed", "Flo", league="other")
+    assert "No league has an event 'Cap'. The stored events are Cup." in club.call("event", "next", "Cap").message

@@ -11,6 +11,7 @@ import pytest
 
 from seedrank.core.errors import InputError
 from seedrank.leagues.config import parse_config
+from tests.events.commands import write
 from tests.people.scene import results_file
 
 TABLE = "SELECT rank, name, points FROM dashboard.points WHERE league = 'cup' ORDER BY rank, name"
@@ -274,3 +275,28 @@ def test_points_equal_a_plain_reckoning(empty):
             assert {row["name"]: row["points"] for row in rows} == pytest.approx(wanted), drawn
             ranks = [(1 + sum(other > own + 1e-7 for other in wanted.values()), name) for name, own in wanted.items()]
             assert [(row["rank"], row["name"]) for row in rows] == sorted(ranks)
+
+
+def test_races_that_share_a_start_count_and_are_shown_in_their_files_order(empty):
+    rule("first = 1", "par_finishers = 1")
+    rows = {"Zeta": ["Ann,4000", "Bob,5000"], "Alpha": ["Ann,6000", "Bob,4000"]}
+    for order, totals in ((["Zeta", "Alpha"], {"Ann": 100, "Bob": 75}), (["Alpha", "Zeta"], {"Bob": 100, "Ann": 50})):
+        lines = [f"{race},2024-01-01,{entry}" for race in order for entry in rows[race]]
+        empty.run("import", write("day.csv", "race,started_at,racer,seconds", *lines), "--league", "cup")
+        races, standings = [f"import/cup/{race}" for race in order], empty.json("points")
+        assert {row["name"]: row["points"] for row in standings} == totals
+        assert standings[0]["races"] == races == empty.run("points", "--csv").splitlines()[0].split(",")[-2:]
+        parts = [(part["race"], part["dropped"]) for part in empty.json("points", "Ann")]
+        assert parts == [(races[0], None), (races[1], "first")]
+
+
+def test_a_misspelt_race_or_entrant_is_named_by_each_command_that_it_would_mislead(empty):
+    rule('entrants = ["Ann", "Bobb"]', "[leagues.cup]", 'races = ["q1", "q2"]')
+    for command in (
+        ("import", sheet({"q1": SEVEN}), "--league", "cup"),
+        ("points", "Bob"),
+        ("event", "bracket", "Ann", "Bob", "--seeding", "points"),
+        ("event", "bracket", "Ann", "Bob", "--seeding", "points", "--name", "Cup"),
+    ):
+        said = empty.call(*command).err
+        assert "'q2' is not among the stored races" in said and "'Bobb' yet. Did you mean Bob?" in said

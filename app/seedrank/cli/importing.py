@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seedrank.cli.app import JsonOption, app, changing_races
-from seedrank.cli.output import print_json, say
+from seedrank.cli.output import print_json, say, warn
 from seedrank.core import text
 from seedrank.core.clock import BlankTimes, DateOrder, ShortTimes
 from seedrank.core.errors import InputError
@@ -53,6 +53,7 @@ def import_(
     from seedrank.imports.files.results.columns import named_columns
     from seedrank.imports.files.results.layouts import Hints
     from seedrank.imports.jobs.importing import import_results
+    from seedrank.leagues.jobs.doubts import configured_doubts
 
     if add and replace:
         raise InputError("Give --add or --replace, not both.")
@@ -71,6 +72,8 @@ def import_(
             force=force,
             dry_run=dry_run,
         )
+    for doubt in () if dry_run else configured_doubts(context, done.league):
+        warn(doubt)
     if as_json:
         return print_json(asdict(done) | {"dry_run": dry_run})
     say(*_summary(done, None if dry_run else _NAMES_LISTED))

@@ -31,6 +31,8 @@ def points(
     if racer:
         found = racer_points(job_context(ctx), racer, league)
         print_rows(found.parts, as_csv=as_csv) if as_json or as_csv else _print_racer(found)
+        for warning in found.warnings:
+            warn(warning)
         return
     table = points_table(job_context(ctx), league).top(top)
     if as_csv:

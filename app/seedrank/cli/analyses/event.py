@@ -281,7 +281,7 @@ def _decide(
     if as_json:
         print_json(answer)
         return
-    for row in (decision_json(each, state.people) for each in decided.decisions):
+    for row in (decision_json(each, state) for each in decided.decisions):
         say(f"{'Undid' if row['undone_at'] else 'Entered'} decision {row['number']}: {row['summary']}.")
     say()
     _print_pods(answer) if in_pods else print_bracket(answer)

@@ -10,6 +10,9 @@ FROM store.leagues l, jsonb_to_record(l.definition -> 'points') p(
   min_races integer)
 WHERE jsonb_typeof(l.definition -> 'points') = 'object' OFFSET 0;
 
+-- Races that share a start go in this order, which is their file's if they were imported.
+CREATE VIEW store.file_orders AS SELECT name AS race, coalesce(file_order, 0) AS file_order FROM store.races;
+
 -- The score of each counted entry. A share such as 1/6 is stored inexactly, so its product is rounded to nine decimals.
 CREATE VIEW store.scored_entries AS
 SELECT *,
@@ -56,11 +59,10 @@ FROM (
          WHEN row_number() OVER by_score <= drop_best THEN 'drop_best'
          WHEN row_number() OVER by_score > coalesce(drop_best, 0) + best THEN 'best' END AS dropped
   FROM (
-    SELECT *, row_number() OVER (PARTITION BY league, racer_id
-      ORDER BY started_at, (SELECT r.file_order FROM store.races r WHERE r.name = race), race) > first AS is_extra
-    FROM store.scored_entries
+    SELECT *, row_number() OVER (PARTITION BY league, racer_id ORDER BY started_at, file_order, race) > first AS is_extra
+    FROM store.scored_entries JOIN store.file_orders USING (race)
   ) in_turn
-  WINDOW by_score AS (PARTITION BY league, racer_id ORDER BY is_extra, score DESC NULLS LAST, started_at, race)
+  WINDOW by_score AS (PARTITION BY league, racer_id ORDER BY is_extra, score DESC NULLS LAST, started_at, file_order, race)
 ) judged;
 
 -- One row per league that has `points`, and registered racer with at least its `min_races` scores. `race_points` shows
@@ -85,7 +87,8 @@ FROM (
                               ELSE avg(score) FILTER (WHERE counted) END, 0)::numeric, 9)::float8 AS points,
     count(*)::integer AS race_count, (count(*) FILTER (WHERE counted))::integer AS counted_race_count,
     (count(*) - count(seconds))::integer AS forfeit_count,
-    array_agg(race ORDER BY started_at, race) AS races, array_agg(score ORDER BY started_at, race) AS scores
-  FROM dashboard.race_points JOIN store.points_rules USING (league)
+    array_agg(race ORDER BY started_at, file_order, race) AS races,
+    array_agg(score ORDER BY started_at, file_order, race) AS scores
+  FROM dashboard.race_points JOIN store.points_rules USING (league) JOIN store.file_orders USING (race)
   WHERE registered AND score IS NOT NULL GROUP BY league, racer_id, total, min_races HAVING count(*) >= min_races
 ) totals;

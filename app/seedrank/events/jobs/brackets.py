@@ -12,7 +12,6 @@ from seedrank.events.brackets.progress import length_in_doubt, replay
 from seedrank.events.decisions import in_force, withdrawn
 from seedrank.events.jobs.entrants import (
     EventSources,
-    People,
     SeedFinder,
     check_results,
     default_league,
@@ -68,7 +67,7 @@ def bracket_json(state: EventState) -> Row:
             for at, (entrant, row) in enumerate(zip(event.entrants, _outlooks(state), strict=True))
         ],
         "matches": [_match(each, state) for each in progress.matches],
-        "decisions": [decision_json(each, people) for each in in_force(event)],
+        "decisions": [decision_json(each, state) for each in in_force(event)],
         "unused_races": [game.race for game in progress.unused if game.race],
         "warnings": list(filter(None, [*state.warnings, length_in_doubt(progress)])),
     }
@@ -118,11 +117,14 @@ def _next(coming: NextMatch, state: EventState) -> Row:
     }
 
 
-def decision_json(decision: Decision, people: People) -> Row:
-    name, opponent = (people[seed]["name"] if seed else None for seed in (decision.seed, decision.opponent_seed))
+def decision_json(decision: Decision, state: EventState) -> Row:
+    pair = decision.seed, decision.opponent_seed
+    name, opponent = (state.people[seed]["name"] if seed else None for seed in pair)
+    is_met = any((match.match, {*match.seeds}) == (decision.match, {*pair}) for match in state.progress.matches)
+    waits = "" if is_met else " (not counted, since they no longer meet there)"
     score = f"{decision.wins}-{decision.losses}" if decision.wins else "by a walkover"
     words = {
-        "result": f"{name} beat {opponent} {score}, in match {decision.match}",
+        "result": f"{name} beat {opponent} {score}, in match {decision.match}{waits}",
         "withdrawal": f"{name} withdrew",
         "replacement": f"Seed {decision.seed} was replaced, and is now {name}",
         "set aside": f"{decision.race} was set aside",

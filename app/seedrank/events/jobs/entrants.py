@@ -19,7 +19,7 @@ from seedrank.db.queries.races import load_races, named
 from seedrank.events.brackets.progress import length_in_doubt
 from seedrank.events.decisions import withdrawn
 from seedrank.events.files.contests import Listed, read_contests, read_listed
-from seedrank.events.jobs.points import adopt_points_rule
+from seedrank.events.jobs.points import prepare_seeding
 from seedrank.events.outlook import placings
 from seedrank.events.pods.rules import check_entrants
 from seedrank.events.queries import points
@@ -154,7 +154,7 @@ def reading(
     """Yield a connection and the league if they are `needed`. With files alone, no database is touched."""
     if needed:
         if sources.by_points:
-            adopt_points_rule(context, sources.league)
+            prepare_seeding(context, sources.league)
         with context.reading(sources.league) as opened:
             yield opened
     else:
@@ -217,12 +217,15 @@ def check_results(progress: Progress, people: People, sources: EventSources) -> 
     game = progress.unused[0]
     where = game.race or f"A result in {sources.results_file and sources.results_file.name}"
     names = [repr(people[seed]["name"]) for seed in game.result]
-    met = any({match.seed, match.opponent_seed} == set(game.result) for match in progress.matches)
+    met = [match for match in progress.matches if {match.seed, match.opponent_seed} == set(game.result)]
     if len(names) != 2:
         raise InputError(f"{where} fits no match: it is among {', '.join(names[:4])}, and a game is between two.")
     cause = "their match is already decided" if met else "the results before it do not bring them together"
     if doubt := length_in_doubt(progress):
         cause += f". {doubt.removesuffix('.')}"
+    elif met and (rules := progress.event.rules).format != "pods":
+        length = f"Match {met[-1].match} ({met[-1].round}) is a best of {rules.length_of(met[-1].round)}"
+        cause += f". {length}: check their score, and --best-of"
     if progress.kept and progress.played_on and not met:
         cause += ". The top four are kept while one of their games counts: to choose again, first give the pods alone"
     raise InputError(f"{where}, between {' and '.join(names)}, fits no match: {cause}.")

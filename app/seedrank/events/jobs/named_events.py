@@ -27,7 +27,7 @@ from seedrank.events.jobs.entrants import (
     with_results,
 )
 from seedrank.events.jobs.forecasting import forecast_events
-from seedrank.events.jobs.points import adopt_points_rule
+from seedrank.events.jobs.points import prepare_seeding
 from seedrank.events.jobs.progress import progress_of, save_progress
 from seedrank.events.pods.rules import check_rounds
 from seedrank.events.queries import events
@@ -84,7 +84,7 @@ class EventState:
 def open_event(context: Context, sources: EventSources, asked: Asked) -> EventState:
     """Start a named event, or give it the results that the command names. On any error nothing is stored."""
     if sources.by_points:
-        adopt_points_rule(context, sources.league)
+        prepare_seeding(context, sources.league)
     with context.database.changing() as connection:
         refresh_selections(connection)
         starting = bool(sources.names or sources.entrants_file)
@@ -169,6 +169,9 @@ def _league_of(
     if len(holders) > 1:
         names = ", ".join(league.name for league in holders)
         raise InputError(f"Several leagues have an event {event!r}. Choose one with --league: {names}.")
+    if not (holders or default) and not prefer_default and (leagues := stored_leagues(connection)):
+        others = ", ".join(name for league in leagues for name in events.event_ids(connection, league))
+        raise InputError(f"No league has an event {event!r}.{f' The stored events are {others}.' if others else ''}")
     return holders[0] if holders else context.league(connection, None)
 
 

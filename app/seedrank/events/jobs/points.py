@@ -6,6 +6,7 @@ from typing import Self
 from sqlalchemy import Connection
 
 from seedrank.core.errors import InputError
+from seedrank.core.progress import log
 from seedrank.events.queries import points
 from seedrank.events.queries.points import Coverage, Part, Standing
 from seedrank.leagues.context import Context
@@ -48,6 +49,7 @@ class RacerPoints:
     name: str
     standing: Standing | None
     parts: list[Part]
+    warnings: list[str]
 
 
 def points_table(context: Context, league: str | None = None) -> PointsTable:
@@ -56,8 +58,7 @@ def points_table(context: Context, league: str | None = None) -> PointsTable:
     with context.reading(league) as (connection, chosen):
         rule, name = _rule(chosen), chosen.name
         covered, rows = points.coverage(connection, name), points.standings(connection, name)
-        is_edited = _configured(context, connection, chosen) != chosen
-    return PointsTable(name, rule, covered, rows, [_EDITED] * is_edited + configured_doubts(context, name))
+    return PointsTable(name, rule, covered, rows, _warnings(context, league))
 
 
 def racer_points(context: Context, name: str, league: str | None = None) -> RacerPoints:
@@ -65,7 +66,21 @@ def racer_points(context: Context, name: str, league: str | None = None) -> Race
     with context.reading(league) as (connection, chosen):
         rule, racer = _rule(chosen), directory(connection, chosen).require(name)
         standing = next((row for row in points.standings(connection, chosen.name) if row["racer_id"] == racer.id), None)
-        return RacerPoints(chosen.name, rule, racer.name, standing, points.parts(connection, chosen.name, racer.id))
+        parts = points.parts(connection, chosen.name, racer.id)
+    return RacerPoints(chosen.name, rule, racer.name, standing, parts, _warnings(context, league))
+
+
+def prepare_seeding(context: Context, league: str | None) -> None:
+    """Bring a table that is to seed an event up to date, and warn of whatever may make its seeds wrong."""
+    adopt_points_rule(context, league)
+    for warning in _warnings(context, league):
+        log(warning)
+
+
+def _warnings(context: Context, league: str | None) -> list[str]:
+    with context.reading(league) as (connection, stored):
+        is_edited = _configured(context, connection, stored) != stored
+    return [_EDITED] * is_edited + configured_doubts(context, stored.name)
 
 
 def _rule(league: League) -> Points:

@@ -58,16 +58,16 @@ def standings(connection: Connection, league: str) -> list[Standing]:
 
 def parts(connection: Connection, league: str, racer_id: str) -> list[Part]:
     statement = f"""
-        SELECT {", ".join(Part.__annotations__)} FROM dashboard.race_points
-        WHERE league = :league AND racer_id = :racer_id ORDER BY started_at, race"""
+        SELECT {", ".join(Part.__annotations__)} FROM dashboard.race_points JOIN store.file_orders USING (race)
+        WHERE league = :league AND racer_id = :racer_id ORDER BY started_at, file_order, race"""
     return cast(list[Part], query(connection, statement, league=league, racer_id=racer_id))
 
 
 def coverage(connection: Connection, league: str) -> Coverage:
     statement = """
-        SELECT coalesce(array_agg(r.name ORDER BY r.started_at, r.name), '{}'), count(*) - count(d.race),
-          min(r.started_at), max(r.started_at)
-        FROM store.race_selection s JOIN store.races r ON r.name = s.race
+        SELECT coalesce(array_agg(r.name ORDER BY r.started_at, o.file_order, r.name), '{}'),
+          count(*) - count(d.race), min(r.started_at), max(r.started_at)
+        FROM store.race_selection s JOIN store.races r ON r.name = s.race JOIN store.file_orders o ON o.race = s.race
         LEFT JOIN dashboard.race_difficulties d ON (d.league, d.race) = (s.league, s.race)
         WHERE s.league = :league AND s.included"""
     return Coverage(*connection.execute(text(statement), {"league": league}).one())
