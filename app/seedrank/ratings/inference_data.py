@@ -98,7 +98,8 @@ def entry_groups(
     for block, outcomes in fitted_entries(model, draws, dataset):
         if outcomes.p_quit is None:
             kept[block] &= dataset.finished[block]
-        blocks.append(np.sum(log_likelihoods(outcomes, dataset, block), axis=0, dtype=np.float32)[:, kept[block]])
+        of_time, of_forfeit, of_kind = log_likelihoods(outcomes, dataset, block)
+        blocks.append((of_time + of_forfeit + of_kind)[:, kept[block]].astype(np.float32))
     chosen = [each for each, keep in zip(entries, kept, strict=True) if keep]
     coordinates = {
         _ENTRY: np.arange(len(chosen)),

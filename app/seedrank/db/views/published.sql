@@ -162,6 +162,9 @@ FROM dashboard.race_points
 LEFT JOIN store.shown_racers r ON r.id = racer_id
 WHERE race IN (SELECT name FROM store.public_races);
 
+CREATE VIEW published.file_orders AS
+SELECT race, file_order FROM store.file_orders WHERE race IN (SELECT name FROM store.public_races);
+
 CREATE VIEW published.points AS
 SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count, position,
   ARRAY(SELECT race FROM unnest(races) WITH ORDINALITY own (race, turn)
