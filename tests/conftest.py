@@ -51,6 +51,7 @@ hypothesis_settings.load_profile("seeded")
 
 # Nothing listens there, so a test that forgets its site fails instead of reaching a live one.
 NOWHERE = "http://127.0.0.1:9"
+LONGEST = ("site", "service", "model")
 COMMUNITY = simulate(START, race_count=120, racer_count=36)
 
 
@@ -59,6 +60,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if not (item.get_closest_marker("slow") or {"cluster", "browser"} & set(item.fixturenames)):
             item.add_marker("quick")
+    # Files without a fit run while the programs compile. The longest come next, so that the workers end together.
+    fitting = {item.path for item in items if item.get_closest_marker("slow") or "fitted_template" in item.fixturenames}
+    items.sort(key=lambda item: (item.path in fitting, [folder not in item.path.parts for folder in LONGEST]))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -77,7 +81,7 @@ def _isolated_environment():
 def _compile_while_other_tests_run(request, _isolated_environment):
     if sum(not item.get_closest_marker("quick") for item in request.session.items) > 100:
         settings = load_settings()
-        names = sorted(programs.program_names(), key=lambda name: name not in ("form", "hierarchical"))
+        names = ["form", "ladder", *programs.program_names(), "form/plain"]
         threading.Thread(target=lambda: [programs.executable(name, settings) for name in names], daemon=True).start()
 
 

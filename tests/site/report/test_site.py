@@ -28,8 +28,9 @@ def test_every_link_leads_to_a_file_of_the_report_or_to_one_of_the_sites(site):
                 targets.add(os.path.normpath(path.parent / address.partition("#")[0]))
     files = {path for path in site.rglob("*") if path.suffix in (".html", ".js", ".css", ".svg", ".json", ".csv")}
     loaded_by_scripts = {*site.glob("leagues/*/matches/*"), *site.glob("leagues/*/more-racers.js")}
-    empty = site / addresses.league_folder(ODD_LEAGUE) / "forecasts.html"
-    assert targets == set(map(str, files - loaded_by_scripts - {site / "index.html", empty}))
+    # What is empty keeps its address, but nothing leads there. Neither league has points.
+    empty = {site / addresses.league_folder(ODD_LEAGUE) / "forecasts.html", *site.glob("leagues/*/data/points.*")}
+    assert targets == set(map(str, files - loaded_by_scripts - empty - {site / "index.html"}))
 
 
 def test_a_race_shows_each_entry_against_its_expected_time(site, reported):

@@ -3,7 +3,7 @@
 import itertools
 import json
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,7 +84,8 @@ def _shared(cluster, website_template, tmp_path_factory):
     name, sites, folder = cluster.create(website_template), Sites(COMMUNITY), tmp_path_factory.mktemp("website")
     for user in (entrant["user"] for room in sites.rooms.values() for entrant in room["entrants"]):
         user["name"] = ODD_NAMES.get(user["id"], user["name"])
-    Install(cluster.url(name), None).rows("UPDATE store.crawls SET last_attempt_at = NULL")
+    with closing(Install(cluster.url(name), None)) as install:
+        install.rows("UPDATE store.crawls SET last_attempt_at = NULL")
     with ExitStack() as stack:
         url = stack.enter_context(serving(sites.reply))
         with pytest.MonkeyPatch.context() as patch:
@@ -93,6 +94,7 @@ def _shared(cluster, website_template, tmp_path_factory):
             patch.setenv("SEEDRANK_DATABASE_URL", cluster.url(name))
             web = stack.enter_context(website(report_dir=folder / "site"))
         eventually(lambda: web.service.events("sync"))
+        web.once("/")
         yield web, sites, url, name, folder / "site"
     cluster.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
