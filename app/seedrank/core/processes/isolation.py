@@ -43,7 +43,7 @@ def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 
         ) as child:
             try:
                 if niceness > os.getpriority(os.PRIO_PROCESS, 0):
-                    os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
+                    _lower_priority(child.pid, niceness)
                 wait_then_kill_group(child, timeout_seconds)
             except TimeoutError:
                 raise FitError(f"The sampler was stopped after {timeout_seconds:.0f} s without an answer.") from None
@@ -56,6 +56,13 @@ def run_isolated(work: Callable[[], T], timeout_seconds: float, niceness: int = 
     if isinstance(outcome, SeedrankError):
         raise outcome
     return outcome
+
+
+def _lower_priority(pid: int, niceness: int) -> None:
+    os.setpriority(os.PRIO_PROCESS, pid, niceness)
+    # Where Linux shares the cores out by session, a process's niceness counts only within its own.
+    with contextlib.suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text(str(niceness))
 
 
 @contextlib.contextmanager
