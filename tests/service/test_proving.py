@@ -66,9 +66,11 @@ def test_a_league_with_too_little_is_skipped_quietly(empty, tries):
 
 def freeze_chain_of_lowest_priority(service):
     for chain in service.descendants("method=sample"):
-        with suppress(ProcessLookupError):
+        with suppress(ProcessLookupError, FileNotFoundError):
             if os.getpriority(os.PRIO_PROCESS, chain) == 19:
                 os.kill(chain, signal.SIGSTOP)
+                if Path("/proc/self/autogroup").exists():
+                    assert Path(f"/proc/{chain}/autogroup").read_text().split()[-1] == "19"
                 return True
     return False
 

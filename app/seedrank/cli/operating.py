@@ -28,6 +28,7 @@ def serve(
     http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
 ) -> None:
     """Keep syncing and refitting until stopped."""
+    from seedrank.core.processes.memory import share_one_heap
     from seedrank.core.progress import use_structured_lines
     from seedrank.db.runs import stop_runs_under_way
     from seedrank.service.jobs.broadcasting import go_live
@@ -38,6 +39,7 @@ def serve(
     use_structured_lines()
     # This is Python's own default, since a service, unlike a command, lives long enough for garbage to pile up.
     gc.set_threshold(700)
+    share_one_heap()
     service = None
     try:
         context = job_context(ctx)

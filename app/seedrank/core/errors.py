@@ -15,7 +15,7 @@ class InputError(SeedrankError):
 
 
 class UnknownError(InputError):
-    """What was asked for does not exist. `close` are names that may have been meant."""
+    """The thing that was asked for does not exist. `close` are names that may have been meant."""
 
     def __init__(self, message: str, close: tuple[str, ...] = ()) -> None:
         super().__init__(message)

@@ -33,7 +33,7 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Rules:
-    """How an event is played. `modes` has one mode for each game of the longest series, or is empty.
+    """Rules say how an event is played. `modes` has one mode for each game of the longest series, or is empty.
 
     `best_of` is the length of the first round's matches. `lengths` has every round's in order, unless all are alike.
     """
@@ -59,7 +59,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Source:
-    """Where results come from: a `file`, the league's `rooms`, or named `races`."""
+    """An event's results come from a `file`, the league's `rooms`, or named `races`."""
 
     kind: Literal["file", "rooms", "races"]
     results: Sequence[Result] = ()
@@ -78,7 +78,7 @@ class TopFour:
 
 @dataclass(frozen=True)
 class Decision:
-    """What an organiser entered by hand, on top of an event's source.
+    """A decision is what an organiser entered by hand, on top of an event's source.
 
     A `result` gives `match` to `seed`, and has no `wins` if it is a walkover. The match then had `game_count` games.
     In a `withdrawal`, `match` is the last that `seed` had reached. A `replacement` swaps the racer of `seed` for
@@ -174,7 +174,7 @@ class Game:
 
 @dataclass(frozen=True)
 class Progress:
-    """How far its `games` have brought an event. Those that fit no match are `unused`."""
+    """This is how far its `games` have brought an event. Those that fit no match are `unused`."""
 
     event: Event
     games: Sequence[Game]

@@ -112,7 +112,7 @@ class Match(BaseModel):
 
 
 class Decision(BaseModel):
-    """What an organiser entered by hand."""
+    """An organiser entered this by hand."""
 
     number: int
     kind: DecisionKind

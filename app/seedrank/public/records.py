@@ -133,7 +133,7 @@ class Result(BaseModel):
 
 
 class Score(BaseModel):
-    """What a racer scored in one race of a league that has points."""
+    """This is what a racer scored in one race of a league that has points."""
 
     score: float | None = Field(description="For the kind `adjusted`, null until a fit has seen the race.")
     par_seconds: Seconds | None

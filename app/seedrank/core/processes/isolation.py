@@ -29,6 +29,8 @@ FOR_SPEED = {
     # glibc would hand each large temporary back to the kernel, and take a page fault per page of the next one.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+    # Each thread would otherwise keep a heap of that size.
+    "MALLOC_ARENA_MAX": "1",
 }
 
 

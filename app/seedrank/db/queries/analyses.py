@@ -50,7 +50,7 @@ def save_answer(connection: Connection, tables: Mapping[str, Sequence[Row]], **s
 
 @dataclass(frozen=True)
 class Basis:
-    """What an analysis rests on: the counted races of `leagues`, or some of them, and perhaps a fit.
+    """An analysis rests on the counted races of `leagues`, or some of them, and perhaps a fit.
 
     The answer is stored under the first league. `read_at` is a moment before the races were read.
     """

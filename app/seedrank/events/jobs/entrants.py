@@ -85,7 +85,7 @@ class SeedFinder:
 
 @dataclass(frozen=True)
 class EventSources:
-    """Where a command finds an event's entrants and results. With a `name`, only the first needs entrants."""
+    """These say where an event's entrants and results are. With a `name`, only the first command needs entrants."""
 
     names: Sequence[str] = ()
     entrants_file: Path | None = None

@@ -20,7 +20,7 @@ PAGES_SAMPLED = 10
 
 @dataclass(frozen=True)
 class Started:
-    """What `init` found. `goals` counts solo races among the `sampled` latest of the `listed` ones."""
+    """This is what `init` found. `goals` counts solo races among the `sampled` latest of the `listed` ones."""
 
     file: Path
     category: str

@@ -17,7 +17,7 @@ from seedrank.studies.audit.study import audit
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """What an audit is to test. `claim` is typed out, as `A=0.5,B=0.5`, or names a file."""
+    """This is what an audit is to test. `claim` is typed out, as `A=0.5,B=0.5`, or names a file."""
 
     claim: str | None = None
     favoured: Path | None = None

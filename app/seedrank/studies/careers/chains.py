@@ -26,7 +26,7 @@ _TIMEOUT_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Effort:
-    """How much sampling to do. Sweeps are per chain, and with one worker everything runs in this process."""
+    """This is how much sampling to do. Sweeps are per chain, and with one worker everything runs in this process."""
 
     components: int = 20
     warmup: int = 1500
