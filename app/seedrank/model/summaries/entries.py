@@ -15,7 +15,8 @@ from seedrank.model.interface import Lineup, Model, Outcomes
 from seedrank.model.sampling.posterior import Posterior
 from seedrank.model.times import LogTimes
 
-_VALUES_PER_BLOCK = 1_000_000
+# Some thirty arrays of this size are alive at once, in each thread.
+_VALUES_PER_BLOCK = 400_000
 _ENTRY_DRAWS = 400
 # A debut has about this. Beyond it, Monte Carlo error and the population's long tail would rule the result.
 _MOST_LEVERAGE = 0.7
