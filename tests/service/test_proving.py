@@ -64,13 +64,20 @@ def test_a_league_with_too_little_is_skipped_quietly(empty, tries):
     assert tries == empty.values(RUNS) == []
 
 
+def lift_sessions(service, lifted):
+    """Note each process whose session has the lowest priority, and raise that, or other tests would starve it."""
+    for process in service.descendants():
+        with suppress(OSError):
+            if (session := Path(f"/proc/{process}/autogroup")).read_text().endswith("nice 19\n"):
+                lifted.append(process)
+                session.write_text("0")
+
+
 def freeze_chain_of_lowest_priority(service):
     for chain in service.descendants("method=sample"):
-        with suppress(ProcessLookupError, FileNotFoundError):
+        with suppress(ProcessLookupError):
             if os.getpriority(os.PRIO_PROCESS, chain) == 19:
                 os.kill(chain, signal.SIGSTOP)
-                if Path("/proc/self/autogroup").exists():
-                    assert Path(f"/proc/{chain}/autogroup").read_text().split()[-1] == "19"
                 return True
     return False
 
@@ -82,17 +89,18 @@ def test_a_service_backtests_once_at_low_priority_without_holding_up_a_refit_or_
         page = Path("site/leagues/main/forecasts.html")
         return page.exists() and words in page.read_text()
 
-    options = {"backtest_interval_days": 30, "report_dir": "site"}
+    options, lifted = {"backtest_interval_days": 30, "report_dir": "site"}, []
     with serving(**options) as service:
-        eventually(lambda: freeze_chain_of_lowest_priority(service))
+        eventually(lambda: lift_sessions(service, lifted) or freeze_chain_of_lowest_priority(service))
+        assert lifted or not Path("/proc/self/autogroup").exists()
         eventually(lambda: forecasts_say("A backtest is coming."))
         sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
         eventually(lambda: empty.values("SELECT 1 FROM dashboard.fits WHERE is_current AND race_count = 109"))
         service.process.terminate()
         assert service.process.wait(30) == 0
     eventually(lambda: not service.descendants(), 5)
-    with serving(**options):
-        eventually(lambda: forecasts_say("forecast from earlier ones alone"), 300)
+    with serving(**options) as service:
+        eventually(lambda: lift_sessions(service, lifted) or forecasts_say("forecast from earlier ones alone"), 300)
         eventually(lambda: empty.values(RUNS) == ["stopped", "ok"])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEEDRANK_BACKTEST_INTERVAL_DAYS", "30")

@@ -99,9 +99,11 @@ def test_a_room_moves_no_sooner_than_its_delay_and_every_result_moves_the_odds(w
 
 
 def test_a_series_has_the_commands_odds_and_a_result_by_hand_dates_from_its_entry(web, followed_sites, install):
-    field = [f"demo{n:04}" for n in range(7, 10)]
+    # No other test leaves a room behind that has two of these.
+    field = ["demo0003", "demo0010", "demo0016"]
     top, one, other = (followed_sites.racers[each].name for each in field)
     install.run(*CUP, *seeded(*field), "--best-of", 3, "--since", (now() - timedelta(days=1)).date())
+    time.sleep(TRUSTED_SECONDS)
     try:
         chances = [text.chance(row["p_win"]) for row in install.json("predict", one, other, "--best-of", 3)["racers"]]
         series = {"match": "Best of 3: Cup, semifinals", "cells": [one, chances[0], "0-0", chances[1], other]}
