@@ -96,7 +96,7 @@ def test_careers_of_a_file_are_printed(no_database, quick, monkeypatch):
     ("arguments", "cause"),
     [
         (["event", "standings", "missing.csv"], "Cannot read"),
-        (["event", "standings", "wrong.csv"], "winner,loser or race,racer,place"),
+        (["event", "standings", "wrong.csv"], "winner,loser or Player 1,Player 2,Score or race,racer,place"),
         (["event", "pods"], "Name the entrants"),
         (["gauntlet", "wrong.csv"], "no column lives_before"),
         (["gauntlet"], "Give a FILE"),
