@@ -387,6 +387,8 @@ def test_pages_say_when_the_database_is_down_and_recover(web, install, cluster):
     finally:
         cluster.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     web.once(f"{MAIN}/leaderboard")
+    # The service's verdict on its health is kept for a moment, and must not reach the next test.
+    web.once("/healthz")
     assert "cannot be reached" not in web.get("/").text
 
 
