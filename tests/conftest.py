@@ -9,6 +9,7 @@ import signal
 import sys
 import tempfile
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -286,14 +287,28 @@ def empty_template(cluster):
     return cluster.prepare("template0", lambda install, patch: install.context.database)
 
 
-@pytest.fixture(scope="session")
-def fitted_template(cluster, empty_template):
+@contextmanager
+def on_loopback(patch, community):
+    """Serves a community as both sites, and points the environment at them."""
+    simulated = Sites(community)
+    with serving(simulated.reply) as url:
+        point_at(patch, url)
+        yield simulated
+
+
+def template_with_a_fit(cluster, empty_template, community):
+    """A template that has synced a community and published its fit."""
+
     def run(install, patch):
-        with serving(Sites(COMMUNITY).reply) as url:
-            point_at(patch, url)
+        with on_loopback(patch, community):
             pipeline.run(install.context)
 
     return cluster.prepare(empty_template, run)
+
+
+@pytest.fixture(scope="session")
+def fitted_template(cluster, empty_template):
+    return template_with_a_fit(cluster, empty_template, COMMUNITY)
 
 
 @pytest.fixture
@@ -311,9 +326,7 @@ def fitted(clone, fitted_template):
 @pytest.fixture
 def sites(monkeypatch):
     """COMMUNITY on loopback, as both sites."""
-    simulated = Sites(COMMUNITY)
-    with serving(simulated.reply) as url:
-        point_at(monkeypatch, url)
+    with on_loopback(monkeypatch, COMMUNITY) as simulated:
         yield simulated
 
 

@@ -8,23 +8,15 @@ from functools import cache
 import pytest
 
 from seedrank.service.demo.community import simulate
-from seedrank.service.demo.server import serving
-from seedrank.service.jobs import pipeline
-from tests.conftest import point_at
+from tests.conftest import on_loopback, template_with_a_fit
 from tests.factories import START
-from tests.sites import Sites
 
 COMMUNITY = simulate(START, race_count=20, racer_count=12)
 
 
 @cache
 def _template(cluster, empty_template):
-    def run(install, patch):
-        with serving(Sites(COMMUNITY).reply) as url:
-            point_at(patch, url)
-            pipeline.run(install.context)
-
-    return cluster.prepare(empty_template, run)
+    return template_with_a_fit(cluster, empty_template, COMMUNITY)
 
 
 @pytest.fixture
@@ -34,9 +26,7 @@ def fitted_template(cluster, empty_template):
 
 @pytest.fixture
 def sites(monkeypatch):
-    simulated = Sites(COMMUNITY)
-    with serving(simulated.reply) as url:
-        point_at(monkeypatch, url)
+    with on_loopback(monkeypatch, COMMUNITY) as simulated:
         yield simulated
 
 

@@ -12,12 +12,11 @@ from seedrank.ratings.jobs.refit import Refit
 from seedrank.scrape.jobs import room_pages
 from seedrank.service.demo.community import simulate
 from seedrank.service.demo.pages import chat_message
-from seedrank.service.demo.server import serving
 from seedrank.service.jobs import pipeline
 from seedrank.service.jobs.serving import Service
-from tests.conftest import point_at
+from tests.conftest import on_loopback
 from tests.factories import START
-from tests.sites import Sites, send
+from tests.sites import send
 
 SMALL = simulate(START, race_count=12, racer_count=8)
 TRUTH = {(r.name, e.racer_id): e.forfeit_seconds for r in SMALL.races for e in r.entries if e.status == "dnf"}
@@ -26,9 +25,7 @@ QUITS = "has ##bad##forfeited## from the race."
 
 @pytest.fixture
 def site(monkeypatch):
-    simulated = Sites(SMALL)
-    with serving(simulated.reply) as url:
-        point_at(monkeypatch, url)
+    with on_loopback(monkeypatch, SMALL) as simulated:
         yield simulated
 
 
