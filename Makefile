@@ -25,7 +25,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Grafana's dashboards and docs/views.md. Tests fail while either is out of date.
+# Grafana's dashboards and docs/reference/views.md. Tests fail while either is out of date.
 generated: $(VENV)/.dev
 	$(BIN)/python -m dashboards.grafana
 	$(BIN)/python -m dashboards.view_docs

@@ -1,4 +1,4 @@
-"""The figures of docs/forecasts.md, and the worth of each part of `form`.
+"""The figures of docs/reference/forecasts.md, and the worth of each part of `form`.
 
 python -m benchmarks.forecasts gates | backtest | peers | modes | others | every-race | ablations [--files NAME...]
 """

@@ -1,4 +1,4 @@
-"""Writes docs/views.md from the SQL comments of a new database."""
+"""Writes docs/reference/views.md from the SQL comments of a new database."""
 
 import tempfile
 from itertools import groupby
@@ -10,7 +10,7 @@ from seedrank.leagues.context import Context
 from seedrank.service.jobs.administering import stop
 from seedrank.service.wiring import context_for
 
-PAGE = Path(__file__).parents[1] / "docs" / "views.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "views.md"
 _HEADING = """# Views
 
 Dashboards read the schema `dashboard` and nothing else. Views show each league's current fit unless they say otherwise,

@@ -1,4 +1,4 @@
-# Keeps the report on GitHub Pages, with no server. docs/hosting.md says how to turn it on.
+# Keeps the report on GitHub Pages, with no server. docs/reference/pages.md says how to turn it on.
 name: Ratings
 
 on:

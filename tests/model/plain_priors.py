@@ -1,4 +1,4 @@
-"""Each model's log prior up to a constant, stated plainly from docs/models.md and docs/form.md."""
+"""Each model's log prior up to a constant, stated plainly from docs/reference/models.md and docs/reference/form.md."""
 
 import re
 from pathlib import Path
@@ -43,8 +43,8 @@ def hierarchical(p, dataset):
 
 
 def documented_scalars():
-    """The table of priors in docs/form.md, with both of its units at 1."""
-    page = (Path(__file__).parents[2] / "docs" / "form.md").read_text()
+    """The table of priors in docs/reference/form.md, with both of its units at 1."""
+    page = (Path(__file__).parents[2] / "docs" / "reference" / "form.md").read_text()
     rows = re.findall(r"^\| `(\w+)` \| (Normal|Log-normal) \| (-?[\d.]+)[^|]* \| ([\d.]+)[^|]* \|", page, re.MULTILINE)
     return {
         name: norm(float(centre), float(sd)) if kind == "Normal" else lognorm(float(sd), scale=float(centre))

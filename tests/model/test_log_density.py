@@ -70,7 +70,7 @@ FORM_EFFECTS = (
 
 
 def plain_log_likelihood(outcomes, dataset):
-    """Entry by entry, as docs/form.md has it."""
+    """Entry by entry, as docs/reference/form.md has it."""
     results, total = [(race, entry) for race in dataset.races for entry in race.entries], 0
     p_quit, p_concede = 1 - outcomes.p_stay[0], np.broadcast_to(outcomes.p_concede, outcomes.skill.shape)[0]
     for n, ((race, entry), q, c) in enumerate(zip(results, p_quit, p_concede, strict=True)):

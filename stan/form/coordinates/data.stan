@@ -1,4 +1,4 @@
-// A normal approximation of the posterior, from models/form/coordinates/. docs/coordinates.md derives its use.
+// A normal approximation of the posterior, from models/form/coordinates/. docs/reference/coordinates.md derives its use.
 // A block's `information` is the precision that the data give it, and its `pull` is that times the value they point to.
 
 // skills.stan

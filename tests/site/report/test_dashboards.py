@@ -77,7 +77,7 @@ def test_awkward_names_stay_text_in_every_panel(ask):
 
 @pytest.mark.slow
 def test_the_documented_queries_give_rows(ask):
-    queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "dashboards.md").read_text(), re.DOTALL)
+    queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "reference" / "dashboards.md").read_text(), re.DOTALL)
     assert len(queries) == 10
     assert [query for query in queries if not ask(query)] == []
 

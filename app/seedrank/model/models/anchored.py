@@ -1,6 +1,6 @@
 """Holds what the case study's models share: anchors, priors, data, and outcomes from a seed's contrast with a racer.
 
-Equations are from Michael Betancourt's case study "Randomized Time Trial" (2024); see docs/models.md.
+Equations are from Michael Betancourt's case study "Randomized Time Trial" (2024); see docs/reference/models.md.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Forecasts later races from earlier ones alone, and scores models and baselines alike. See docs/forecasts.md."""
+"""Forecasts later races from earlier ones alone, and scores models and baselines alike."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

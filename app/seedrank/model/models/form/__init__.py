@@ -1,4 +1,4 @@
-"""In the model `form`, skill moves with experience and time. See docs/form.md."""
+"""In the model `form`, skill moves with experience and time. See docs/reference/form.md."""
 
 from seedrank.model.models.form.description import FORM, form_without
 

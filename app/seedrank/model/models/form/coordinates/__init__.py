@@ -1,4 +1,4 @@
-"""Finds coordinates in which the posterior of `form` is near standard normal, as docs/coordinates.md derives.
+"""Finds coordinates in which the posterior of `form` is near standard normal, as docs/reference/coordinates.md derives.
 
 Everything in this package exists only for speed. A poor choice in it costs time, and never accuracy.
 """
