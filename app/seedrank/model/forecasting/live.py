@@ -1,4 +1,4 @@
-"""Works out the odds in a race that is under way. docs/reference/commentators.md has the method.
+"""Works out the odds in a race that is under way. docs/reference/odds.md has the method.
 
 The seed's difficulty is integrated on a grid, and at each node every racer's draws are weighed by that racer's own
 progress alone. Weighing whole draws by a whole field would leave only a handful that count.
