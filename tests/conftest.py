@@ -136,6 +136,17 @@ def open_folder():
     return Path(tempfile.mkdtemp(prefix="seedrank-test-"))
 
 
+@pytest.fixture
+def home(monkeypatch):
+    """A SEEDRANK_HOME of the test's own, whose servers are stopped afterwards."""
+    folder = open_folder()
+    monkeypatch.setenv("SEEDRANK_HOME", str(folder))
+    yield folder
+    for name in ("postgres", "demo"):
+        EmbeddedPostgres(folder, load_settings().cache, name).stop()
+    shutil.rmtree(folder)
+
+
 class Cluster:
     def __init__(self, url):
         self._url, self._numbers = url, itertools.count()

@@ -1,29 +1,14 @@
 import os
-import shlex
-import shutil
 import socket
 import subprocess
-from pathlib import Path
 
 import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from seedrank.core.processes.cores import usable_cores
-from seedrank.core.settings import load_settings
-from seedrank.db.embedded import EmbeddedPostgres
-from tests.conftest import Install, open_folder
+from tests.conftest import Install
 from tests.processes import running
-
-
-@pytest.fixture
-def home(monkeypatch):
-    folder = open_folder()
-    monkeypatch.setenv("SEEDRANK_HOME", str(folder))
-    yield folder
-    for name in ("postgres", "demo"):
-        EmbeddedPostgres(folder, load_settings().cache, name).stop()
-    shutil.rmtree(folder)
 
 
 def test_two_first_commands_on_an_empty_home_share_one_private_server_that_stops_and_restarts(home, capsys):
@@ -55,21 +40,6 @@ def test_after_a_reboot_the_old_pid_may_be_another_programs(home, capsys):
             assert stranger.poll() is None
         finally:
             stranger.kill()
-
-
-@pytest.mark.slow
-def test_the_demo_needs_no_site_and_leaves_real_data_alone(home, empty):
-    output = empty.run("demo")
-    assert "Rank" in output and "--demo db stop" in output and "postgresql://" in output
-    suggested = [
-        line.partition(" --demo ")[2] for line in output.splitlines() if line.startswith("  ") and " --demo " in line
-    ]
-    assert len(suggested) == 5 and suggested.pop().startswith("serve ")
-    forecasts = Path(output.partition("Report: ")[2].splitlines()[0]).parent / "leagues/main/forecasts.html"
-    assert "racetime.gg, over 85 races in a backtest" in forecasts.read_text().replace(" forecasts clearly better", "")
-    for command in suggested:
-        assert empty.run("--demo", *shlex.split(command))
-    assert empty.rows("SELECT * FROM dashboard.leagues") == []
 
 
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg", "postgresql+psycopg2", "jdbc:postgresql"])

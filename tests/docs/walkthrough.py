@@ -21,20 +21,19 @@ from tests.processes import eventually, running
 
 ROOT = Path(__file__).parents[2]
 # A chance from 1,000 draws has a standard error of up to 1.6 points, and both the page's and the test's have one.
-POINTS, SHARE_OF_A_TIME = 5, 0.04
+POINTS_OF_A_CHANCE, POINTS_OF_A_SKILL, SHARE_OF_A_TIME = 5, 2, 0.04
 _ESTIMATE = re.compile(r"(\d{4}-\d\d-\d\d|\d+:\d\d:\d\d|[<>+-]?\d+(?:\.\d+)?%)")
 
 
 def follow(page, install, stand_ins=None):
-    """Run a page's blocks in order, in the current folder, and then open its addresses on any website that it started.
+    """Run a page's blocks in order, in the current folder, and open each address of a website that it has started.
 
     `stand_ins` maps the start of a command to a function that takes its words and returns its output, or to None to
     pass it over. Any other command must be `seedrank`.
     """
-    source = (ROOT / page).read_text()
     with ExitStack() as services:
         reader, printed = _Reader(install, stand_ins or {}, services), ""
-        for block in MarkdownIt().parse(source):
+        for block in MarkdownIt().parse((ROOT / page).read_text()):
             kind = block.info.split() if block.type == "fence" else []
             if titles := [word.removeprefix("title=") for word in kind if word.startswith("title=")]:
                 Path(titles[0]).write_text(block.content)
@@ -44,10 +43,8 @@ def follow(page, install, stand_ins=None):
                 assert quotes(block.content, printed, estimates="estimates" in kind), (
                     f"{page}:{block.map[0] + 1} quotes\n{block.content}\nbut the commands printed\n{printed}"
                 )
-        for address, url in reader.websites.items():
-            for path in re.findall(rf"http://{re.escape(address)}([^\s>)`]*)", source):
-                reply = _get(url + path)
-                assert reply.status_code == 200, (path, reply.text)
+            elif block.type == "inline":
+                reader.open_addresses(block.content)
 
 
 def commands(script):
@@ -67,7 +64,7 @@ def commands(script):
 class _Reader:
     def __init__(self, install, stand_ins, services):
         self._install, self._stand_ins, self._services = install, stand_ins, services
-        self.websites = {}
+        self._websites = {}
 
     def run(self, words):
         if words[-2:-1] == [">"]:
@@ -79,11 +76,18 @@ class _Reader:
         assert words[0] == "seedrank", f"nothing stands in for {shlex.join(words)}"
         return self._serve(words[1:]) if "--http" in words else self._install.run(*words[1:])
 
+    def open_addresses(self, prose):
+        for address, url in self._websites.items():
+            for path in re.findall(rf"http://{re.escape(address)}([^\s>)`]*)", prose):
+                # An overlay's page loads whatever is wrong with its address, so ask for what it would show.
+                reply = _get(url + path.replace("/overlay/", "/frames/"))
+                assert reply.status_code == 200, (path, reply.text)
+
     def _serve(self, arguments):
         """Start the service on a free port, and leave it running to the end of the page."""
         address = arguments[arguments.index("--http") + 1]
         service = self._services.enter_context(running(*("127.0.0.1:0" if w == address else w for w in arguments)))
-        url = self.websites[address] = eventually(lambda: service.events("website"))[0]["url"]
+        url = self._websites[address] = eventually(lambda: service.events("website"))[0]["url"]
         eventually(lambda: _get(url).is_success)
         return ""
 
@@ -121,7 +125,8 @@ def _same(quoted, printed, estimates):
 
 def _close(quoted, printed):
     if "%" in quoted and "%" in printed:
-        return abs(float(quoted.strip("<>%")) - float(printed.strip("<>%"))) <= POINTS
+        points = POINTS_OF_A_SKILL if quoted[0] in "+-" else POINTS_OF_A_CHANCE
+        return abs(float(quoted.strip("<>%")) - float(printed.strip("<>%"))) <= points
     if ":" in quoted and ":" in printed:
         return abs(parse_duration(quoted) - parse_duration(printed)) <= SHARE_OF_A_TIME * parse_duration(quoted)
     return quoted.count("-") == printed.count("-") == 2
