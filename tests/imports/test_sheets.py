@@ -44,6 +44,32 @@ def test_edits_and_deleted_rows_follow_and_imported_races_are_left_alone(empty, 
     assert {race for race, *_ in results(empty)} == {"Own", "W1", "W2"}
 
 
+def test_an_address_in_a_variable_is_stored_nowhere(empty, sheet, monkeypatch):
+    address, file = f"{sheet.url}/s3cret?output=csv", Path("seedrank.toml")
+    empty.run("sync")
+    file.write_text(file.read_text().replace(address, "$SEEDRANK_SHEET_CUP"))
+    for wrong in ("", "s3cret"):
+        monkeypatch.setenv("SEEDRANK_SHEET_CUP", wrong)
+        failed = empty.call("sync")
+        assert "Set SEEDRANK_SHEET_CUP to the link" in failed.message and "s3cret" not in failed.err
+    assert "Set SEEDRANK_SHEET_CUP" in empty.call("status").out
+
+    monkeypatch.setenv("SEEDRANK_SHEET_CUP", address)
+    sheet.rows = [*WEEKS[:3], "W2,2025-03-08,Cy,3900"]
+    assert "1 changed" in empty.run("sync")
+    tables = empty.values("SELECT tablename FROM pg_tables WHERE schemaname = 'store'")
+    stored = empty.values(" UNION ALL ".join(f"SELECT t::text FROM store.{table} t" for table in tables))
+    assert "SEEDRANK_SHEET_CUP" in str(stored) and "s3cret" not in str(stored) + empty.run("leagues", "--json")
+
+    # Another address is another sheet, and the races of the first stay.
+    monkeypatch.setenv("SEEDRANK_SHEET_CUP", f"{sheet.url}/next-season")
+    sheet.rows = ["W3,2025-03-15,Ann,3400"]
+    empty.run("sync")
+    assert {race for race, *_ in results(empty)} == {"W1", "W2", "W3"}
+    file.write_text(file.read_text().replace("SHEET_CUP", "DATABASE_URL"))
+    assert "must start with SEEDRANK_SHEET_" in empty.call("sync").message
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

@@ -94,7 +94,7 @@ def _failed(context: Context, state: SheetState, error: Exception) -> SiteError:
 
 
 def _follow(context: Context, league: League, sheet: Sheet, state: SheetState) -> Tally:
-    content, its_races = fetch_sheet(sheet.url), sheets.from_sheet(league.name, sheet.key)
+    content, its_races = fetch_sheet(sheet.address), sheets.from_sheet(league.name, sheet.key)
     read, tally = digest((content, sheet)), Tally()
     with context.database.snapshot() as connection:
         stored = sheets.digests(connection, its_races)
