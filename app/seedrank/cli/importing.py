@@ -25,9 +25,7 @@ _NAMES_LISTED = 10
 @app.command("import")
 def import_(
     ctx: typer.Context,
-    files: Annotated[
-        list[Path], typer.Argument(help="CSV, .xlsx or .ods: a row per entry or duel, a column per race.")
-    ],
+    files: Annotated[list[Path], typer.Argument(help="CSV, .xlsx or .ods files, or - for standard input.")],
     league: Annotated[str, typer.Option(metavar="NAME", help="Created if need be.")],
     column: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=HEADER", help='Name a header, as in racer="Discord name".')
@@ -50,6 +48,7 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Load results files, all of them or none. A corrected copy of a race replaces it."""
+    from seedrank.imports.files.opening import or_piped
     from seedrank.imports.files.results.columns import named_columns
     from seedrank.imports.files.results.layouts import Hints
     from seedrank.imports.jobs.importing import import_results
@@ -64,7 +63,7 @@ def import_(
     with changing_races(ctx) as context:
         done = import_results(
             context,
-            files,
+            or_piped(*files),
             league,
             new or [],
             hints=hints,

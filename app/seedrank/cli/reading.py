@@ -25,7 +25,7 @@ def leaderboard(
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
-    """Show the current ranking, ranked racers first; or seed a list of entrants."""
+    """Show the ranking, or seed a list of entrants."""
     if mode is not None:
         if racers or as_of or fit:
             raise InputError("A mode's ranking is of the current fit alone, so leave out --racers, --as-of and --fit.")
@@ -37,8 +37,10 @@ def leaderboard(
         return
     if racers:
         from seedrank.events.jobs.seeding import order_entrants
+        from seedrank.imports.files.opening import or_piped
 
-        order = order_entrants(job_context(ctx), racers, league, moment(as_of, end_of_day=True), fit)
+        [file] = or_piped(racers)
+        order = order_entrants(job_context(ctx), file, league, moment(as_of, end_of_day=True), fit)
         print_rows(order.rows, as_csv=as_csv) if as_json or as_csv else boards.print_entrant_order(order)
         for row in order.rows:
             if not row["racer_id"]:
@@ -85,7 +87,7 @@ def race(
 
 @app.command()
 def leagues(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
-    """List the leagues, and preview what an edited configuration would select."""
+    """List the leagues, and preview an edit to seedrank.toml."""
     from seedrank.leagues.jobs import previewing
     from seedrank.leagues.jobs.doubts import configured_doubts
 
@@ -131,7 +133,7 @@ def sql(
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
-    """Run a read-only query."""
+    """Run a read-only SQL query."""
     from seedrank.service.jobs import readers
 
     columns, rows = readers.sql(job_context(ctx), query)

@@ -1,4 +1,4 @@
-"""The commands under `event`."""
+"""Defines the commands under `event`."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from seedrank.events.records import Decision
     from seedrank.leagues.jobs.analyses import RaceChoice
 
-event = command_group("Run a tournament: standings, brackets, pods, pairings and title odds.")
+event = command_group("Run a tournament: brackets, pods, standings and title odds.")
 app.add_typer(event, name="event")
 
 T = TypeVar("T")
@@ -70,8 +70,12 @@ def _choice(
 def _sources(
     choice: "RaceChoice",
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="The entrants, from a league.")] = None,
-    entrants: Annotated[Path | None, typer.Option(metavar="FILE", help="Names, and seeds or ratings.")] = None,
-    results: Annotated[Path | None, typer.Option(metavar="FILE", help="Games so far, in order played.")] = None,
+    entrants: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Names, and seeds or ratings; - reads standard input.")
+    ] = None,
+    results: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Games so far, in order played; - reads standard input.")
+    ] = None,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="Store the event and fix its seeding.")
     ] = None,
@@ -82,7 +86,9 @@ def _sources(
     allow_new: AllowNew = False,
 ) -> "EventSources":
     from seedrank.events.jobs.entrants import EventSources
+    from seedrank.imports.files.opening import or_piped
 
+    entrants, results = or_piped(entrants, results)
     return EventSources(names or (), entrants, results, choice, league, allow_new, name, seeding == "points")
 
 
@@ -96,9 +102,11 @@ def standings(
     min_races: Annotated[int, typer.Option(metavar="N", min=1, help="Leave out racers with fewer.")] = 1,
     as_json: JsonOption = False,
 ) -> None:
-    """Bradley-Terry standings from a file, or from a league's races."""
+    """Show Bradley-Terry standings from a file, or from a league's races."""
     from seedrank.events.jobs.pods import event_standings
+    from seedrank.imports.files.opening import or_piped
 
+    [file] = or_piped(file)
     rows = event_standings(job_context(ctx), file, league, choice, min_races)
     print_json(rows) if as_json else _print_standings(rows)
 
@@ -118,7 +126,7 @@ def bracket(
     force: Force = False,
     as_json: JsonOption = False,
 ) -> None:
-    """An elimination bracket: who plays next, and everyone's chances."""
+    """Run an elimination bracket, with everyone's chances."""
     from seedrank.events.jobs.brackets import event_bracket
     from seedrank.events.jobs.named_events import Asked
 
@@ -137,7 +145,7 @@ def bracket(
 @event.command()
 @_options("sources", _sources)
 def pods(ctx: typer.Context, sources: "EventSources", rounds: Rounds = None, as_json: JsonOption = False) -> None:
-    """Who plays next: round-robin pods of four, then a top-four bracket."""
+    """Run round-robin pods of four, and then a top-four bracket."""
     from seedrank.events.jobs.pods import event_pods
 
     answer = event_pods(job_context(ctx), sources, rounds)
@@ -147,7 +155,7 @@ def pods(ctx: typer.Context, sources: "EventSources", rounds: Rounds = None, as_
 @event.command()
 @_options("sources", _sources, "name", "seeding")
 def pairings(ctx: typer.Context, sources: "EventSources", as_json: JsonOption = False) -> None:
-    """The games that would teach the most about who is stronger."""
+    """Suggest the games that would teach most about who is stronger."""
     from seedrank.events.jobs.pods import event_pairings
 
     rows = event_pairings(job_context(ctx), sources)
@@ -165,7 +173,7 @@ def odds(
     simulations: Annotated[int, typer.Option(metavar="N", help="Events to simulate.")] = 4000,
     as_json: JsonOption = False,
 ) -> None:
-    """Each entrant's chance of the title, from the league's current fit."""
+    """Show each entrant's chance of the title in pods."""
     from seedrank.events.jobs.pods import event_odds
 
     rows = event_odds(job_context(ctx), sources, rounds, simulations)
@@ -187,7 +195,7 @@ def next_match(
     league: LeagueOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """A racer's next match, or whom they wait for."""
+    """Show a racer's next match, or whom they wait for."""
     from seedrank.events.jobs.brackets import event_next
 
     rows = event_next(job_context(ctx), name, racer, league)

@@ -1,6 +1,9 @@
-"""Opens a user's file, within a limit of size, as text or as grids of cells."""
+"""Opens a user's file or standard input, within a limit of size, as text or as grids of cells."""
 
-from pathlib import Path
+import io
+import sys
+from pathlib import Path, PosixPath
+from typing import TypeVar
 
 from seedrank.core.errors import InputError
 from seedrank.imports.files.cells import MAX_FILE_MEBIBYTES, Grid
@@ -8,6 +11,24 @@ from seedrank.imports.files.faults import FileError
 
 _SEPARATORS = ",;\t|"
 _ZIP = b"PK\x03\x04"
+P = TypeVar("P", Path, Path | None)
+
+
+class _Piped(PosixPath):
+    """Stands for standard input wherever a path is taken. It keeps the content, which some jobs read twice."""
+
+    content: bytes
+
+
+def or_piped(*paths: P) -> list[P]:
+    """Return the paths with standard input in place of `-`. It is read now, so that no lock waits for a slow pipe."""
+    if (asking := paths.count(Path("-"))) > 1:
+        raise InputError("Only one file can be -, which is standard input. Give the other by name, or in a second run.")
+    piped = _Piped("standard input")
+    piped.content = sys.stdin.buffer.read(MAX_FILE_MEBIBYTES * 2**20 + 1) if asking and sys.stdin else b""
+    if asking and not piped.content:
+        raise InputError("Standard input is empty. Send it the file, as in: - < results.csv")
+    return [piped if path == Path("-") else path for path in paths]
 
 
 def open_grids(path: Path, sheet: str | None = None) -> list[Grid]:
@@ -32,7 +53,7 @@ def read_text(path: Path) -> str:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
+        with io.BytesIO(path.content) if isinstance(path, _Piped) else path.open("rb") as file:
             content = file.read(MAX_FILE_MEBIBYTES * 2**20 + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
