@@ -7,17 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from seedrank.cli.help import ByAudience, WholeDescriptions
+
 if TYPE_CHECKING:
     from seedrank.leagues.context import Context
 
 
-def command_group(summary: str) -> typer.Typer:
+def command_group(summary: str, listing: type[WholeDescriptions] = WholeDescriptions) -> typer.Typer:
     return typer.Typer(
-        help=summary, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+        cls=listing,
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
     )
 
 
-app = command_group("Rates randomizer racers from their finish times. Try `seedrank demo`.")
+app = command_group("Rates randomizer racers from their finish times. Try `seedrank demo`.", ByAudience)
 
 LeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", help="Default: main, or default_league.")]
 EveryLeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", help="Default: every league.")]

@@ -41,7 +41,7 @@ def predict(
     modes: ModesOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Forecast a race, before it starts or while it runs, or a series."""
+    """Forecast a race or a series, or give a running race's odds."""
     if best_of is not None:
         if race or under or finished or forfeited or elapsed or room or watch:
             raise InputError("--best-of forecasts games on new seeds, so leave out the options of a single race.")

@@ -16,7 +16,7 @@ _RACERS_COMPARED = 10
 def check(
     ctx: typer.Context, league: LeagueOption = None, model: ModelOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show how well a model describes the races, and which results fit worst."""
+    """Show how well a model fits, and which results fit worst."""
     from seedrank.ratings.jobs import judging
 
     found = judging.check(job_context(ctx), league, model)
@@ -104,7 +104,7 @@ def compare(
     league: LeagueOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit several models, and set their estimates and predictive accuracy side by side."""
+    """Fit several models, and compare their estimates and accuracy."""
     from seedrank.ratings.jobs import judging
 
     found = judging.compare(job_context(ctx), league, [*(names or []), *(model or [])])
@@ -147,7 +147,7 @@ def backtest(
     updates: Annotated[int, typer.Option(metavar="N", min=1, help="Refits over the forecast races.")] = 6,
     as_json: JsonOption = False,
 ) -> None:
-    """Forecast later races from earlier ones alone, and score that beside other ratings."""
+    """Score forecasts of later races, beside those of other ratings."""
     from seedrank.ratings.jobs import backtesting
 
     found = backtesting.backtest(job_context(ctx), league, model or [], updates)

@@ -11,7 +11,7 @@ from seedrank.cli.app import app
 from seedrank.core.errors import SeedrankError
 from seedrank.core.text import printable
 
-# Each module adds its commands when imported. `--help` lists them in this order.
+# Each module adds its commands when imported.
 for module in (
     "pipeline",
     "importing",
@@ -21,7 +21,10 @@ for module in (
     "organising",
     "dropping",
     "judging",
-    "analyses",
+    "analyses.event",
+    "analyses.gauntlet",
+    "analyses.audit",
+    "analyses.careers",
     "reporting",
     "operating",
 ):

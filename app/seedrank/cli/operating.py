@@ -18,7 +18,7 @@ from seedrank.core import explaining, text
 from seedrank.core.records import Row
 
 _PROBLEMS_LISTED = 5
-database = command_group("Look after the database.")
+database = command_group("Back up, restore or stop the database, or print its URL.")
 app.add_typer(database, name="db")
 
 
@@ -27,7 +27,7 @@ def serve(
     ctx: typer.Context,
     http: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the website and API.")] = None,
 ) -> None:
-    """Keep syncing and refitting until stopped."""
+    """Keep syncing and refitting. With --http, serve the website too."""
     from seedrank.core.processes.memory import share_one_heap
     from seedrank.core.progress import use_structured_lines
     from seedrank.db.runs import stop_runs_under_way
@@ -66,7 +66,7 @@ def serve(
 
 @app.command()
 def status(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
-    """Show the age of the data and fits, and recent failures. Exits with 1 on an alarm."""
+    """Show the data's age and any failures. Exit with 1 on an alarm."""
     from seedrank.service.jobs import health
 
     report = health.status(job_context(ctx), league)

@@ -15,7 +15,7 @@ SinceOption = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out
 
 @app.command()
 def demo(ctx: typer.Context) -> None:
-    """Run everything on a simulated community, in a database of its own."""
+    """Try everything on a simulated community, in its own database."""
     import shlex
     import shutil
     import sys
@@ -81,7 +81,7 @@ def sync(
     league: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every configured league.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fetch new and changed races, their seeds and their forfeit times, and leagues' sheets."""
+    """Fetch new and changed races, seeds, forfeit times and sheets."""
     from seedrank.imports.jobs.sheets import poll_sheets
     from seedrank.scrape.jobs.room_pages import sync_with_pages
 
@@ -104,7 +104,7 @@ def refit(
     force: Annotated[bool, typer.Option("--force", help="Fit afresh even if nothing has changed.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit the league's races now, and publish the fit if it passes its gates."""
+    """Fit a league now, and publish the fit if it passes its gates."""
     from seedrank.discord.jobs.posting import posting_afterwards
     from seedrank.service.jobs.pipeline import refit
 

@@ -1,4 +1,4 @@
-"""The command `points`, which prints a league's table or one racer's scores."""
+"""Defines `points`, which prints a league's table or one racer's scores."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -18,7 +18,7 @@ def report(
     league: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every league with a fit.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a static website of the ratings, for any web host or to open from disk."""
+    """Write the ratings as a static website, for any web host."""
     from seedrank.site import jobs as reporting
 
     written = reporting.report(job_context(ctx), out, league)
@@ -36,7 +36,7 @@ def export(
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the current fit's posterior as NetCDF, for ArviZ and xarray."""
+    """Write the posterior as NetCDF, for ArviZ and xarray."""
     from seedrank.ratings.jobs import exporting
 
     written = exporting.export(job_context(ctx), out, league, overwrite=overwrite)

@@ -34,7 +34,7 @@ def audit(
     league: LeagueOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Is a sequence as random as claimed?"""
+    """Test whether a sequence is as random as claimed."""
     if sum(map(bool, (file, setting, racer, (visits, hits) != (None, None)))) != 1 or (file and league):
         raise InputError("Audit one thing: a FILE, a league's --setting or --racer, or --visits with --hits.")
     from seedrank.studies.audit import jobs

@@ -1,4 +1,4 @@
-"""The command `careers`, and how it prints its answer."""
+"""Defines `careers`, and prints its answer."""
 
 from pathlib import Path
 from typing import Annotated, Literal

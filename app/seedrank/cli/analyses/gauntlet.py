@@ -32,7 +32,7 @@ def gauntlet(
     league: LeagueOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The chance of surviving many rounds on a stock of lives."""
+    """Estimate the chance of lasting many rounds on a stock of lives."""
     from seedrank.studies.gauntlet import jobs
     from seedrank.studies.gauntlet.estimate import Gauntlet, Stakes
 
