@@ -29,10 +29,11 @@ def current_race_count(install, league="main"):
 
 
 def test_it_works_at_once_follows_the_site_and_the_configuration_and_stops_cleanly(empty, sites):
-    with serving() as service:
+    with serving(home="home") as service:
         eventually(lambda: current_race_count(empty) == [108])
         sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
         eventually(lambda: current_race_count(empty) == [109])
+        assert len(list(Path("home/backups").glob("daily-*.zip"))) == 1
 
         Path("seedrank.toml").write_text(QUICK_MODEL + "skil = 1")
         eventually(lambda: any("skil" in event.get("detail", "") for event in service.events("configuration")))

@@ -7,12 +7,13 @@ grants in place.
 import json
 import zipfile
 import zlib
+from pathlib import Path
 from typing import IO
 
 from psycopg import sql
 from sqlalchemy import Connection, func, select, text
 
-from seedrank.core.errors import InputError
+from seedrank.core.errors import STOPPED, InputError
 from seedrank.db import database, locks, schema
 from seedrank.db.bulk import analyze_grown_tables, driver, query
 from seedrank.db.tables import archive, metadata, operations
@@ -26,6 +27,15 @@ _TABLES = [table for table in metadata.sorted_tables if table not in _LOCAL]
 
 def has_data(connection: Connection) -> bool:
     return bool(connection.scalar(select(archive.races.c.name).limit(1)))
+
+
+def holds_races(path: Path) -> bool:
+    """Say whether a file is a backup with any race in it. One that cannot be opened holds none."""
+    try:
+        with zipfile.ZipFile(path) as backup:
+            return backup.getinfo(archive.races.name).file_size > 0
+    except (OSError, zipfile.BadZipFile, KeyError):
+        return False
 
 
 def write_backup(connection: Connection, file: IO[bytes]) -> None:
@@ -45,13 +55,20 @@ def write_backup(connection: Connection, file: IO[bytes]) -> None:
                     member.write(row)
 
 
-def read_backup(connection: Connection, file: IO[bytes]) -> None:
-    """Replace everything stored. A backup of an older schema is loaded into that schema and then migrated."""
+def read_backup(connection: Connection, file: IO[bytes], *, latest: bool = False) -> None:
+    """Replace everything stored. A backup of an older schema is loaded into that schema and then migrated.
+
+    Races may have been posted to Discord since the backup, unless it is the `latest` state, so the time is noted.
+    """
     connection.exec_driver_sql(f"{database.lock_timeout(database.SCHEMA_WAIT_SECONDS)}; {locks.ALONE}")
     _load(connection, file)
     _continue_ids(connection)
     schema.migrate(connection)
-    connection.execute(operations.restores.insert().values(restored_at=func.now()))
+    # A daily backup holds its own run as still under way, which would now look like a failure and raise an alarm.
+    runs = operations.job_runs
+    connection.execute(runs.update().where(runs.c.status == "running").values(status="stopped", detail=STOPPED))
+    if not latest:
+        connection.execute(operations.restores.insert().values(restored_at=func.now()))
     analyze_grown_tables(connection)
 
 

@@ -13,8 +13,8 @@ from seedrank.core.progress import is_structured, log
 from seedrank.db.database import Database, lock_timeout
 from seedrank.db.queries import job_runs
 
-# This is the subject of the runs that write the copy of the report which a service keeps.
-SERVED_REPORT = "served leagues"
+# These are the subjects of the runs that write a service's copy of the report, and its backups.
+SERVED_REPORT, DAILY_BACKUP = "served leagues", "the database"
 _LOGGED = "This was recorded as a failed run."
 _LOCK_WAIT_AT_EXIT_SECONDS = 1
 

@@ -35,10 +35,10 @@ CROSS JOIN LATERAL (
     OR EXISTS (SELECT FROM store.race_difficulties d WHERE (d.league, d.race) = (s.league, s.race) AND NOT d.informs))
 ) waiting;
 
--- One row per run of a sync, a sheet's poll, a refit, a service's backtest or a report in the last 30 days.
+-- One row per run of a sync, a sheet's poll, a refit, a report, or a service's backtest or backup in the last 30 days.
 CREATE VIEW dashboard.job_runs AS
 SELECT id AS run_id, -- Rises with each run.
-  job, -- `sync`, `sheet`, `refit`, `backtest` or `report`.
+  job, -- `sync`, `sheet`, `refit`, `backtest`, `report` or `backup`.
   subject, -- The category or league.
   CASE WHEN dead THEN 'failed' ELSE status END AS status, -- `running`, `ok`, `failed`, or `stopped` on purpose.
   started_at, -- When the run started.
@@ -63,7 +63,7 @@ JOIN store.races r ON r.name = p.race AND r.listed WHERE p.last_error IS NOT NUL
 
 -- One row per alarm that `serve` has raised and that is still in force.
 CREATE VIEW dashboard.alarms AS
-SELECT kind, -- `sync_failing`, `sheet_failing`, `races_waiting`, `fit_rejected` or `share_collapsed`.
+SELECT kind, -- Which alarm it is, such as `sync_failing`, `fit_rejected` or `backup_failing`.
   subject, -- The category or league.
   message, -- What is wrong, and what to do.
   raised_at -- When it was first seen.

@@ -16,6 +16,8 @@ from seedrank.db.database import connection_parameters
 from seedrank.leagues.context import Context
 from seedrank.service.jobs import readers
 
+UNFINISHED_PREFIX = ".seedrank-"
+
 
 def setup(context: Context, *, database: bool = True) -> None:
     for name in programs.program_names():
@@ -60,7 +62,7 @@ def backup(context: Context, path: Path, *, overwrite: bool = False) -> None:
         raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".seedrank-") as folder:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=UNFINISHED_PREFIX) as folder:
         unfinished = Path(folder) / "backup"
         unfinished.touch(0o600)
         with unfinished.open("wb") as file, context.database.snapshot() as connection:
@@ -70,7 +72,7 @@ def backup(context: Context, path: Path, *, overwrite: bool = False) -> None:
         unfinished.replace(path)
 
 
-def restore(context: Context, source: IO[bytes], *, overwrite: bool = False) -> str:
+def restore(context: Context, source: IO[bytes], *, overwrite: bool = False, latest: bool = False) -> str:
     """Load a backup in one transaction, so that a bad file changes nothing, and return where it went, in words."""
     with tempfile.TemporaryFile() as copy:
         # A zip is read from its end, which a pipe does not allow.
@@ -79,7 +81,7 @@ def restore(context: Context, source: IO[bytes], *, overwrite: bool = False) -> 
         with context.database.changing() as connection:
             if backups.has_data(connection) and not overwrite:
                 raise InputError("The database already holds races. To replace everything in it, add --overwrite.")
-            backups.read_backup(connection, source if source.seekable() else copy)
+            backups.read_backup(connection, source if source.seekable() else copy, latest=latest)
             server = driver(connection).info
             if context.embedded:
                 return f"the embedded database in {context.settings.home}"

@@ -13,7 +13,7 @@ from seedrank.core.records import Row
 from seedrank.core.schedules import due_at
 from seedrank.core.text import counted
 from seedrank.db.queries import fits, job_runs, reads
-from seedrank.db.runs import SERVED_REPORT
+from seedrank.db.runs import DAILY_BACKUP, SERVED_REPORT
 from seedrank.discord.jobs.uneditable import uneditable_messages
 from seedrank.discord.queries import webhooks
 from seedrank.imports.queries import sheets
@@ -89,6 +89,8 @@ def _alarms_of_the_service(context: Context, connection: Connection, subject: st
     # A service tries again every minute, so an older failure is of a folder that is no longer kept.
     if cause := job_runs.latest_failure(connection, "report", SERVED_REPORT, at - LONGEST_WAIT):
         yield Alarm("report_failing", subject, f"The report cannot be written: {cause}")
+    if cause := job_runs.latest_failure(connection, "backup", DAILY_BACKUP, at - LONGEST_WAIT):
+        yield Alarm("backup_failing", subject, f"The daily backup failed: {cause}")
 
 
 def _alarms_of(connection: Connection, league: League, at: datetime) -> Iterator[Alarm]:

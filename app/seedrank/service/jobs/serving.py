@@ -1,6 +1,6 @@
 """Gives `serve` its jobs, and says which of them wakes which.
 
-What is due is read from the database and never kept here, so restarts and second services repeat nothing.
+What is due is read from what is stored and never kept here, so restarts and second services repeat nothing.
 """
 
 from collections.abc import Sequence
@@ -33,6 +33,7 @@ from seedrank.scrape import queries as crawls
 from seedrank.scrape.jobs.room_pages import PageReader
 from seedrank.scrape.jobs.sync import sync_holding_lock
 from seedrank.service.jobs.announcing import announce_alarms
+from seedrank.service.jobs.backing_up import keep_backups
 from seedrank.service.jobs.broadcasting import Broadcast
 from seedrank.service.jobs.proving import backtest_if_due
 from seedrank.service.jobs.readers import ensure_dashboard_role
@@ -47,7 +48,7 @@ _PAGE_SECONDS = 3.0
 
 
 class Service:
-    """The jobs that keep the configured leagues synced, fitted and reported."""
+    """The jobs that keep the configured leagues synced, fitted, reported and backed up."""
 
     def __init__(self, context: Context) -> None:
         self._context, self._settings = context, context.settings
@@ -64,6 +65,7 @@ class Service:
         every(settings.refit_interval_seconds, "refit", self.refit_due_leagues)
         every(settings.refit_interval_seconds, "watch", self.watch)
         every(settings.refit_interval_seconds, "events", self._forecast_events)
+        every(min(settings.refit_interval_seconds, 60), "backup", lambda: keep_backups(self._context, now()))
         every(settings.live_interval_seconds, "rooms", self.broadcast.follow_rooms)
         if settings.http_address:
             every(settings.live_interval_seconds, "odds", self.broadcast.work_out_odds)
