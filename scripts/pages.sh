@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The steps of .github/workflows/ratings.yml: restore, update or save. An organiser runs them too, to make a correction.
-# The database is kept encrypted among the files of a release, since caches and artifacts expire.
+# The database is kept encrypted among the files of a release, since caches and artifacts expire. The release stays a
+# draft, because a repository with immutable releases lets no file be added to a published one.
 set -euo pipefail
 shopt -s inherit_errexit 2>/dev/null || true
 
@@ -17,7 +18,7 @@ fail() {
 
 need_passphrase() {
   local passphrase=${DATABASE_PASSPHRASE:-}
-  # Anyone can download the file and guess at leisure.
+  # Whoever gets hold of the file can guess at leisure.
   [ "${#passphrase}" -ge 32 ] || fail "DATABASE_PASSPHRASE must have 32 characters or more. Try: openssl rand -hex 32"
 }
 
@@ -29,7 +30,7 @@ crypt() {
 # Oldest first. A failed request stops the script, and never passes for a first run.
 copies() {
   local tags names
-  tags=$(gh release list --limit 1000 --exclude-drafts --json tagName --jq '.[].tagName') || exit
+  tags=$(gh release list --limit 1000 --json tagName --jq '.[].tagName') || exit
   grep -qxF "$release" <<<"$tags" || return 0
   names=$(gh release view "$release" --json assets --jq '.assets[] | select(.state == "uploaded") | .name') || exit
   grep -x 'database-[0-9]*\.gpg' <<<"$names" | sort ||
@@ -43,7 +44,7 @@ restore() {
     gh release download "$release" --pattern "$newest" --dir "$scratch"
     crypt --output "$scratch/backup.zip" --decrypt "$scratch/$newest" ||
       fail "$newest cannot be decrypted with this DATABASE_PASSPHRASE."
-    seedrank db restore "$scratch/backup.zip"
+    seedrank db restore --latest "$scratch/backup.zip"
   else
     echo "No database has been saved yet, so this is a first run."
   fi
@@ -61,7 +62,15 @@ quietly() {
 
 update() {
   failed=0
-  seedrank leagues >/dev/null
+  # However the update ends, the webhook hears of any alarm. Whether the run fails is for the commands below to say.
+  trap 'seedrank status --announce >/dev/null 2>&1 || true; rm -rf "$scratch"' EXIT
+  [ -f "${SEEDRANK_CONFIG:-seedrank.toml}" ] ||
+    echo "::warning::No seedrank.toml is committed, so this rates the leagues last stored, or else Map Rando."
+  # A mistake in the file ends the update here. Its message quotes only the file, which is public already.
+  seedrank leagues --json | python -c '
+import json, sys
+for each in json.loads(sys.stdin.read() or "[]"):
+    print("League", each["league"] + ":", (each["preview"] or each)["rule"])'
   # A first crawl that is cut short is saved, and the next run goes on with it.
   quietly timeout 4h seedrank sync
   leagues=$(seedrank status --json | python -c \
@@ -87,7 +96,8 @@ save() {
     # Only an upload that broke off can have this name.
     gh release upload "$release" "$scratch/$name" --clobber
   else
-    gh release create "$release" "$scratch/$name" --prerelease --title Database --notes "The ratings' encrypted database."
+    gh release create "$release" "$scratch/$name" --draft --title Database \
+      --notes "The ratings' encrypted database. Leave this as a draft."
   fi
   echo "$name" >"$origin"
   for old in $(sort -r <<<"$earlier" | tail -n +"$copies_kept"); do

@@ -37,7 +37,7 @@ jobs:
           python-version: "3.12"
           cache: pip
       # Postgres, CmdStan and compiled models. Anyone can read a cache, so no data goes in it.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ${{ env.SEEDRANK_CACHE }}
           key: programs-${{ hashFiles('stan/**', 'app/seedrank/core/processes/**', 'app/seedrank/db/embedded.py') }}
@@ -54,6 +54,12 @@ jobs:
       - name: Sync and refit
         id: update
         run: scripts/pages.sh update
+        # Each of these is optional. A second secret sheet needs a line of its own here.
+        env:
+          SEEDRANK_SHEET_URL: ${{ secrets.SEEDRANK_SHEET_URL }}
+          SEEDRANK_WEBHOOK_URL: ${{ secrets.SEEDRANK_WEBHOOK_URL }}
+          SEEDRANK_RESULTS_WEBHOOK_URL: ${{ secrets.SEEDRANK_RESULTS_WEBHOOK_URL }}
+          SEEDRANK_PUBLIC_URL: ${{ vars.SEEDRANK_PUBLIC_URL }}
         # What was fetched is kept, and the last good ratings are published with their age.
         continue-on-error: true
       - name: Save the database
@@ -63,11 +69,23 @@ jobs:
           DATABASE_PASSPHRASE: ${{ secrets.DATABASE_PASSPHRASE }}
       - name: Write the report
         run: seedrank report --out site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
       - name: Fail if the update did
         if: steps.update.outcome == 'failure'
         run: exit 1
+
+  # GitHub stops a public repository's schedule after 60 days without a commit. Enabling it starts the count again.
+  keep-scheduled:
+    if: vars.PUBLISH_RATINGS == 'true' && github.event_name == 'schedule'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      actions: write
+    steps:
+      - run: gh workflow enable ratings.yml --repo "$GITHUB_REPOSITORY"
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -9,17 +9,23 @@ from pathlib import Path
 import pytest
 import yaml
 
+from seedrank.core.clock import now
+from seedrank.service.demo.server import serving
+from tests.discord.channel import TOKEN, Channel
+from tests.sites import send
+
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("gpg"), reason="gpg is not on PATH")]
 ROOT = Path(__file__).parents[2]
 STEPS = yaml.safe_load((ROOT / ".github/workflows/ratings.yml").read_text())["jobs"]["update"]["steps"]
 PASSPHRASE = "a passphrase with $paces and 'quotes' in it"
+# Releases are immutable here, so only a draft takes further files.
 GH = """#!/usr/bin/env bash
 [ -z "${GH_IS_DOWN:-}" ] || exit 1
 case $2 in
-  list) [ ! -d release ] || echo database ;;
+  list) [[ ! -d release || $* == *--exclude-drafts* ]] || echo database ;;
   view) ls release ;;
   download) cp "release/$5" "$7" ;;
-  create) mkdir release && cp "$4" release ;;
+  create) [[ $* == *--draft* ]] && mkdir release && cp "$4" release ;;
   upload) cp "$4" release ;;
   delete-asset) rm "release/$4" ;;
 esac
@@ -27,7 +33,13 @@ esac
 
 
 @pytest.fixture
-def step(tmp_path):
+def secrets():
+    """The repository's secrets, which reach only the steps that name them."""
+    return {"secrets.DATABASE_PASSPHRASE": PASSPHRASE}
+
+
+@pytest.fixture
+def step(tmp_path, secrets):
     Path("scripts").symlink_to(ROOT / "scripts")
     Path("gh").write_text(GH)
     Path("gh").chmod(0o755)
@@ -35,7 +47,8 @@ def step(tmp_path):
 
     def step(name, home="home", **variables):
         [found] = [each for each in STEPS if each.get("name", "").startswith(name)]
-        secret = {"DATABASE_PASSPHRASE": PASSPHRASE} if "DATABASE_PASSPHRASE" in found.get("env", {}) else {}
+        named = {variable: source.strip("${ }") for variable, source in found.get("env", {}).items()}
+        secret = {variable: secrets[source] for variable, source in named.items() if source in secrets}
         environment = os.environ | {"PATH": path, "SEEDRANK_HOME": str(tmp_path / home)} | secret | variables
         command = ["bash", "-e", "-c", found["run"]]
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -69,3 +82,33 @@ def test_a_run_goes_on_from_the_encrypted_database_of_the_last(step, clone, empt
     for _ in range(2):
         step("Save", "later")
     assert sorted(path.name for path in Path("release").iterdir()) == [f"database-0000000{n}.gpg" for n in (2, 3, 4)]
+
+
+def test_an_update_names_its_leagues_and_tells_discord_of_results_and_alarms(step, secrets, empty):
+    rows = ["race,date,racer,time", "Old,2024-01-01,Ann,3600", "Old,2024-01-01,Bo,3700"]
+    sheet, results, alarms = (lambda request: send(request, 200, "\n".join(rows).encode())), Channel(), Channel()
+    Path("seedrank.toml").write_text('[leagues.cup]\nmodel = "inverse-gamma"\nsheet = "$SEEDRANK_SHEET_URL"')
+    with serving(sheet) as sheet_url, serving(results.reply) as results_url, serving(alarms.reply) as alarms_url:
+        secrets["secrets.SEEDRANK_SHEET_URL"] = f"{sheet_url}/s3cret"
+        secrets["secrets.SEEDRANK_RESULTS_WEBHOOK_URL"] = f"{results_url}/api/webhooks/1/{TOKEN}"
+        secrets["secrets.SEEDRANK_WEBHOOK_URL"] = f"{alarms_url}/api/webhooks/2/{TOKEN}"
+        step("Restore")
+        first = step("Sync")
+        assert first.returncode == 0 and first.stdout.startswith("League cup: "), first.stderr
+        step("Save")
+
+        # This race ended before the restore, as every race that a scheduled run finds has.
+        rows += [f"New,{now():%Y-%m-%d %H:%M},Ann,3800", f"New,{now():%Y-%m-%d %H:%M},Bo,3500"]
+        empty.rows("TRUNCATE store.races CASCADE")
+        assert step("Restore").returncode == 0
+        second = step("Sync")
+        assert len(results.texts) == 1 and "New" in results.texts[0]
+
+        Path("seedrank.toml").write_text("[leagues.cup]\nskil = 1")
+        third = step("Sync")
+        assert third.returncode == 1 and "skil" in third.stderr and "skil" in alarms.texts[0]
+    assert "s3cret" not in str([first, second, third])
+
+
+def test_git_takes_the_configuration_that_the_workflow_reads():
+    assert "/seedrank.toml" not in (ROOT / ".gitignore").read_text().split()

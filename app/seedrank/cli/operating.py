@@ -65,11 +65,23 @@ def serve(
 
 
 @app.command()
-def status(ctx: typer.Context, league: EveryLeagueOption = None, as_json: JsonOption = False) -> None:
+def status(
+    ctx: typer.Context,
+    league: EveryLeagueOption = None,
+    announce: Annotated[
+        bool, typer.Option("--announce", help="Tell SEEDRANK_WEBHOOK_URL of new and ended alarms, as `serve` does.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Show the data's age and any failures. Exit with 1 on an alarm."""
     from seedrank.service.jobs import health
 
-    report = health.status(job_context(ctx), league)
+    context = job_context(ctx)
+    if announce:
+        from seedrank.service.jobs.announcing import announce_alarms
+
+        announce_alarms(context)
+    report = health.status(context, league)
     print_json(report) if as_json else _print_status(report)
     raise typer.Exit(0 if report["healthy"] else 1)
 
@@ -181,11 +193,14 @@ def restore(
     ctx: typer.Context,
     file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
     overwrite: OverwriteOption = False,
+    latest: Annotated[
+        bool, typer.Option("--latest", help="Nothing has run since the backup, so post later races to Discord.")
+    ] = False,
 ) -> None:
     """Load a backup into an empty database."""
     from seedrank.service.jobs import administering
 
     is_piped = str(file) == "-"
     with nullcontext(sys.stdin.buffer) if is_piped else file.open("rb") as source:
-        target = administering.restore(job_context(ctx), source, overwrite=overwrite)
+        target = administering.restore(job_context(ctx), source, overwrite=overwrite, latest=latest)
     say(f"Restored {'the backup' if is_piped else file} into {target}.")

@@ -8,16 +8,18 @@ from seedrank.db.queries import job_runs
 from seedrank.discord.jobs.delivering import deliver
 from seedrank.discord.webhook import UnconfirmedError, Webhook, escape
 from seedrank.leagues.context import Context
+from seedrank.leagues.jobs.selecting import served_leagues
 from seedrank.leagues.league import League
 from seedrank.service.jobs.health import alarms
 
 
-def announce_alarms(context: Context, leagues: Sequence[League]) -> None:
+def announce_alarms(context: Context, leagues: Sequence[League] | None = None) -> None:
     """Log and post each new alarm and each recovery. A message that surely did not arrive is tried again next time."""
     with context.database.lock("alarms", wait=False) as held:
         if not held:
             return
         with context.database.snapshot() as connection:
+            leagues = list(served_leagues(context, connection).values()) if leagues is None else leagues
             raised, known = alarms(context, connection, leagues, now()), job_runs.load_alarms(connection)
         for alarm in raised:
             was = known.pop((alarm.kind, alarm.subject), None)
