@@ -1,4 +1,4 @@
-# `make .env` writes the passwords that this file asks for.
+# `make .env` writes the passwords that this file asks for. docs/host.md is the way from here to a public site.
 name: seedrank
 
 x-service: &service
@@ -28,6 +28,8 @@ services:
 
   seedrank:
     <<: *service
+    # With no published image named, it is built here.
+    image: ${SEEDRANK_IMAGE:-}
     build:
       context: .
       args:
@@ -43,7 +45,7 @@ services:
       # A folder inside the volume, since the report replaces its folder whole.
       SEEDRANK_REPORT_DIR: /var/lib/seedrank/report
       SEEDRANK_HTTP_ADDRESS: 0.0.0.0:8000
-      # The port is published on loopback, so whatever comes from Docker's own networks is the host's reverse proxy.
+      # The port is published on loopback, so whatever comes from Docker's own networks is a reverse proxy.
       FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
       # From .env, where an empty value means the default. One by one, since that file holds Grafana's password too.
       SEEDRANK_CONFIG: ${SEEDRANK_CONFIG:-}
@@ -57,20 +59,43 @@ services:
       SEEDRANK_FIT_DEADLINE_SECONDS: ${SEEDRANK_FIT_DEADLINE_SECONDS:-}
       SEEDRANK_WEBHOOK_URL: ${SEEDRANK_WEBHOOK_URL:-}
       SEEDRANK_RESULTS_WEBHOOK_URL: ${SEEDRANK_RESULTS_WEBHOOK_URL:-}
-      SEEDRANK_PUBLIC_URL: ${SEEDRANK_PUBLIC_URL:-}
+      SEEDRANK_SHEET_URL: ${SEEDRANK_SHEET_URL:-}
+      SEEDRANK_PUBLIC_URL: ${SEEDRANK_PUBLIC_URL:-${SEEDRANK_DOMAIN:+https://${SEEDRANK_DOMAIN}}}
     ports:
       - 127.0.0.1:${HTTP_PORT:-8000}:8000
     volumes:
       # A folder rather than the file, so that the service sees edits that replace seedrank.toml.
       - ./config:/etc/seedrank:ro
+      # This holds the daily backups, and the report.
       - home:/var/lib/seedrank
       - scratch:/tmp
     depends_on:
       postgres: { condition: service_healthy }
 
+  caddy:
+    <<: *service
+    image: caddy:2
+    deploy:
+      # This reads 01 with a domain and 0 without. A profile would not stop Caddy when the domain is taken out again.
+      replicas: 0${SEEDRANK_DOMAIN:+1}
+    read_only: true
+    cap_drop: [ALL]
+    cap_add: [NET_BIND_SERVICE]
+    security_opt: [no-new-privileges:true]
+    environment:
+      SEEDRANK_DOMAIN: ${SEEDRANK_DOMAIN:-}
+      UPSTREAM: seedrank:8000
+    ports: ["80:80", "443:443", "443:443/udp"]
+    volumes:
+      - ./docker/Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    tmpfs: [/config]
+
   grafana:
     <<: *service
     image: grafana/grafana:13.4.1
+    deploy:
+      replicas: ${GRAFANA_REPLICAS:-1}
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     environment:
@@ -89,6 +114,7 @@ services:
     depends_on: [seedrank]
 
 volumes:
+  certificates:
   grafana:
   home:
   postgres:
