@@ -67,6 +67,24 @@ def test_a_hidden_racer_and_an_unlisted_race_are_not_exported(fitted, sites):
     assert after.skill.equals(before.skill.drop_sel(racer=hidden["name"]))
 
 
+def test_the_export_holds_the_results_that_were_fitted_or_is_refused(fitted, sites):
+    def observed():
+        exported(fitted, "--overwrite")
+        return xarray.load_dataset("posterior.nc", group="observed_data")
+
+    before = observed()
+    race, racer = before.race.values[0], before.racer.values[0]
+    of_racer = "racer_id IN (SELECT id FROM store.racers WHERE name = %s)"
+    fitted.rows(f"UPDATE store.entry_fits SET untimed = true WHERE race = %s AND {of_racer}", race, racer)
+    assert observed().seconds.values.tolist()[:20] == before.seconds.values.tolist()[1:21]
+
+    winner = next(each for each in sites.rooms[race]["entrants"] if each["place"] == 1)
+    winner["finish_time"] = "P0DT00H40M00S"
+    fitted.run("sync", "--full")
+    assert f"{race} has changed since fit 1. Run `seedrank refit`" in fitted.call("export", "--out", "new.nc").message
+    assert not Path("new.nc").exists()
+
+
 def test_draws_of_an_earlier_model_are_refused(fitted):
     fitted.rows("UPDATE store.fits SET draws_version = 0")
     assert "seedrank refit" in fitted.call("export", "--out", "posterior.nc").message

@@ -115,6 +115,10 @@ class EntryRow(TypedDict):
     skill_effect: float
 
 
+class EntryFitRow(EntryRow):
+    untimed: bool
+
+
 class Subject(TypedDict):
     """A parameter's value belongs to this. A racer's id goes in `racer_id` alone, where erasure reaches it."""
 
@@ -211,7 +215,7 @@ class FitTables(TypedDict):
     version_difficulties: list[VersionRow]
     modes: list[ModeRow]
     mode_skills: list[ModeSkillRow]
-    entry_fits: list[EntryRow]
+    entry_fits: list[EntryFitRow]
     parameters: list[ParameterRow]
     checks: list[CheckRow]
     draws: list[DrawsRow]

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import xarray
 
-from seedrank.core.records import Priors
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import Dataset
 from seedrank.model.draws import MODE, OFFSET, PERIOD, RACER, SCALAR, SEED, Draws, key_parts
@@ -79,12 +78,7 @@ def _coordinates(
 
 
 def entry_groups(
-    model: Model,
-    draws: Draws,
-    dataset: Dataset,
-    priors: Priors,
-    labels: dict[str, str],
-    shown: Collection[tuple[str, str]],
+    model: Model, draws: Draws, dataset: Dataset, labels: dict[str, str], shown: Collection[tuple[str, str]]
 ) -> dict[str, xarray.Dataset]:
     """Return `observed_data` and `log_likelihood` for the entries whose race and racer are in `shown`.
 
@@ -92,8 +86,6 @@ def entry_groups(
     """
     entries = [(race.name, entry) for race in dataset.races for entry in race.entries]
     kept = np.array([(race, entry.racer_id) in shown for race, entry in entries])
-    # The fit left these times out, so there is nothing of them to leave out again.
-    kept[model.build(dataset, priors).untimed] = False
     blocks = []
     for block, outcomes in fitted_entries(model, draws, dataset):
         if outcomes.p_quit is None:

@@ -199,6 +199,8 @@ entry_fits = Table(
     racer_reference(primary_key=True, index=True),
     *required(REAL, "expected_seconds", "skill_effect"),
     *optional(REAL, "percentile", "p_forfeit"),
+    # The racer finished, but the model left the time out, as it does for a timer left running.
+    Column("untimed", Boolean, nullable=False, server_default="false"),
 )
 
 parameters = Table(

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from seedrank.core.clock import format_result
-from seedrank.core.fit_rows import DrawsRow, FitTables, SeedDrawsRow, SuspectRow
+from seedrank.core.fit_rows import DrawsRow, EntryFitRow, FitTables, SeedDrawsRow, SuspectRow
 from seedrank.core.processes.cores import workers
 from seedrank.core.records import ModelRace, Row
 from seedrank.model.forecasting.forecast import KEPT_DRAWS
@@ -67,7 +67,7 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
     kept, eligibility = posterior.draws.thinned(KEPT_DRAWS), options.eligibility
     check_rows = threads.submit(checks, posterior.model, posterior.draws, posterior.dataset, options.priors)
     parameter_rows = threads.submit(parameters.parameter_rows, posterior)
-    entry_rows = threads.submit(entries.entry_rows, posterior)
+    entry_rows = threads.submit(_entry_rows, posterior)
     pair_rows = threads.submit(racers.pair_rows, posterior, kept, eligibility)
     profile_rows = threads.submit(racers.profile_rows, posterior, kept, eligibility)
     curve_rows = threads.submit(racers.curve_rows, posterior, kept, eligibility)
@@ -89,6 +89,12 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
         profiles=profile_rows.result(),
         skill_curves=curve_rows.result(),
     )
+
+
+def _entry_rows(posterior: Posterior) -> list[EntryFitRow]:
+    dataset = posterior.dataset
+    untimed = {(dataset.races[dataset.race[n]].name, dataset.racers[dataset.racer[n]]) for n in posterior.untimed}
+    return [{**row, "untimed": (row["race"], row["racer_id"]) in untimed} for row in entries.entry_rows(posterior)]
 
 
 def _draw_rows(purpose: str, packed: Packed) -> list[DrawsRow]:

@@ -32,6 +32,12 @@ def load_every_seeds_draws(connection: Connection, league: str) -> dict[str, byt
 
 
 def fitted_entries(connection: Connection, league: str) -> list[tuple[str, str]]:
-    """Return the race and the racer of each entry that the current fit saw."""
-    statement = "SELECT race, racer_id FROM store.entry_fits WHERE league = :league"
+    """Return the race and the racer of each entry whose result the current fit used."""
+    statement = "SELECT race, racer_id FROM store.entry_fits WHERE league = :league AND NOT untimed"
     return [(row["race"], row["racer_id"]) for row in query(connection, statement, league=league)]
+
+
+def unchanged_digests(connection: Connection, league: str, revision: int) -> set[str]:
+    """Return the digests of the races that the model has seen in the same way ever since a revision of the league."""
+    statement = "SELECT digest FROM store.race_selection WHERE league = :league AND revision <= :revision"
+    return {row["digest"] for row in query(connection, statement, league=league, revision=revision)}
