@@ -1,10 +1,11 @@
-"""Gives what `points` and `event` give, from the public layer and without storing anything."""
+"""Gives what `leaderboard`, `points` and `event` give, from the public layer and without storing anything."""
 
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
 from seedrank.core.errors import UnknownError
+from seedrank.core.fit_rows import ModeStanding
 from seedrank.core.records import Row
 from seedrank.db.bulk import query
 from seedrank.db.queries import reads
@@ -15,11 +16,22 @@ from seedrank.events.queries import points as tables
 from seedrank.events.queries.points import Part, Standing
 from seedrank.events.records import EventOdds
 from seedrank.leagues.context import PublicReader
-from seedrank.leagues.jobs.lookup import directory
+from seedrank.leagues.jobs.lookup import directory, require_fit
 from seedrank.leagues.league import League
 from seedrank.public.events import event_record, event_row
+from seedrank.ratings.jobs import reading
 
 _AFTER_EVERYTHING = datetime.max.replace(tzinfo=UTC)
+
+
+def leaderboard(reader: PublicReader, league: str, top: int | None) -> list[Row]:
+    with reader.reading(league) as (connection, chosen):
+        require_fit(connection, chosen)
+        return reads.leaderboard(connection, chosen.name)[:top]
+
+
+def mode_leaderboard(reader: PublicReader, league: str, mode: str, top: int | None) -> list[ModeStanding]:
+    return reading.mode_leaderboard(reader, mode, league).rows[:top]
 
 
 def points(reader: PublicReader, league: str, top: int | None) -> list[Standing]:

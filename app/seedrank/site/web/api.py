@@ -69,15 +69,9 @@ async def leaderboard(
     mode: Annotated[Name | None, Query(description="Rank by skill in this mode.")] = None,
 ) -> Response:
     """Return the leaderboard, ranked racers first, as `seedrank leaderboard --json` does."""
-    reads = reads_of(request)
-
-    def job() -> Reply:
-        if mode is not None:
-            rows = reading.mode_leaderboard(reads.reader, mode, league).rows[:top]
-            return Reply.of_rows(list[schemas.ModeStanding], rows)
-        return Reply.of_rows(list[schemas.Standing], reading.leaderboard(reads.reader, league).rows[:top])
-
-    return (await reads.current(request, ("leaderboard", league, top, mode), job)).to(request)
+    if mode is None:
+        return await _answer(request, list[schemas.Standing], answers.leaderboard, league, top)
+    return await _answer(request, list[schemas.ModeStanding], answers.mode_leaderboard, league, mode, top)
 
 
 @router.get("/api/v1/leagues", response_model=list[schemas.League], responses=_faults(422, 503))
