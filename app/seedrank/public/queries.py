@@ -16,14 +16,16 @@ def _of_current_model(view: str) -> str:
     return f"{view} v JOIN shown_fits f USING (league, model) WHERE league = :league AND f.is_current"
 
 
+# Imported races that share a start keep their file's order, as in the view `points`.
+_NEWEST_FIRST = "started_at DESC, file_order DESC, race DESC"
 # These are large, and change only with a new fit or along with the watched rows, so `state_of` need not read them.
 _SETTLED = {
     # Pairs are read as arrays. `head_to_head` would take them apart, only for the report to join them again.
     "pairs": _whole("match_figures", "slot"),
     "changes": f"{movement.CHANGES} ORDER BY fit_id DESC",
-    "race_points": """
-        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted, dropped, registered FROM race_points
-        WHERE league = :league ORDER BY started_at DESC, race""",
+    "race_points": f"""
+        SELECT race, racer_id, status, seconds, place, par_seconds, score, counted, dropped, registered
+        FROM race_points JOIN file_orders USING (race) WHERE league = :league ORDER BY {_NEWEST_FIRST}""",
     "mode_leaderboard": f"{mode_boards.STANDINGS} {mode_boards.BEST_FIRST}",
     "skill_curves": _whole("skill_curves", "at"),
     "checks": f"SELECT v.* FROM {_of_current_model('checks')} AND scope = 'league' ORDER BY statistic, bin_low",
@@ -46,16 +48,18 @@ _WATCHED = {
           UNION SELECT racer_id FROM leaderboard WHERE league = :league)
         ORDER BY name, racer_id""",
     "recent_form": _whole("recent_form", "racer_id"),
-    "races": """
+    "races": f"""
         SELECT race, s.included, s.informs, s.reason_code, s.reason, s.mode, r.url, r.started_at, r.version, r.seed,
                r.seed_pages, r.settings_preset, r.skill_preset, r.progression_preset,
                d.difficulty, d.difficulty_q05, d.difficulty_q95, d.typical_seconds
-        FROM race_selection s JOIN races r USING (race) LEFT JOIN race_difficulties d USING (league, race)
-        WHERE league = :league ORDER BY r.started_at DESC, race""",
-    "results": """
+        FROM race_selection s JOIN races r USING (race) JOIN file_orders USING (race)
+        LEFT JOIN race_difficulties d USING (league, race)
+        WHERE league = :league ORDER BY {_NEWEST_FIRST}""",
+    "results": f"""
         SELECT race, racer_id, status, seconds, place, counted, informs, reason_code, expected_seconds, skill_effect,
                CASE WHEN included OR race_informs AND NOT informs THEN reason END AS reason
-        FROM league_entries WHERE league = :league ORDER BY started_at DESC, race, place, seconds, status, name""",
+        FROM league_entries JOIN file_orders USING (race)
+        WHERE league = :league ORDER BY {_NEWEST_FIRST}, place, seconds, status, name""",
     "points": """
         SELECT league, rank, name, points, racer_id, race_count, counted_race_count, forfeit_count, position FROM points
         WHERE league = :league ORDER BY position""",

@@ -8,6 +8,7 @@ import pytest
 from seedrank.core import text
 from seedrank.events.jobs import points
 from seedrank.public import addresses
+from tests.site.report.conftest import import_rows
 from tests.site.report.reading import CUT_OFF, NAMES, ODD_LEAGUE, parsed
 
 pytestmark = pytest.mark.slow
@@ -46,6 +47,14 @@ def test_the_report_shows_the_commands_table_and_each_racers_working(shown, page
     points.adopt_points_rule(shown.context, ODD_LEAGUE)
     shown.keep_report_current()
     assert "Nobody has enough scored races yet" in parsed(HOME / "points.html").text()
+
+
+def test_races_of_one_day_stand_in_their_files_order(shown):
+    rule("")
+    heats = ["Morning", "Noon", "Evening"]
+    import_rows(ODD_LEAGUE, [[heat, "2024-01-09", NAMES[0], "done", 4000 + n] for n, heat in enumerate(heats)])
+    shown.run("report", "--out", "site", "--league", ODD_LEAGUE)
+    assert [cell.text() for cell in parsed(HOME / "points.html").css("thead th")][-3:] == heats
 
 
 def test_pages_and_files_show_each_score_and_why_someone_is_not_listed(shown, page):
