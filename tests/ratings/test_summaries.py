@@ -1,6 +1,6 @@
 """Who is active, and what a fit is held to."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -8,6 +8,7 @@ from seedrank.core.records import Eligibility
 from seedrank.model.dataset import Dataset
 from seedrank.model.sampling import gates
 from seedrank.model.summaries.racers import skill_rows
+from seedrank.ratings.jobs import sampling
 from tests.factories import counted_race
 from tests.model.drifting import synthetic_posterior
 
@@ -28,6 +29,11 @@ def test_one_race_alone_does_not_decide_who_is_active(later_days, active):
     races = [*REGULAR, *(counted_race(day, {"late": 4000}) for day in later_days)]
     rows = skill_rows(synthetic_posterior(Dataset.of(races)), Eligibility())
     assert {row["racer_id"] for row in rows if row["active"]} == active
+
+
+def test_a_fit_notes_the_times_that_it_left_out():
+    rows = sampling._entry_rows(replace(synthetic_posterior(Dataset.of(REGULAR)), untimed=[3]))
+    assert [(row["race"], row["racer_id"]) for row in rows if row["untimed"]] == [("race-200", "bob")]
 
 
 @pytest.mark.slow
