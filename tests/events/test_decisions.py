@@ -1,12 +1,19 @@
 """Results by hand, withdrawals, replacements and rooms set aside, through the commands."""
 
 from seedrank.core.clock import now
+from seedrank.events.decisions import withdrawn
+from seedrank.events.outlook import next_matches
 from seedrank.leagues.context import PublicReader
-from seedrank.public.events import event_at
+from seedrank.public.events import event_record, event_row
 from seedrank.public.jobs import checksums
 from tests.events.commands import CLUB, CUP, everything_stored, race, scores, seeded, write
 
 SINCE = ("--since", "2024-01-02")
+
+
+def event_at(reader, league, name, at):
+    with reader.reading(league) as (connection, _):
+        return event_record(connection, event_row(connection, league, name)).at(at)
 
 
 def places(bracket):
@@ -57,6 +64,30 @@ def test_results_by_hand_lie_on_top_of_the_rooms_and_can_be_undone(club):
     assert scores(club) == ["Ann 0-0 Di", "Bo 0-0 Cy", "0-0 Bo", "0-0 Cy"]
 
 
+def test_a_grand_finals_score_does_not_run_on_into_the_reset(no_database):
+    def bracket(*scores):
+        results = write("scores.csv", "Player 1,Player 2,Score", "Ann,Bo,2-0", *(f"Bo,Ann,{each}" for each in scores))
+        entrants = write("entrants.csv", "name,rating", "Ann,1100", "Bo,1000")
+        return "event", "bracket", "--entrants", entrants, "--format", "double", "--best-of", 3, "--results", results
+
+    assert "too many games: match 2 (grand final) is a best of 3" in no_database.call(*bracket("3-1")).message
+    matches = no_database.json(*bracket("2-1", "1-0"))["matches"]
+    assert [(match["wins"], match["losses"]) for match in matches] == [(2, 0), (1, 2), (0, 1)]
+
+
+def test_rooms_that_arrive_after_a_grand_final_was_entered_by_hand_are_not_the_resets(club):
+    club.run(*CUP, *seeded("Ann", "Bo"), *SINCE, "--format", "double")
+    race(club, "winners' final", 2, "Ann", "Bo")
+    club.run("event", "result", "Cup", "Bo", "Ann")
+    race(club, "grand final", 3, "Bo", "Ann")
+    assert scores(club) == ["Ann 1-0 Bo", "Ann 0-1 Bo", "Ann 0-0 Bo"]
+    race(club, "reset", 4, "Ann", "Bo")
+    assert [match["races"] for match in club.json(*CUP)["matches"][1:]] == [
+        ["import/club/grand final"],
+        ["import/club/reset"],
+    ]
+
+
 def test_withdrawals_keep_played_games_and_pass_opponents_through(club):
     club.run(*CUP, *seeded(*CLUB), *SINCE)
     race(club, "semi", 2, "Ann", "Di")
@@ -76,7 +107,8 @@ def test_the_public_can_replay_an_event_up_to_any_moment(club):
     def shown(at):
         event = event_at(reader, "club", "cup", at)
         names = {seed: person["name"] for seed, person in event.people.items()}
-        return {names[seed]: coming.in_words(names.get) for seed, coming in event.next_matches.items()}
+        upcoming = next_matches(event.progress.matches, withdrawn(event.progress.event))
+        return {names[seed]: coming.in_words(names.get) for seed, coming in upcoming.items()}
 
     start, history = (*CUP, *seeded("Ann", "Bo", "Cy"), *SINCE, "--best-of", 3), []
     reader = PublicReader(club.context.database)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seedrank.core.errors import InputError
-from seedrank.events.files.contests import read_contests
+from seedrank.events.files.contests import read_grouped
 from seedrank.events.records import WALKOVER
 from tests.events.commands import write
 from tests.factories import START
@@ -16,7 +16,7 @@ SIDES, NAMED = "Player 1,Player 2,Score", "Round,P1,P2,Score,Winner"
 
 
 def winners(*lines, series=True):
-    games = read_contests(Path(write("games.csv", *lines)), START, series=series)
+    games = [game for row in read_grouped(Path(write("games.csv", *lines)), START, series=series) for game in row]
     return [min(game, key=game.get) + "!" * (WALKOVER in game.values()) for game in games]
 
 

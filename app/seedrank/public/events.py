@@ -9,14 +9,12 @@ from sqlalchemy import Connection
 from seedrank.core.errors import UnknownError
 from seedrank.core.records import ANONYMOUS, Row, fold
 from seedrank.db.bulk import query
-from seedrank.events.decisions import as_of, withdrawn
+from seedrank.events.decisions import as_of
 from seedrank.events.jobs.entrants import People, Person
 from seedrank.events.jobs.progress import progress_after
-from seedrank.events.outlook import NextMatch, next_matches
 from seedrank.events.queries.decisions import decision_of
 from seedrank.events.queries.events import event_of
 from seedrank.events.records import Entrant, Event, Game, Progress, Source
-from seedrank.leagues.context import PublicReader
 
 
 @dataclass(frozen=True)
@@ -25,10 +23,6 @@ class PublicEvent:
 
     progress: Progress
     people: People
-
-    @property
-    def next_matches(self) -> dict[int, NextMatch]:
-        return next_matches(self.progress.matches, withdrawn(self.progress.event))
 
 
 @dataclass(frozen=True)
@@ -46,6 +40,7 @@ class EventRecord:
         return {moment for moment in (*decided, *(game.known_at for game in self.games)) if moment}
 
     def at(self, at: datetime) -> PublicEvent:
+        """Return the event at a moment. A room's game dates from its end, and all else from when it was entered."""
         event, known = as_of(self.event, self.games, at)
         names = [self.names[each.racer_id] if each.racer_id else each.newcomer for each in event.entrants]
         people = {
@@ -53,15 +48,6 @@ class EventRecord:
             for seed, each in enumerate(event.entrants, 1)
         }
         return PublicEvent(progress_after(event, known), people)
-
-
-def event_at(reader: PublicReader, league: str, name: str, at: datetime) -> PublicEvent:
-    """Return a league's event as it stood at a moment. Raise UnknownError if it has none of that name.
-
-    A room's game dates from the room's end, and any other game or decision from when it was entered.
-    """
-    with reader.reading(league) as (connection, chosen):
-        return event_record(connection, event_row(connection, chosen.name, name)).at(at)
 
 
 def event_row(connection: Connection, league: str, name: str) -> Row:

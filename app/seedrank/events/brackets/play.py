@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
 from typing import Literal
 
 from seedrank.core.series import Score, wins_needed
@@ -60,7 +61,7 @@ def play(rounds: Sequence[Round], rules: Rules, games: Sequence[Game], decisions
         if one is not None and other is not None:
             entered = by_hand.get((match.number, frozenset((one, other))))
             ends = [played.withdrawals[seed] for seed in (one, other) if seed in played.withdrawals]
-            unplayed.fill(series, one, other, entered, ends)
+            unplayed.fill(series, one, other, entered, ends, is_grand_final=name == "grand final")
             _decide(series, match, entered, played.withdrawals)
             if series.winner is not None:
                 loser = one + other - series.winner if series.winner else NOBODY
@@ -73,6 +74,13 @@ def play(rounds: Sequence[Round], rules: Rules, games: Sequence[Game], decisions
 
 def _forces_a_reset(final: Series) -> bool:
     return bool(final.winner) and final.winner == final.seeds[1] and final.decided_by != "withdrawal"
+
+
+def _surely_started_by(game: Game, moment: datetime) -> bool:
+    """Say whether a game had started by a moment. One that was given only its day may have started late on it."""
+    if not (start := game.started_at):
+        return False
+    return (start + timedelta(days=1) if start.time() == time.min else start) <= moment
 
 
 def _decide(series: Series, match: Match, entered: Decision | None, withdrawals: Mapping[int, Decision]) -> None:
@@ -105,11 +113,26 @@ class _Unplayed:
         """Return the games that are left. Those of a pair with a result by hand are taken to be of that match."""
         return sorted(at for pair, left in self._waiting.items() if pair not in self._overruled for at in left)
 
-    def fill(self, series: Series, one: int, other: int, entered: Decision | None, ends: Sequence[Decision]) -> None:
+    def fill(
+        self,
+        series: Series,
+        one: int,
+        other: int,
+        entered: Decision | None,
+        ends: Sequence[Decision],
+        *,
+        is_grand_final: bool,
+    ) -> None:
         """Give a match its games. It takes none that started after its result by hand, or after a withdrawal."""
         pair, ended = frozenset((one, other)), [each.entered_at for each in (*ends, entered) if each]
+        waiting = self._since_both_arrived(pair)
         # A match with a result by hand keeps the games that it had, and leaves the rest for a rematch.
-        for position in self._since_both_arrived(pair)[: entered.game_count if entered else None]:
+        most = entered.game_count if entered else None
+        if entered and is_grand_final:
+            # The games of its score may be stored only after it was entered, and must not pass for the reset's.
+            earlier = sum(_surely_started_by(self._games[position], entered.entered_at) for position in waiting)
+            most = max(most or 0, min(earlier, (entered.wins or 0) + (entered.losses or 0)))
+        for position in waiting[:most]:
             game, (wins, losses) = self._games[position], series.score
             if series.winner or (ended and game.started_at and game.started_at > min(ended)):
                 break

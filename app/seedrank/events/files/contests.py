@@ -30,17 +30,22 @@ class Listed:
     seed: int | None = None
 
 
-def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Contest]:
-    """Return a file's games in its order, or timed races as raced. With `series`, a `score` gives several games."""
+def read_contests(path: Path, now: datetime) -> list[Contest]:
+    """Return a file's games in its order, or timed races as raced. A row with a score is one game."""
+    return [contest for group in read_grouped(path, now, series=False) for contest in group]
+
+
+def read_grouped(path: Path, now: datetime, *, series: bool) -> list[list[Contest]]:
+    """Return a file's contests, grouped by the row or race that gives them. With `series`, a score gives its games."""
     grids = open_grids(path)
     headers, names = possible_headers(grids), Spellings()
     if games := rows_among(headers, GAMES, ("score",) if series else ()):
         games = above_totals(games, GAMES)
         # A count beside `Total` would otherwise be the name of the racer who lost to them.
         counted = games and is_total(games[-1]["winner"]) and games[-1]["loser"].isdigit()
-        return [game for row in games[: -1 if counted else None] for game in winners_games(row, names, series=series)]
+        return [winners_games(row, names, series=series) for row in games[: -1 if counted else None]]
     if games := rows_with_sides(headers) if games is None else games:
-        return [game for row in games for game in sides_games(row, names, series=series)]
+        return [sides_games(row, names, series=series) for row in games]
     if rows := rows_among(headers, PLACES, ("status",)):
         race_names, rows = Spellings(), filled_down(above_totals(rows, ("race", "racer")), "race")
         results = [(race_names.of(row, "race"), row, place) for row in rows if (place := _place(row))]
@@ -54,7 +59,7 @@ def read_contests(path: Path, now: datetime, *, series: bool = False) -> list[Co
         if (racer := names.of(row, "racer")) in races.setdefault(race, {}):
             raise row.error(f"{racer!r} is in the race {race!r} twice")
         races[race][racer] = place
-    return list(races.values())
+    return [[race] for race in races.values()]
 
 
 def among(contests: Iterable[Contest], racers: Container[str]) -> list[Contest]:

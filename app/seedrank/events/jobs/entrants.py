@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TypedDict
 
@@ -16,14 +17,14 @@ from seedrank.db.queries.accounts import load_accounts
 from seedrank.db.queries.analyses import shown_names
 from seedrank.db.queries.newcomers import Bearers
 from seedrank.db.queries.races import load_races, named
-from seedrank.events.brackets.progress import length_in_doubt
+from seedrank.events.brackets.progress import bracket_progress, length_in_doubt
 from seedrank.events.decisions import withdrawn
-from seedrank.events.files.contests import Listed, read_contests, read_listed
+from seedrank.events.files.contests import Listed, read_grouped, read_listed
 from seedrank.events.jobs.points import prepare_seeding
 from seedrank.events.outlook import placings
 from seedrank.events.pods.rules import check_entrants
 from seedrank.events.queries import points
-from seedrank.events.records import Entrant, Event, Progress, Rules, Source
+from seedrank.events.records import Entrant, Event, Game, Progress, Rules, Source
 from seedrank.events.seeding import Seeding, seed_entrants
 from seedrank.imports.files import values
 from seedrank.leagues.context import Context
@@ -195,7 +196,8 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
         return replace(event, source=Source("races" if names else "rooms", (), names, since, choice.until))
     if not (path := sources.results_file):
         return event
-    contests = read_contests(path, now(), series=event.rules.format != "pods")
+    rows = read_grouped(path, now(), series=event.rules.format != "pods")
+    contests = [contest for row in rows for contest in row]
     find, people = SeedFinder(connection, event.entrants), people_of(connection, event)
     problem = f"has a result in {path.name} but is not an entrant"
     typed = dict.fromkeys(name for contest in contests for name in contest)
@@ -204,7 +206,21 @@ def with_results(connection: Connection | None, league: League | None, event: Ev
     for contest, result in zip(contests, results, strict=True):
         if len(result) < len(contest):
             raise InputError(f"A result in {path.name} names one entrant twice, among {', '.join(map(repr, contest))}.")
+    if event.rules.format == "double":
+        _refuse_long_scores(bracket_progress(event, list(map(Game, results))), list(map(len, rows)), people, path.name)
     return replace(event, source=Source("file", results))
+
+
+def _refuse_long_scores(progress: Progress, games_by_row: Sequence[int], people: People, file: str) -> None:
+    """Refuse a row whose games run on into the same pair's next match, as a grand final's would into its reset."""
+    for first, end in pairwise(accumulate(games_by_row, initial=0)):
+        numbers = [progress.taken_by[position] for position in range(first, end) if position in progress.taken_by]
+        if len(set(numbers)) > 1:
+            match = progress.matches[numbers[0] - 1]
+            pair = " and ".join(repr(people[seed]["name"]) for seed in match.seeds)
+            length = f"match {match.match} ({match.round}) is a best of {progress.event.rules.length_of(match.round)}"
+            advice = "Give each match a row of its own, or check --best-of."
+            raise InputError(f"A score in {file}, between {pair}, has too many games: {length}. {advice}")
 
 
 def check_results(progress: Progress, people: People, sources: EventSources) -> None:
