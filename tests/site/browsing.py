@@ -69,3 +69,14 @@ def held_back(page, url, scripts):
         route.continue_()
     page.unroute(scripts)
     page.wait_for_load_state()
+
+
+def check_contrast_over_any_video(page):
+    """Check a transparent page over black and over white. Axe must judge every text, and not pass one over."""
+    page.evaluate(Axe().axe_script)
+    for backdrop in ("black", "white"):
+        page.evaluate("(colour) => { document.documentElement.style.background = colour }", backdrop)
+        found = page.evaluate("axe.run({ runOnly: ['color-contrast'], preload: false })")
+        faults = [node for rule in found["violations"] + found["incomplete"] for node in rule["nodes"]]
+        assert [(node["html"], node["failureSummary"]) for node in faults] == [], backdrop
+        assert found["passes"]

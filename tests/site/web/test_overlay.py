@@ -12,10 +12,11 @@ from benchmarks.rooms import LiveRoom
 from seedrank.core import text
 from seedrank.core.clock import now
 from seedrank.public.addresses import race_page
+from seedrank.site.web.panel import Panel
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.events.commands import CUP, seeded
 from tests.processes import eventually
-from tests.site.browsing import check_page
+from tests.site.browsing import check_contrast_over_any_video, check_page
 
 pytestmark = pytest.mark.slow
 # Other tests leave rooms of the first racers behind for a moment.
@@ -197,6 +198,33 @@ def test_the_panel_keeps_its_header_and_warning_at_400_by_300_and_a_slip_is_one_
     expect(page.locator("#stale")).to_contain_text("Did you mean delay?")
     assert page.locator(".line").count() == 0 and page.locator("main").bounding_box()["height"] < 50
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
+
+
+def test_every_part_of_the_overlay_can_be_read_over_any_video(web, page):
+    # Axe cannot judge a text that is half over a bar, so each bar is full or empty.
+    racers = [("done", "1st", 0), ("running", ">99%", 1), ("running", "<1%", 0), ("dnf", "out", 0)]
+    lines = [
+        {
+            "number": n,
+            "name": "Ann",
+            "newcomer": True,
+            "status": status,
+            "chance": chance,
+            "share": share,
+            "time": "1:04:09",
+        }
+        for n, (status, chance, share) in enumerate(racers)
+    ]
+    frame = Panel("1:10:00", mode="Sprint", note="and 9 more").in_words(top=8)
+    frame |= {"stake": "For 2nd", "time": "Expected", "lines": lines}
+    frame["series"] = {"match": "Best of 3: Cup, final", "cells": ["Ann", "75%", "1-0", "25%", "Bo"]}
+    page.route("**/frames/**", lambda route: route.fulfill(json=frame))
+    for is_stale in (False, True):
+        frame["stale"] = is_stale
+        page.goto(f"{web.url}/overlay/smr/any-room")
+        expect(page.locator(".line")).to_have_count(len(lines))
+        check_page(page)
+        check_contrast_over_any_video(page)
 
 
 def test_the_address_follows_the_form_as_it_is_typed_and_the_delay_is_remembered(web, followed_sites, page):
