@@ -36,9 +36,12 @@ def test_blocks_follow_the_protocol():
 def test_races_that_inform_are_never_scored_and_every_baseline_learns_from_them():
     others = [replace(race, name=f"other-{n}", role="informs") for n, race in enumerate(simulated_races(24, 8, 4, 1))]
     alone, informed = backtest(RACES, []), backtest([*RACES, *others], [])
-    assert [(row["race"], row["count"]) for row in informed.races] == [
-        (row["race"], row["count"]) for row in alone.races
-    ]
+
+    def scored(result):
+        scores = (score for own in result.races.values() for score in own)
+        return [(score.race, count) for score in scores for _, count in score.totals.values()]
+
+    assert scored(informed) == scored(alone)
     for baseline in ("openskill", "racetime.gg"):
         assert value(informed, baseline, "pair_log_loss") != value(alone, baseline, "pair_log_loss")
 
@@ -154,17 +157,18 @@ def test_the_site_baseline_matches_an_independent_computation(name, updates, los
 
 @pytest.mark.slow
 def test_changing_a_later_race_changes_no_earlier_forecast():
-    models, steps = [(FORM, FitOptions(executable(FORM.program, load_settings())))], []
+    models = [(FORM, FitOptions(executable(FORM.program, load_settings())))]
     changed = [*RACES[:16], counted_race(16, {"r0": 1500, "r7": 9000, "new": None}, "2"), *RACES[17:]]
-    one, other = (backtest(races, models, 2, lambda: steps.append(1)) for races in (RACES, changed))
+    one, other = (backtest(races, models, 2) for races in (RACES, changed))
 
     def rows(result, days):
-        return [row for row in result.races if row["race"] in {f"race-{day}" for day in days}]
+        names = {f"race-{day}" for day in days}
+        return [(who, each.totals) for who, scores in result.races.items() for each in scores if each.race in names]
 
     assert blocks(RACES, 2) == [list(range(9, 17)), list(range(17, 24))]
-    assert {row["forecaster"] for row in rows(one, range(9, 16))} == {"form", "racetime.gg", "openskill"}
+    assert {who for who, _ in rows(one, range(9, 16))} == {"form", "racetime.gg", "openskill"}
     assert rows(one, range(9, 16)) == rows(other, range(9, 16))
     assert rows(one, [17]) != rows(other, [17])
-    assert len(steps) == 4
+    assert len(one.fits + other.fits) == 4
     assert not any(row["gate_failures"] for row in one.fits)
-    json.dumps(vars(one), allow_nan=False)
+    json.dumps(vars(one) | {"races": rows(one, range(24))}, allow_nan=False)

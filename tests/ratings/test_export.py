@@ -76,7 +76,7 @@ def test_the_export_holds_the_results_that_were_fitted_or_is_refused(fitted, sit
     race, racer = before.race.values[0], before.racer.values[0]
     of_racer = "racer_id IN (SELECT id FROM store.racers WHERE name = %s)"
     fitted.rows(f"UPDATE store.entry_fits SET untimed = true WHERE race = %s AND {of_racer}", race, racer)
-    assert observed().seconds.values.tolist()[:20] == before.seconds.values.tolist()[1:21]
+    assert np.array_equal(observed().seconds, before.seconds[1:], equal_nan=True)
 
     winner = next(each for each in sites.rooms[race]["entrants"] if each["place"] == 1)
     winner["finish_time"] = "P0DT00H40M00S"

@@ -160,6 +160,13 @@ def anonymised(entry: Entry) -> Entry:
     return replace(entry, racer_id=None) if is_erased(entry.racer_id) else entry
 
 
+def site_score_after(entry: Entry) -> int | None:
+    """Return the racer's score on the site once the race was over, or None if the site shows none."""
+    if entry.site_score_change is None:
+        return entry.site_score
+    return max(0, (NEWCOMER_SITE_SCORE if entry.site_score is None else entry.site_score) + entry.site_score_change)
+
+
 def fold(name: str) -> str:
     """Return the form in which two typed names are compared."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())

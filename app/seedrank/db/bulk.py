@@ -10,6 +10,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Executable,
     Table,
     Text,
     any_,
@@ -84,8 +85,13 @@ def is_any(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[b
     return column == any_(literal(list(values), ARRAY(Text)))
 
 
-def query(connection: Connection, statement: str, **parameters: Any) -> list[Row]:
-    return [dict(row) for row in connection.execute(text(statement), parameters).mappings()]
+def query(connection: Connection, statement: str | Executable, **parameters: Any) -> list[Row]:
+    executable = text(statement) if isinstance(statement, str) else statement
+    return [dict(row) for row in connection.execute(executable, parameters).mappings()]
+
+
+def first_row(connection: Connection, statement: str | Executable, **parameters: Any) -> Row | None:
+    return next(iter(query(connection, statement, **parameters)), None)
 
 
 def change_keys(connection: Connection, table: Table, changes: Mapping[str, Row]) -> None:

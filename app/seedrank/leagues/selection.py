@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from seedrank.core.records import (
     HEADLINE,
     MAP_RANDO_CATEGORY,
-    NEWCOMER_SITE_SCORE,
     NO_VERSION,
     ModelRace,
     Race,
@@ -15,6 +14,7 @@ from seedrank.core.records import (
     Rulings,
     Seed,
     anonymised,
+    site_score_after,
 )
 from seedrank.leagues.informing import further_goal, informing_mode, informs, seed_in_mode
 from seedrank.leagues.league import League
@@ -222,10 +222,10 @@ def _for_the_model(
 def _site_scores(league: League, races: Sequence[Race]) -> dict[str, int]:
     """Return each racer's score on the site, which every recorded race of the goal moves, counted or not."""
     return {
-        entry.racer_id: max(0, (NEWCOMER_SITE_SCORE if entry.site_score is None else entry.site_score) + change)
+        entry.racer_id: site_score_after(entry) or 0
         for race in races
         if race.recorded and race.listed and has_goal(league, race)
         if not (league.until and race.started_at.date() > league.until)
         for entry in race.entries
-        if entry.racer_id and (change := entry.site_score_change) is not None
+        if entry.racer_id and entry.site_score_change is not None
     }

@@ -9,7 +9,7 @@ from datetime import timedelta
 from seedrank.core.records import Entry, Race
 
 # A file gives its own zone's day, and a room the moment in UTC.
-_ANY_ZONES_DAY = timedelta(days=1, hours=14)
+ANY_ZONES_DAY = timedelta(days=1, hours=14)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def typed_rooms(races: Sequence[Race]) -> Iterator[TypedRoom]:
         if (title := race.name.split("/", 2)[-1]) in names:
             yield TypedRoom(race.name, title, frozenset(range(len(race.entries))))
             continue
-        earliest, latest = race.started_at - _ANY_ZONES_DAY, race.started_at + _ANY_ZONES_DAY
+        earliest, latest = race.started_at - ANY_ZONES_DAY, race.started_at + ANY_ZONES_DAY
         for room in rooms[bisect_left(starts, earliest) : bisect_right(starts, latest)]:
             if _is_repeat(race, room, pairs := _equal_results(race, room)):
                 yield TypedRoom(race.name, room.name, _positions_in_room(race, room, pairs))

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from seedrank.core.records import ANONYMOUS, fold
 from seedrank.core.series import Score, wins_needed
 from seedrank.events.decisions import in_force
+from seedrank.events.jobs.named_events import EventState
 from seedrank.events.records import Game, MatchRow, Source
 from seedrank.live.records import Roster
 from seedrank.live.timelines import ALWAYS, CLOCK_MARGIN
-from seedrank.public.events import EventRecord, PublicEvent
+from seedrank.public.events import EventRecord
 
 
 class Side(NamedTuple):
@@ -120,7 +121,7 @@ def scores_of(best_of: int) -> list[Score]:
     return [*permutations(range(needed + 1), 2), *((level, level) for level in range(needed))]
 
 
-def _standing(shown: PublicEvent, at: datetime) -> Standing:
+def _standing(shown: EventState, at: datetime) -> Standing:
     progress, event = shown.progress, shown.progress.event
     matches = []
     for row in (each for each in progress.matches if len(each.seeds) == 2):

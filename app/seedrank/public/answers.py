@@ -1,20 +1,17 @@
 """Gives what `leaderboard`, `points` and `event` give, from the public layer and without storing anything."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
-
-from sqlalchemy import Connection
 
 from seedrank.core.errors import UnknownError
 from seedrank.core.fit_rows import ModeStanding
 from seedrank.core.records import Row
-from seedrank.db.bulk import query
 from seedrank.db.queries import reads
 from seedrank.events.jobs.brackets import bracket_json, outlooks
-from seedrank.events.jobs.named_events import EventState
 from seedrank.events.jobs.pods import pods_json, title_chances
 from seedrank.events.queries import points as tables
+from seedrank.events.queries.events import load_odds
 from seedrank.events.queries.points import Part, Standing
-from seedrank.events.records import EventOdds
 from seedrank.leagues.context import PublicReader
 from seedrank.leagues.jobs.lookup import directory, require_fit
 from seedrank.leagues.league import League
@@ -57,33 +54,14 @@ def event(reader: PublicReader, league: str, name: str) -> Row:
     """Return an event's JSON. The entrants of pods also get their rows of `event next` and `event odds`."""
     with reader.reading(league) as (connection, chosen):
         about = event_row(connection, chosen.name, name)
-        record, odds = event_record(connection, about), _odds(connection, about)
-    latest = record.at(_AFTER_EVERYTHING)
-    state = EventState(latest.progress, latest.people, odds)
+        record, odds = event_record(connection, about), load_odds(connection, chosen.name, about["event"])
+    state = replace(record.at(_AFTER_EVERYTHING), odds=odds)
     if about["format"] != "pods":
         return bracket_json(state)
     answer = pods_json(state.progress, state.people)
     chances = {row["seeding"]: row for row in title_chances(record.event, state.people, odds)} if odds else {}
     rows = zip(answer["entrants"], outlooks(state), strict=True)
     return about | answer | {"entrants": [row | outlook | chances.get(row["seeding"], {}) for row, outlook in rows]}
-
-
-def _odds(connection: Connection, about: Row) -> EventOdds | None:
-    """Read the stored odds of a row of the public view `events`. It has none while it waits for a forecast."""
-    if about["fit_id"] is None:
-        return None
-    own = "WHERE league = :league AND event = :event"
-    entrants = query(connection, f"SELECT p_title FROM event_entrants {own} ORDER BY seed", **about)
-    due = query(connection, f"SELECT match, p_win FROM event_matches {own} AND state = 'due'", **about)
-    by_round = f"""
-        SELECT round, array_agg(p_reach ORDER BY seed) AS p_reach FROM event_rounds {own}
-        GROUP BY round, round_order ORDER BY round_order"""
-    return EventOdds(
-        [row["p_title"] for row in entrants],
-        {row["round"]: row["p_reach"] for row in query(connection, by_round, **about)},
-        {row["match"]: row["p_win"] for row in due},
-        about["fit_id"],
-    )
 
 
 def _require_points(league: League) -> None:

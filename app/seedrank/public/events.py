@@ -10,19 +10,12 @@ from seedrank.core.errors import UnknownError
 from seedrank.core.records import ANONYMOUS, Row, fold
 from seedrank.db.bulk import query
 from seedrank.events.decisions import as_of
-from seedrank.events.jobs.entrants import People, Person
+from seedrank.events.jobs.entrants import Person
+from seedrank.events.jobs.named_events import EventState
 from seedrank.events.jobs.progress import progress_after
 from seedrank.events.queries.decisions import decision_of
 from seedrank.events.queries.events import event_of
-from seedrank.events.records import Entrant, Event, Game, Progress, Source
-
-
-@dataclass(frozen=True)
-class PublicEvent:
-    """An event at one moment, with its entrants by seed. Racers' ids are their public ones."""
-
-    progress: Progress
-    people: People
+from seedrank.events.records import Entrant, Event, Game, Source
 
 
 @dataclass(frozen=True)
@@ -39,15 +32,15 @@ class EventRecord:
         decided = (moment for each in self.event.decisions for moment in (each.entered_at, each.undone_at))
         return {moment for moment in (*decided, *(game.known_at for game in self.games)) if moment}
 
-    def at(self, at: datetime) -> PublicEvent:
-        """Return the event at a moment. A room's game dates from its end, and all else from when it was entered."""
+    def at(self, at: datetime) -> EventState:
+        """Return the event at a moment. A room's game dates from its end, and all else from its entry."""
         event, known = as_of(self.event, self.games, at)
         names = [self.names[each.racer_id] if each.racer_id else each.newcomer for each in event.entrants]
         people = {
             seed: Person(racer_id=each.racer_id, name=names[seed - 1] or ANONYMOUS)
             for seed, each in enumerate(event.entrants, 1)
         }
-        return PublicEvent(progress_after(event, known), people)
+        return EventState(progress_after(event, known), people, odds=None)
 
 
 def event_row(connection: Connection, league: str, name: str) -> Row:

@@ -17,16 +17,8 @@ from seedrank.public.addresses import namesake_tag
 from seedrank.public.checksums import Checksums, read_checksums
 from seedrank.scrape.sites.racetime import room_name
 
-__all__ = [
-    "Checksums",
-    "RatedLeague",
-    "SiteSettings",
-    "checksums",
-    "head_to_head",
-    "leagues",
-    "rated_leagues",
-    "room_name",
-]
+# The website may import nothing of `scrape`, and so takes `room_name` from here.
+__all__ = ["room_name"]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from seedrank.db.bulk import is_any, upsert
+from seedrank.db.bulk import first_row, is_any, upsert
 from seedrank.db.tables.operations import crawls, unreadable_races
 from seedrank.scrape.records import PollState
 
@@ -27,7 +27,7 @@ class Crawl(PollState):
 
 
 def load_crawl(connection: Connection, category: str) -> Crawl:
-    row = connection.execute(select(crawls).where(crawls.c.category == category)).mappings().first()
+    row = first_row(connection, select(crawls).filter_by(category=category))
     return Crawl(**row) if row else Crawl(category)
 
 

@@ -27,7 +27,7 @@ from tests.sites import send
 
 FIELD = ["demo0001", "demo0002", "demo0003"]
 SECOND = timedelta(seconds=1)
-RUNNING = Room("smr/a", "in_progress", False, False, "Map Rando", False, START, (), (), None, "", False)
+RUNNING = Room("smr/a", "in_progress", "Map Rando", False, START, (), 0, listed=False, starters=(), race=None)
 results = st.lists(st.tuples(st.sampled_from(["done", "dnf", "undated", None]), st.integers(1, 9000)), max_size=6)
 
 

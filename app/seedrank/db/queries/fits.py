@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
 from sqlalchemy import Connection, func, select, text
 
 from seedrank.core.fit_rows import FitTables
 from seedrank.core.records import Row
-from seedrank.db.bulk import is_any, query, replace_rows
+from seedrank.db.bulk import first_row, is_any, query, replace_rows
 from seedrank.db.tables import metadata
 from seedrank.db.tables.fits import fits, match_sides, skills, standings
 
@@ -16,7 +15,7 @@ DRAWS_KEPT_FOR = timedelta(hours=48)
 
 
 def current_fit(connection: Connection, league: str) -> Row | None:
-    return _first(connection, select(fits).where(fits.c.league == league, fits.c.is_current))
+    return first_row(connection, select(fits).where(fits.c.league == league, fits.c.is_current))
 
 
 def shown_fit(
@@ -25,7 +24,7 @@ def shown_fit(
     """Return what readers may know of the current fit, of the one that was current at a moment, or of one by its id."""
     which = "ended_at <= :by" if by else "id = CAST(:id AS numeric)" if fit_id else "is_current"
     statement = f"SELECT * FROM shown_fits WHERE league = :league AND {which} ORDER BY id DESC LIMIT 1"
-    return next(iter(query(connection, statement, league=league, by=by, id=fit_id)), None)
+    return first_row(connection, statement, league=league, by=by, id=fit_id)
 
 
 def is_spoilt(connection: Connection, league: str) -> bool:
@@ -50,13 +49,13 @@ def first_alike(connection: Connection, fit: Row) -> Row:
     """Return the first published fit of the same inputs. Later ones differ from it by Monte Carlo error alone."""
     fingerprint = connection.scalar(select(fits.c.fingerprint).filter_by(id=fit["id"]))
     alike = select(fits).filter_by(league=fit["league"], fingerprint=fingerprint, status="published")
-    return _first(connection, alike.order_by(fits.c.id).limit(1)) or fit
+    return first_row(connection, alike.order_by(fits.c.id).limit(1)) or fit
 
 
 def unpublished_fits(connection: Connection, league: str, after_id: int) -> list[Row]:
     """Return the tries since a fit, newest first. A fit that was stopped on purpose is no try."""
     later = select(fits).where(fits.c.league == league, fits.c.id > after_id, fits.c.status != "stopped")
-    return [dict(row) for row in connection.execute(later.order_by(fits.c.id.desc()).limit(20)).mappings()]
+    return query(connection, later.order_by(fits.c.id.desc()).limit(20))
 
 
 def outdated_since(connection: Connection, fit: Row) -> datetime:
@@ -100,15 +99,13 @@ def renumber(connection: Connection, fit_ids: Sequence[int]) -> None:
     connection.execute(text(statement), {"fit_ids": list(fit_ids)})
 
 
-def current_among(connection: Connection, fit_ids: Sequence[int]) -> dict[str, Row]:
-    current = connection.execute(select(fits).where(fits.c.is_current)).mappings()
-    return {fit["league"]: dict(fit) for fit in current if fit["id"] in fit_ids}
+def current_among(connection: Connection, fit_ids: Sequence[int]) -> list[Row]:
+    return [fit for fit in query(connection, select(fits).where(fits.c.is_current)) if fit["id"] in fit_ids]
 
 
 def load_skills(connection: Connection, fit_id: int) -> dict[str, Row]:
     """Return a fit's skills by racer, including hidden racers."""
-    rows = connection.execute(select(skills).where(skills.c.fit_id == fit_id)).mappings()
-    return {row["racer_id"]: dict(row) for row in rows}
+    return {row["racer_id"]: row for row in query(connection, select(skills).filter_by(fit_id=fit_id))}
 
 
 def load_shown_skills(connection: Connection, fit_id: int) -> list[Row]:
@@ -121,8 +118,3 @@ def load_shown_skills(connection: Connection, fit_id: int) -> list[Row]:
 
 def save_standings(connection: Connection, league: str, rows: Sequence[Row]) -> None:
     replace_rows(connection, standings, rows, league=league)
-
-
-def _first(connection: Connection, statement: Any) -> Row | None:
-    row = connection.execute(statement).mappings().first()
-    return dict(row) if row else None

@@ -36,7 +36,7 @@ def end_run(connection: Connection, run_id: int, status: str, detail: str) -> No
 
 
 def load_alarms(connection: Connection) -> dict[tuple[str, str], Row]:
-    return {(row["kind"], row["subject"]): dict(row) for row in connection.execute(select(alarms)).mappings()}
+    return {(row["kind"], row["subject"]): row for row in query(connection, select(alarms))}
 
 
 def save_alarm(connection: Connection, kind: str, subject: str, message: str, announced: bool) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from seedrank.core.records import Racer, Row
-from seedrank.db.bulk import query
+from seedrank.db.bulk import first_row, query
 
 
 def leaderboard(connection: Connection, league: str) -> list[Row]:
@@ -51,7 +51,7 @@ def race_names(connection: Connection, league: str) -> list[str]:
 
 def standing(connection: Connection, league: str, racer_id: str) -> Row | None:
     statement = "SELECT * FROM leaderboard WHERE league = :league AND racer_id = :racer_id"
-    return next(iter(query(connection, statement, league=league, racer_id=racer_id)), None)
+    return first_row(connection, statement, league=league, racer_id=racer_id)
 
 
 def rated_among(connection: Connection, league: str, racer_ids: Iterable[str]) -> set[str]:
@@ -107,7 +107,7 @@ def fitted_seed(connection: Connection, league: str, name: str) -> Row | None:
         SELECT d.seed, d.version, coalesce(s.mode, '') AS mode
         FROM shown_difficulties d LEFT JOIN race_selection s USING (league, race)
         WHERE league = :league AND race = :name"""
-    return next(iter(query(connection, statement, league=league, name=name)), None)
+    return first_row(connection, statement, league=league, name=name)
 
 
 def fitted_versions(connection: Connection, league: str) -> list[str]:
@@ -139,7 +139,7 @@ def busiest_goal(connection: Connection, category: str, room_count: int) -> Row 
         FROM (SELECT * FROM store.shown_races WHERE category = :category AND listed AND NOT team_race
               ORDER BY started_at DESC LIMIT :room_count) latest
         GROUP BY 1, 2 ORDER BY race_count DESC, is_taken DESC, goal LIMIT 1"""
-    return next(iter(query(connection, statement, category=category, room_count=room_count)), None)
+    return first_row(connection, statement, category=category, room_count=room_count)
 
 
 def included_races(connection: Connection, league: str) -> set[str]:
@@ -154,7 +154,7 @@ def view_rows(connection: Connection, view: str, order: str, league: str | None 
 
 
 def shown_fit(connection: Connection, fit_id: int) -> Row | None:
-    return next(iter(query(connection, "SELECT * FROM dashboard.fits WHERE fit_id = :id", id=fit_id)), None)
+    return first_row(connection, "SELECT * FROM dashboard.fits WHERE fit_id = :id", id=fit_id)
 
 
 def recent_failures(connection: Connection, limit: int = 5) -> list[Row]:

@@ -20,9 +20,8 @@ class Failure:
 
 
 def load_failure(connection: Connection, url: str) -> Failure | None:
-    columns = select(*(webhook_failures.c[name] for name in Failure.__annotations__))
-    row = connection.execute(columns.where(webhook_failures.c.digest == _key(url))).first()
-    return Failure(*row) if row else None
+    row = connection.execute(select(webhook_failures).filter_by(digest=_key(url))).first()
+    return Failure(row.error, row.times, row.retry_at) if row else None
 
 
 def save_failure(connection: Connection, url: str, failure: Failure) -> None:

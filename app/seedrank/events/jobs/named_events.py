@@ -121,8 +121,8 @@ def state_of(context: Context, league: League, name: str) -> EventState:
         event_id = _require(connection, league, name)
     forecast_events(context, event_id)
     with context.database.snapshot() as connection:
-        event = events.load_event(connection, event_id := _require(connection, league, name))
-        people, odds = people_of(connection, event), events.load_odds(connection, event_id)
+        event = events.load_event(connection, _require(connection, league, name))
+        people, odds = people_of(connection, event), events.load_odds(connection, league.name, event.name or "")
         progress = progress_of(connection, event)
     waits = event.source.kind == "rooms" and any(match.state == "due" for match in progress.matches)
     has_ended = league.until and league.until < now().date() and not league.history_from

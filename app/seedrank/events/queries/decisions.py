@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, Table, func, select
 
 from seedrank.core.records import Row
-from seedrank.db.bulk import copy_rows
+from seedrank.db.bulk import copy_rows, query
 from seedrank.db.tables.archive import racers
 from seedrank.db.tables.events import event_decisions, event_entrants
 from seedrank.events.records import Decision, Entrant
@@ -23,8 +23,7 @@ def decision_of(row: Row) -> Decision:
 def load_decisions(connection: Connection, event_id: int) -> list[Decision]:
     own, person = event_decisions.c, func.coalesce(racers.c.merged_into, racers.c.id).label("racer_id")
     rows = select(*own[*_COLUMNS, "newcomer"], person).select_from(event_decisions.outerjoin(racers))
-    found = connection.execute(rows.where(own.event_id == event_id).order_by(own.number))
-    return [decision_of(dict(row)) for row in found.mappings()]
+    return list(map(decision_of, query(connection, rows.where(own.event_id == event_id).order_by(own.number))))
 
 
 def add_decisions(connection: Connection, event_id: int, decisions: Sequence[Decision]) -> None:

@@ -120,8 +120,8 @@ def event_of(row: Row, entrants: Sequence[Entrant], source: Source, decisions: S
 def save_games(connection: Connection, event_id: int, progress: Progress, now: datetime) -> None:
     """Store an event's games if they have changed. One from no room keeps the moment at which it was first stored."""
     columns = (column for column in event_games_taken.c if column.name != "event_id")
-    found = connection.execute(select(*columns).filter_by(event_id=event_id).order_by("position")).mappings()
-    stored, first_seen = list(map(dict, found)), defaultdict[object, deque[datetime]](deque)
+    stored = query(connection, select(*columns).filter_by(event_id=event_id).order_by("position"))
+    first_seen = defaultdict[object, deque[datetime]](deque)
     for row in stored:
         first_seen[row["race"], *row["seeds"], *row["places"]].append(row["known_at"])
     rows = []
@@ -181,14 +181,24 @@ def save_odds(connection: Connection, event_id: int, odds: EventOdds) -> None:
             connection.execute(own, rows)
 
 
-def load_odds(connection: Connection, event_id: int) -> EventOdds | None:
-    event = connection.execute(select(events).where(events.c.id == event_id)).one()
-    if event.fit_id is None:
+def load_odds(connection: Connection, league: str, name: str) -> EventOdds | None:
+    """Return a named event's odds from the views of either layer. It has none while it waits for a forecast."""
+
+    def rows(statement: str) -> list[Row]:
+        return query(connection, statement, league=league, event=name)
+
+    own = "WHERE league = :league AND event = :event"
+    if not (fit_id := rows(f"SELECT fit_id FROM events {own}")[0]["fit_id"]):
         return None
-    entrants = connection.execute(select(event_entrants).filter_by(event_id=event_id).order_by("seed")).all()
-    p_reach = {name: [each.p_reach[at] for each in entrants] for at, name in enumerate(event.rounds)}
-    due = select(event_matches.c.match, event_matches.c.p_win).filter_by(event_id=event_id, state="due")
-    return EventOdds([each.p_title for each in entrants], p_reach, dict(connection.execute(due).all()), event.fit_id)
+    by_round = f"""
+        SELECT round, array_agg(p_reach ORDER BY seed) AS p_reach FROM event_rounds {own}
+        GROUP BY round, round_order ORDER BY round_order"""
+    return EventOdds(
+        [row["p_title"] for row in rows(f"SELECT p_title FROM event_entrants {own} ORDER BY seed")],
+        {row["round"]: row["p_reach"] for row in rows(by_round)},
+        {row["match"]: row["p_win"] for row in rows(f"SELECT * FROM event_matches {own} AND state = 'due'")},
+        fit_id,
+    )
 
 
 def _update(connection: Connection, event_id: int, **values: object) -> None:

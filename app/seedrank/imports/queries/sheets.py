@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from seedrank.db.bulk import is_any, upsert
+from seedrank.db.bulk import first_row, is_any, upsert
 from seedrank.db.tables.archive import races
 from seedrank.db.tables.sheets import missing_races, sheets
 from seedrank.scrape.records import PollState
@@ -20,7 +20,7 @@ class SheetState(PollState):
 
 
 def load_state(connection: Connection, league: str) -> SheetState:
-    row = connection.execute(select(sheets).where(sheets.c.league == league)).mappings().first()
+    row = first_row(connection, select(sheets).filter_by(league=league))
     return SheetState(**row) if row else SheetState(league)
 
 

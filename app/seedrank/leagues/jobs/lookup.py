@@ -26,14 +26,11 @@ def _in_view(league: League | None, unrevealed: bool) -> ColumnElement[bool]:
     return (source_of(league) if league else true()) & (true() if unrevealed else reveals.revealed())
 
 
-def directory(
-    connection: Connection, league: League | None, race: str | None = None, *, unrevealed: bool = False
-) -> Directory:
-    """Return the racers of one race, of a league's source, or of every source."""
-    if league and not (race or unrevealed):
+def directory(connection: Connection, league: League | None, *, unrevealed: bool = False) -> Directory:
+    """Return the racers of a league's source, or of every source."""
+    if league and not unrevealed:
         return Directory(*reads.accounts(connection, league.name))
-    source = races.named([race]) if race else _in_view(league, unrevealed)
-    return Directory(*races.racers_of(connection, source))
+    return Directory(*races.racers_of(connection, _in_view(league, unrevealed)))
 
 
 def find_race(connection: Connection, league: League | None, text: str, *, unrevealed: bool = False) -> str:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from seedrank.core.digests import digest
 from seedrank.core.records import Row
-from seedrank.db.bulk import copy_rows, is_any, replace_rows, upsert
+from seedrank.db.bulk import copy_rows, first_row, is_any, query, replace_rows, upsert
 from seedrank.db.tables.leagues import configuration, leagues, left_out_entries, race_selection, site_scores
 
 _VERDICT = ("included", "informs", "reason_code", "reason", "admitted_by", "mode", "digest")
@@ -32,8 +32,7 @@ def save_league(connection: Connection, definition: Mapping[str, Any], rule: str
     """Store a league and mark it as stale, unless it is stored so already."""
     row: Row = {"definition": definition, "rule": rule, "model": model}
     row |= {name: definition.get(name) for name in ("name", "category", "history_from")}
-    stored = connection.execute(select(*(leagues.c[name] for name in row)).where(leagues.c.name == row["name"]))
-    if dict(stored.mappings().first() or {}) != row:
+    if first_row(connection, select(*leagues.c[*row]).filter_by(name=row["name"])) != row:
         upsert(connection, leagues, [row | {"stale": True}])
         mark_stale(connection, league=definition["name"])
 
@@ -79,12 +78,12 @@ def save_selection(
 ) -> None:
     """Store the verdicts that changed. Each has `race`, and the columns of `_VERDICT`."""
     of_league = race_selection.c.league == league.name
-    stored = {row["race"]: row for row in connection.execute(select(race_selection).where(of_league)).mappings()}
+    stored = {row["race"]: row for row in query(connection, select(race_selection).where(of_league))}
     counted_digest = digest([verdict["digest"] for verdict in verdicts if verdict["digest"]])
     revision = league.revision + (counted_digest != league.counted_digest)
     changed: list[Row] = []
     for verdict in verdicts:
-        was = dict(stored.pop(verdict["race"], {})) or {"digest": None, "revision": 0, "changed_at": at}
+        was = stored.pop(verdict["race"], {"digest": None, "revision": 0, "changed_at": at})
         if any(was.get(name) != verdict[name] for name in _VERDICT):
             since = was if was["digest"] == verdict["digest"] else {"revision": revision, "changed_at": at}
             changed.append(verdict | {"revision": since["revision"], "changed_at": since["changed_at"]})

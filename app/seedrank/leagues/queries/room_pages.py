@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select, text
 
 from seedrank.core.records import ERASED
-from seedrank.db.bulk import copy_rows, is_any, upsert
+from seedrank.db.bulk import copy_rows, is_any, query, upsert
 from seedrank.db.tables.archive import racers, races
 from seedrank.db.tables.rooms import page_findings, room_pages
 
@@ -47,7 +47,7 @@ def due_pages(
     With no `due_by`, waits are ignored. A race that was taken up again after its end has a new end, and is due again.
     """
     statement = """
-        SELECT r.name, r.started_at, r.ended_at, coalesce(p.failures, 0) FROM store.races r
+        SELECT r.name AS race, r.started_at, r.ended_at, coalesce(p.failures, 0) AS failures FROM store.races r
         LEFT JOIN store.room_pages p ON (p.race, p.started_at, p.ended_at) = (r.name, r.started_at, r.ended_at)
         WHERE r.category = :category AND r.listed AND NOT r.team_race
           AND (p.race IS NULL OR p.retry_at <= coalesce(CAST(:due_by AS timestamptz), 'infinity'))
@@ -58,10 +58,8 @@ def due_pages(
           (SELECT bool_and(s.informs) FROM store.race_selection s WHERE s.race = r.name AND s.digest IS NOT NULL)
             NULLS LAST,
           r.started_at DESC, r.name"""
-    rows = connection.execute(
-        text(statement), {"category": category, "due_by": due_by, "since": since, "erased": ERASED}
-    )
-    return [PageVisit(*row) for row in rows]
+    rows = query(connection, statement, category=category, due_by=due_by, since=since, erased=ERASED)
+    return [PageVisit(**row) for row in rows]
 
 
 def save_visits(connection: Connection, visits: Sequence[tuple[PageVisit, Sequence[Finding]]]) -> None:

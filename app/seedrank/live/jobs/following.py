@@ -212,7 +212,7 @@ class Follower:
         else:
             timeline = timelines.rewound(room, seen_at, self._forfeit_times(site, room))
             before = replace(before, first_checked_at=seen_at)
-        summary = _summary(room, before.summary)
+        summary = replace(room, entrant_count=before.summary.entrant_count) if room.hides_entrants else room
         self.rooms[name] = replace(before, summary=summary, timeline=timeline, checked_at=seen_at)
         self._judge(name, leagues, maprando_site)
         if timeline is not before.timeline:
@@ -235,9 +235,3 @@ class Follower:
         for name in list(names):
             del self.rooms[name]
             self._watched_at.pop(name, None)
-
-
-def _summary(room: Room, earlier: RoomSummary) -> RoomSummary:
-    entrants = earlier.entrant_count if room.hides_entrants else len(room.starters)
-    facts = (room.name, room.state, room.goal, room.custom_goal, room.started_at, room.seeds)
-    return RoomSummary(*facts, entrants, room.team_race, room.info)

@@ -155,18 +155,18 @@ def forecast_room(
     return {"room": room.name, "room_state": room.state, **forecast, "warnings": list(warnings)}
 
 
-def objection_to(room: Room | RoomSummary, seed: Seed | None, league: League) -> Reason | None:
+def objection_to(room: RoomSummary, seed: Seed | None, league: League) -> Reason | None:
     """Return why the league would leave the room's race out, or None if it would count it."""
     return objection(league, _as_race(room, league), _by_name(seed))
 
 
-def would_inform(room: Room | RoomSummary, seed: Seed | None, league: League, fit: Row) -> bool:
+def would_inform(room: RoomSummary, seed: Seed | None, league: League, fit: Row) -> bool:
     """Say whether the room's race would inform the league. An unknown seed is taken to be of the fit's version."""
     race, known, version = _as_race(room, league), _by_name(seed), seed.version if seed else fit["version"]
     return bool(objection(league, race, known)) and informs(league, league, race, known, version)
 
 
-def _as_race(room: Room | RoomSummary, league: League) -> Race:
+def _as_race(room: RoomSummary, league: League) -> Race:
     race = Race(room.name, room.started_at or now(), (), league.category, goal=room.goal, seeds=room.seeds)
     picked_by = frozenset([league.name] if is_found(league.info, room.info) else [])
     return replace(race, custom_goal=room.custom_goal, team_race=room.team_race, picked_by=picked_by)

@@ -1,7 +1,7 @@
 """Forecasts later races from earlier ones alone, and scores models and baselines alike."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from seedrank.core.errors import InputError, TooLittleDataError
@@ -21,7 +21,7 @@ _TRAINING_SHARE = 3 / 8
 
 @dataclass(frozen=True)
 class Backtest:
-    """A backtest is rows of plain values. A forecaster is a model or a baseline, by name."""
+    """A backtest sums its scores up in rows of plain values. A forecaster is a model or a baseline, by name."""
 
     # forecaster, metric, value, count
     scores: list[Row]
@@ -29,8 +29,8 @@ class Backtest:
     differences: list[Row]
     # forecaster, kind, low, high, count, forecast, observed
     calibration: list[Row]
-    # forecaster, race, metric, total, count
-    races: list[Row]
+    # Each forecaster's score in each race.
+    races: backtest_rows.Scores
     # model, races_fitted, races_forecast, cpu_seconds, gate_failures (None if it passed)
     fits: list[Row]
     # Why each baseline that could not run was left out.
@@ -59,10 +59,9 @@ def backtest(
     races: Sequence[ModelRace],
     models: Sequence[tuple[Model, FitOptions]],
     updates: int | None = DEFAULT_UPDATES,
-    advance: Callable[[], None] = lambda: None,
     further_baselines: Sequence[Baseline] = (),
 ) -> Backtest:
-    """Score models and baselines on later races. `advance` is called after each fit.
+    """Score models and baselines on later races.
 
     A fit that fails its gates is scored all the same, and says so in `fits`.
     """
@@ -77,12 +76,11 @@ def backtest(
             draws = posterior.draws.thinned(KEPT_DRAWS)
             scores[model.name] += [score_race(model, draws, ordered[number]) for number in block]
             fits.append(_fit_row(posterior, block))
-            advance()
     return Backtest(
         scores=backtest_rows.score_rows(scores),
         differences=backtest_rows.difference_rows(scores),
         calibration=backtest_rows.calibration_rows(scores, ordered),
-        races=backtest_rows.race_rows(scores),
+        races=scores,
         fits=fits,
         left_out=left_out,
     )

@@ -21,16 +21,6 @@ _FORFEIT_EDGES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 _EARLIER_RACE_EDGES = (0, 1, 5, 20, np.inf)
 
 
-def race_rows(scores: Scores) -> list[Row]:
-    return [
-        {"forecaster": name, "race": score.race, "metric": metric, "total": total, "count": count}
-        for name, races in scores.items()
-        for score in races
-        for metric, (total, count) in score.totals.items()
-        if count
-    ]
-
-
 def score_rows(scores: Scores) -> list[Row]:
     return [
         {"forecaster": name, "metric": metric, "value": float(totals.sum() / counts.sum()), "count": int(counts.sum())}

@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_ndtr, ndtri, softmax
 from scipy.stats import rankdata
 
-from seedrank.core.records import NEWCOMER_SITE_SCORE, Entry, ModelRace, Race
+from seedrank.core.records import NEWCOMER_SITE_SCORE, ModelRace, Race, site_score_after
 from seedrank.model.arrays import Floats
 from seedrank.model.dataset import entrants
 from seedrank.ratings.evaluation.race_scores import RaceScore, beats, finish_seconds, score_order
@@ -95,15 +95,9 @@ def reported_baselines(rooms: Iterable[Race]) -> list[Baseline]:
         SiteScore(room.started_at, entry.racer_id, points)
         for room in rooms
         for entry in room.entries
-        if entry.racer_id and (points := _points_after(entry)) is not None
+        if entry.racer_id and (points := site_score_after(entry)) is not None
     ]
     return [Baseline(SITE_RATING, partial(_Reported, scores))] if scores else []
-
-
-def _points_after(entry: Entry) -> int | None:
-    if entry.site_score_change is None:
-        return entry.site_score
-    return max(0, (NEWCOMER_SITE_SCORE if entry.site_score is None else entry.site_score) + entry.site_score_change)
 
 
 def _site_rater() -> Rater:

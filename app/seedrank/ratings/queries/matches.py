@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from seedrank.core.fit_rows import PairRow
-from seedrank.db.bulk import replace_rows
+from seedrank.db.bulk import first_row, replace_rows
 from seedrank.db.tables.fits import match_sides, pairs
 
 
@@ -31,11 +31,9 @@ def save_pairs(connection: Connection, league: str, rows: Sequence[PairRow]) -> 
 
 def load_side(connection: Connection, league: str, racer_id: str, opponent_id: str) -> Side | None:
     """Return a racer's figures against an opponent, or None unless that match is stored."""
-    figures = ", ".join(f"own.{name}[opponent.slot]::float8" for name in Side.__annotations__)
+    figures = ", ".join(f"own.{name}[opponent.slot]::float8 AS {name}" for name in Side.__annotations__)
     statement = f"""
         SELECT {figures} FROM match_figures own JOIN match_figures opponent USING (league)
         WHERE league = :league AND own.racer_id = :racer_id AND opponent.racer_id = :opponent_id AND own.is_of_match"""
-    row = connection.execute(
-        text(statement), {"league": league, "racer_id": racer_id, "opponent_id": opponent_id}
-    ).first()
-    return Side(*(math.nan if value is None else value for value in row)) if row else None
+    row = first_row(connection, statement, league=league, racer_id=racer_id, opponent_id=opponent_id)
+    return Side(*(math.nan if value is None else value for value in row.values())) if row else None

@@ -140,28 +140,6 @@ class RoomEntrant:
 
 
 @dataclass(frozen=True)
-class Room:
-    """A room in any state. `race` is its result, if it has ended. One that hides its entrants has no `starters`."""
-
-    name: str
-    state: str
-    listed: bool
-    team_race: bool
-    goal: str
-    custom_goal: bool
-    started_at: datetime | None
-    seeds: tuple[str, ...]
-    starters: Sequence[RoomEntrant]
-    race: Race | None
-    info: str
-    hides_entrants: bool
-    unlisted: bool = False
-    # This is set if it hides its entrants while it runs, even once it has ended and shows them.
-    disguises: bool = False
-    opened_at: datetime | None = None
-
-
-@dataclass(frozen=True)
 class RoomSummary:
     """An open room as its category's data describes it."""
 
@@ -174,6 +152,20 @@ class RoomSummary:
     entrant_count: int | None
     team_race: bool = False
     info: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Room(RoomSummary):
+    """A room in any state. `race` is its result, if it has ended. One that hides its entrants has no `starters`."""
+
+    listed: bool
+    starters: Sequence[RoomEntrant]
+    race: Race | None
+    unlisted: bool = False
+    opened_at: datetime | None = None
+    hides_entrants: bool = False
+    # This is set if it hides its entrants while it runs, even once it has ended and shows them.
+    disguises: bool = False
 
 
 def fetch_page(site: SiteClient, category: str, number: int, size: int = FULL_PAGE) -> Page:
@@ -312,21 +304,22 @@ def _room(room: _Room) -> Room:
             seeds=seeds,
         )
     return Room(
-        room.name,
-        room.status.value,
-        listed,
-        team_race,
-        room.goal.name,
-        room.goal.custom,
-        started_at,
-        seeds,
-        starters,
-        race,
-        room.info or "",
-        hidden,
-        room.unlisted,
-        hidden or room.hide_entrants,
-        room.opened_at,
+        name=room.name,
+        state=room.status.value,
+        goal=room.goal.name,
+        custom_goal=room.goal.custom,
+        started_at=started_at,
+        seeds=seeds,
+        entrant_count=None if hidden else len(starters),
+        team_race=team_race,
+        info=room.info or "",
+        listed=listed,
+        unlisted=room.unlisted,
+        opened_at=room.opened_at,
+        starters=starters,
+        race=race,
+        hides_entrants=hidden,
+        disguises=hidden or room.hide_entrants,
     )
 
 

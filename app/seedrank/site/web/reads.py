@@ -18,6 +18,7 @@ from fastapi import Request
 from seedrank.core.errors import SetupError
 from seedrank.live.records import Interest, ServiceState
 from seedrank.public import jobs as website
+from seedrank.public.checksums import Checksums
 from seedrank.site.web.refusals import COMPUTATIONS, DATABASE_DOWN, LONGEST_QUEUE, Limiter, RefusedError
 from seedrank.site.web.replies import Page, Reply
 
@@ -83,7 +84,7 @@ class Reads:
         self.quick, self.forecasts, self.files = WorkerPool(2), WorkerPool(1), WorkerPool(1)
         self._looker = ThreadPoolExecutor(1)
         self._look: asyncio.Future[None] | None = None
-        self._checksums: website.Checksums | None = None
+        self._checksums: Checksums | None = None
         self._looked_at = -math.inf
         self._cache: TLRUCache[Hashable, Any] = TLRUCache(
             _CACHE_BYTES,
@@ -91,7 +92,7 @@ class Reads:
             getsizeof=lambda each: each.size if isinstance(each, Reply | Page) else _USUAL_BYTES,
         )
 
-    async def checksums(self) -> website.Checksums:
+    async def checksums(self) -> Checksums:
         """Return the database's current checksums. Under load the next look begins early, so nobody waits for it."""
         age = time.monotonic() - self._looked_at
         if age > TRUSTED_SECONDS / 2 and not (self._look and not self._look.done()):

@@ -13,14 +13,13 @@ from seedrank.core.records import Race, fold
 from seedrank.core.text import counted, day, short_race
 from seedrank.imports.files.faults import Place, row_error
 from seedrank.imports.files.results.races import FileEntry, FileRace
+from seedrank.leagues.typed_rooms import ANY_ZONES_DAY
 
 # Real files reach 12 times their race's median.
 MOST_TIMES_THE_MEDIAN = 30
 _LONG_RACE_SECONDS = 10 * 3600
 _WEEK, _MONTH, _SEASON, _NEARLY_A_YEAR, _YEAR = (timedelta(days=days) for days in (6, 31, 120, 300, 365.25))
 _DAY = timedelta(days=1)
-# A file gives its own zone's day, and a room the moment in UTC.
-_ANY_ZONES_DAY = _DAY + timedelta(hours=14)
 # This keeps the search linear where someone is given the same time in race after race.
 _RACES_REMEMBERED = 20
 
@@ -209,7 +208,7 @@ def _repeats(races: Iterable[Race], suspects: Container[str], who: Callable[[str
 
 
 def _on_one_day(earlier: Race, later: Race) -> bool:
-    return later.started_at - earlier.started_at < (_ANY_ZONES_DAY if earlier.category or later.category else _DAY)
+    return later.started_at - earlier.started_at < (ANY_ZONES_DAY if earlier.category or later.category else _DAY)
 
 
 def _is_repeat(one: Race, other: Race, shared_times: list[float], who: Callable[[str], str]) -> bool:
