@@ -36,8 +36,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Every matrix here is small, and starting BLAS threads takes longer than using them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and loading make many objects and little garbage, and collecting for it is a fifth of a short command.
-    gc.set_threshold(100_000)
+    # Pydantic would read the metadata of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # Imports make some 150,000 objects and little garbage, so a short command ends before the first collection.
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

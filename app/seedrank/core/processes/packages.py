@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from seedrank.core.errors import SetupError
 from seedrank.core.progress import log, task
 
@@ -20,6 +18,8 @@ _LONGEST_WAIT_SECONDS = 3600
 @contextmanager
 def locked(path: Path, waiting_for: str) -> Iterator[None]:
     """Hold a file lock beside `path`, and say so if another process has to be waited for."""
+    from filelock import FileLock, Timeout
+
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f"{path.name}.lock"))
     try:
