@@ -60,8 +60,7 @@ def peaks(sample):
 def by_part(service, postgres):
     parts = Counter(postgres=sum(map(megabytes, family(postgres))), service=megabytes(service))
     for child in service.children():
-        is_website = "seedrank.site.web" in child.cmdline()
-        part = "website" if is_website else "backtest" if child.nice() > service.nice() else "refit"
+        part = "website" if "seedrank.site.web" in child.cmdline() else "fits"
         parts[part] += sum(map(megabytes, family(child)))
     return parts
 
@@ -90,14 +89,15 @@ def host(backtest_seconds):
                 while len(refits := install.rows(RUNS, "refit")) < 2 or refits[1] == ("running",):
                     visit(client)
                     time.sleep(2)
-                # The next backup and report are of the fit at real size.
+                assert install.rows(RUNS, "backtest") == [("running",)], "the backtest did not run beside the refit"
+                # The next backup is of the fit at real size.
                 for file in (install.home / "backups").iterdir():
                     file.unlink()
                 deadline = time.monotonic() + backtest_seconds
                 while time.monotonic() < deadline and install.rows(RUNS, "backtest") == [("running",)]:
                     visit(client)
                     time.sleep(2)
-            assert refits[1] == ("ok",) and highest["backtest"] and install.rows(RUNS, "backup")[-1] == ("ok",)
+            assert refits[1] == ("ok",) and install.rows(RUNS, "backup")[-1] == ("ok",)
             parts = {name: round(value) for name, value in highest.items() if name != "together"}
             report("peak MB", **parts)
             report("peak MB", together=round(highest["together"]), if_all_peaks_met=sum(parts.values()))

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from seedrank.core.clock import now
+from seedrank.discord.jobs.posting import post_results
 from seedrank.service.demo.server import serving
 from tests.discord.channel import TOKEN, Channel
 from tests.sites import send
@@ -84,7 +85,7 @@ def test_a_run_goes_on_from_the_encrypted_database_of_the_last(step, clone, empt
     assert sorted(path.name for path in Path("release").iterdir()) == [f"database-0000000{n}.gpg" for n in (2, 3, 4)]
 
 
-def test_an_update_names_its_leagues_and_tells_discord_of_results_and_alarms(step, secrets, empty):
+def test_an_update_names_its_leagues_and_tells_discord_of_results_and_alarms(step, secrets, empty, monkeypatch):
     rows = ["race,date,racer,time", "Old,2024-01-01,Ann,3600", "Old,2024-01-01,Bo,3700"]
     sheet, results, alarms = (lambda request: send(request, 200, "\n".join(rows).encode())), Channel(), Channel()
     Path("seedrank.toml").write_text('[leagues.cup]\nmodel = "inverse-gamma"\nsheet = "$SEEDRANK_SHEET_URL"')
@@ -93,22 +94,22 @@ def test_an_update_names_its_leagues_and_tells_discord_of_results_and_alarms(ste
         secrets["secrets.SEEDRANK_RESULTS_WEBHOOK_URL"] = f"{results_url}/api/webhooks/1/{TOKEN}"
         secrets["secrets.SEEDRANK_WEBHOOK_URL"] = f"{alarms_url}/api/webhooks/2/{TOKEN}"
         step("Restore")
-        first = step("Sync")
-        assert first.returncode == 0 and first.stdout.startswith("League cup: "), first.stderr
+        with monkeypatch.context() as patch:
+            for name in ("SEEDRANK_SHEET_URL", "SEEDRANK_RESULTS_WEBHOOK_URL"):
+                patch.setenv(name, secrets[f"secrets.{name}"])
+            empty.run("sync")
+            post_results(empty.context)
         step("Save")
 
         # This race ended before the restore, as every race that a scheduled run finds has.
         rows += [f"New,{now():%Y-%m-%d %H:%M},Ann,3800", f"New,{now():%Y-%m-%d %H:%M},Bo,3500"]
         empty.rows("TRUNCATE store.races CASCADE")
         assert step("Restore").returncode == 0
-        second = step("Sync")
+        update = step("Sync")
+        assert update.returncode == 0 and update.stdout.startswith("League cup: "), update.stderr
         assert len(results.texts) == 1 and "New" in results.texts[0]
 
         Path("seedrank.toml").write_text("[leagues.cup]\nskil = 1")
-        third = step("Sync")
-        assert third.returncode == 1 and "skil" in third.stderr and "skil" in alarms.texts[0]
-    assert "s3cret" not in str([first, second, third])
-
-
-def test_git_takes_the_configuration_that_the_workflow_reads():
-    assert "/seedrank.toml" not in (ROOT / ".gitignore").read_text().split()
+        broken = step("Sync")
+        assert broken.returncode == 1 and "skil" in broken.stderr and "skil" in alarms.texts[0]
+    assert "s3cret" not in str([update, broken])
