@@ -37,31 +37,45 @@ def test_a_stuck_value_still_gets_a_usable_variance():
     assert 0 < tuning.variances(np.zeros((4, 50, 1)), raw=True)[0] < 0.01
 
 
-def test_scalars_move_faster_the_larger_the_fit_and_add_little_to_the_energy_error():
-    def speeds(many):
-        variances = {"one": np.full(1, 2.0), "none": np.ones(0), "many": np.ones(many)}
-        return np.sqrt(tuning.inverse_metric(variances, ["one"]) / np.concatenate(list(variances.values())))
+def speeds(many, conditional=0.1):
+    variances = {"one": np.full(1, 2.0), "none": np.ones(0), "many": np.ones(many)}
+    return np.sqrt(tuning.inverse_metric(variances, {"one": conditional}) / np.concatenate(list(variances.values())))
 
+
+def test_a_scalar_that_moves_alone_is_not_hurried_round_to_where_it_began():
+    assert speeds(50_000, conditional=2)[0] == speeds(50_000, conditional=3)[0] == 1
+
+
+def test_scalars_move_faster_the_larger_the_fit_and_add_little_to_the_energy_error():
     small, large = speeds(40), speeds(50_000)
     assert large[0] > small[0] > small[-1] >= 1
     # The error is a sum of frequencies to the fourth power, which would all be 1 without the inflation.
     assert (small**4).mean() < 1.15 and (large**4).mean() < 1.15
 
 
-def acceptance(step_size):
+def acceptance(step_size, steps=None):
     """Runs leapfrog steps in a large standard normal."""
     start = np.random.default_rng(0).normal(size=(2, 400, 500))
     position, momentum = start
-    for _ in range(round(1.5 / step_size)):
+    for _ in range(round(1.5 / step_size) if steps is None else steps):
         momentum = momentum - step_size / 2 * position
         position = position + step_size * momentum
         momentum = momentum - step_size / 2 * position
     return np.minimum(np.exp(((start**2).sum(axis=0) - position**2 - momentum**2).sum(axis=1) / 2), 1)
 
 
-def corrected(step_size, accepted, diverged=0):
-    chains = Chains({"accept_stat__": np.array(accepted), "divergent__": np.array([0, diverged])}, step_size)
-    return tuning.corrected_step_size(chains, 0.8)
+def corrected(step_size, accepted, diverged=0, steps=None):
+    seen = {"accept_stat__": accepted, "divergent__": [0, diverged], "n_leapfrog__": steps or 1000}
+    return tuning.corrected_step_size(Chains({name: np.array(each) for name, each in seen.items()}, step_size), 0.8)
+
+
+def test_a_pilot_whose_trees_end_early_calls_for_the_same_step_as_one_with_whole_trees():
+    def called_for(steps):
+        distances = np.arange(1, steps + 1)
+        seen = np.average([acceptance(0.25, each).mean() for each in distances], weights=distances[::-1])
+        return corrected(0.25, [seen], steps=steps)
+
+    assert called_for(3) == pytest.approx(called_for(13), rel=0.1)
 
 
 @pytest.mark.parametrize("step_size", [0.22, 0.3, 0.45])

@@ -1,12 +1,7 @@
 // Given the skills, each is standardised with those after it integrated out: eras and settings together, then each
 // mode's difficulty, then each seed's luck.
 {
-  vector[cell_count] cell_skill;
-  if (mode_count) {
-    cell_skill = period_skill[cell_period] + mode_offset[cell_offset];
-  } else {
-    cell_skill = period_skill;
-  }
+  #include form/terms/cells.stan
   vector[seed_count] finishers = csr_matrix_times_vector(seed_count, cell_count, finishers_value, finishers_column,
                                                          finishers_start, cell_skill);
   vector[rows(baseline_pull)] seen = baseline_pull

@@ -8,13 +8,12 @@ vector[racer_count] log_noise = log(noise) + racer_noise;
 vector[period_count] inverse_sigma = inv(noise_floor + exp(log_noise[period_racer] + noise_by_skill * edge));
 
 // log time = seed_difficulty - skill - mode_offset + sigma * z, where z is SkewLogistic(noise_skew)
-vector[cell_count] cell_skill, cell_inverse_sigma;
+#include form/terms/cells.stan
+vector[cell_count] cell_inverse_sigma;
 if (mode_count) {
   vector[mode_count] inverse_factor = exp(-centred(mode_noise, mode_share));
-  cell_skill = period_skill[cell_period] + mode_offset[cell_offset];
   cell_inverse_sigma = inverse_sigma[cell_period] .* inverse_factor[cell_mode];
 } else {
-  cell_skill = period_skill;
   cell_inverse_sigma = inverse_sigma;
 }
 vector[entry_count] z = (log_seconds - seed_difficulty[entry_seed] + cell_skill[entry_cell])

@@ -31,6 +31,8 @@ FOR_SPEED = {
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
     # Each thread would otherwise keep a heap of that size.
     "MALLOC_ARENA_MAX": "1",
+    # A large league's gradient sweeps over 100 MB, and takes a seventh less time in huge pages.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 

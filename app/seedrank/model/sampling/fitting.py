@@ -92,6 +92,7 @@ class _Fitter:
         self.rng = np.random.default_rng(options.rng_seed)
         self.sampler = Sampler(options.executable, self.inputs.data, deadline)
         self.kind = Kind.SHORT_TRAJECTORIES
+        self.conditional: dict[str, float] = {}
         self.latest: Posterior | None = None
 
     def pilot(self) -> Chains:
@@ -102,13 +103,11 @@ class _Fitter:
         sizes = self.layout.sizes
         start: dict[str, Floats] = {name: self.rng.normal(0, 1, (CHAINS, size)) for name, size in sizes.items()}
         variances = {name: np.ones(size) for name, size in sizes.items()}
-        for name, variance in self._scalar_variances(start).items():
+        self.conditional = self._conditional_variances(start)
+        for name, variance in self.conditional.items():
             variances[name] *= variance
             start[name] = self._moved(name, start[name] * variance**0.5)
-        metric, step_size = (
-            tuning.inverse_metric(variances, self.layout.scalars),
-            tuning.pilot_step_size(sum(sizes.values())),
-        )
+        metric, step_size = tuning.inverse_metric(variances, {}), tuning.pilot_step_size(sum(sizes.values()))
         run = Run(_PILOT_WARMUP, _PILOT_DRAWS, None, self._inits(start), metric, step_size, tuning.PILOT_TREE_DEPTH)
         for _ in range(_MOST_PILOTS):
             chains = self._sample(run)
@@ -153,7 +152,7 @@ class _Fitter:
                 run = replace(run, step_size=run.step_size / 2, steps=run.steps and 2 * run.steps)
             chains = chains.followed_by(self._sample(run))
 
-    def _scalar_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
+    def _conditional_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
         """Return one over the log density's curvature along each scalar, by finite differences of gradients."""
         if not (names := [name for name in self.inputs.start if name in self.layout.scalars]):
             return {}
@@ -180,7 +179,7 @@ class _Fitter:
         inits = self._inits({name: chains[name][:, -1] for name in self.model.sampled})
         # After a failure it is usually the scalars that need the smaller steps.
         bold = self.kind is Kind.SHORT_TRAJECTORIES
-        metric = tuning.inverse_metric(variances, self.layout.scalars if bold else ())
+        metric = tuning.inverse_metric(variances, self.conditional if bold else {})
         return Run(0, draws, None, inits, metric, chains.step_size)
 
     def _inits(self, states: Mapping[str, Floats]) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Chooses the metric, step size and trajectory length. They set what a fit costs, and never what it finds."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -35,15 +35,18 @@ def with_short_trajectories(run: Run) -> Run:
     return replace(run, steps=steps, step_size=min(_TIME / steps, run.step_size), thin=_THIN)
 
 
-def inverse_metric(variances: Mapping[str, Floats], scalars: Collection[str]) -> Floats:
+def inverse_metric(variances: Mapping[str, Floats], conditional: Mapping[str, float]) -> Floats:
     """Build the inverse metric from each block's variances, in the program's order.
 
-    Scalars hold what everything else depends on, and mix worst. Their variances are inflated, as far as that adds
-    little to the energy error, which is a sum of frequencies to the fourth power.
+    `conditional` holds each scalar's variance with all else held still. A scalar mixes worse the more its own variance
+    exceeds that, so it is inflated by their ratio, as far as that adds little to the energy error, which is a sum of
+    frequencies to the fourth power. Inflating a scalar that moves alone would carry it round to where it began.
     """
-    per_scalar = sum(map(len, variances.values())) / max(len(scalars), 1)
-    inflation = min((1 + _ENERGY_ERROR_SHARE * per_scalar) ** 0.25, _MOST_INFLATION)
-    return np.concatenate([block * (inflation**2 if name in scalars else 1) for name, block in variances.items()])
+    per_scalar = sum(map(len, variances.values())) / max(len(conditional), 1)
+    most = min((1 + _ENERGY_ERROR_SHARE * per_scalar) ** 0.25, _MOST_INFLATION) ** 2
+    return np.concatenate(
+        [block * np.clip(block / conditional.get(name, np.inf), 1, most) for name, block in variances.items()]
+    )
 
 
 def variances(draws: Floats, *, raw: bool) -> Floats:
@@ -57,10 +60,14 @@ def variances(draws: Floats, *, raw: bool) -> Floats:
 def corrected_step_size(chains: Chains, target: float) -> float:
     """Return the step that would have met the target acceptance. It is no longer than one that diverged.
 
-    In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013).
+    In many dimensions, acceptance is about 2 * Phi(-c * step^2) (Beskos et al. 2013). The squared energy error grows
+    as sin^2 of the time travelled, so a pilot's tree that ends early has seen only a share of it.
     """
     seen = np.clip(chains["accept_stat__"].mean(), 0.05, 0.995)
-    factor = np.sqrt(ndtri(target / 2) / ndtri(seen / 2))
+    # A tree's points lie on both sides of its start, so the near ones are the commoner. Over a whole orbit this is 1.
+    times = chains.step_size * np.arange(1, chains["n_leapfrog__"].mean() + 1)
+    share = min(2 * np.average(np.sin(times) ** 2, weights=times[::-1]), 1)
+    factor = np.sqrt(ndtri(target / 2) / ndtri(seen / 2)) * share**0.25
     return float(chains.step_size * np.clip(factor, 0.5, 1 if chains["divergent__"].any() else 1.6))
 
 

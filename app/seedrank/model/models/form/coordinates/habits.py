@@ -31,17 +31,17 @@ def habit_data(regression: Regression, mode: Estimate) -> tuple[dict[str, Any], 
         "concede_log_odds": np.ones(len(edge)),
         "concede_in_duel": dataset.in_duel - design.centres["mean_duel"],
     }
-    p_beaten = expit(_SLOPE * (expected - dataset.forfeits.to_beat) / mode.sigma[dataset.racer])
+    p_beaten = expit(_SLOPE * (expected - dataset.forfeits.to_beat) / mode.noise.sigma[dataset.racer])
     data, start = _forfeits(design, covariates, p_beaten)
     finish_share = regression.per_racer(np.ones(len(design.timed))) / len(design.timed)
     # How far a racer's sigma follows their own term, since the floor does not.
     free = noise / (design.noise_floor + noise)
     return data | {
-        "reference_sigma": np.exp(finish_share @ np.log(mode.sigma)),
+        "reference_sigma": np.exp(finish_share @ np.log(mode.noise.sigma)),
         "finish_share": finish_share,
-        "racer_edge": sums(dataset.racer, edge) / np.bincount(dataset.racer),
-        "noise_guess": np.log(noise) + (mode.own_log_sigma - np.log(design.noise_floor + noise)) / free,
-        "noise_information": SCALE_INFORMATION * mode.freedom * free**2,
+        "racer_edge": regression.racer_edge(mode.coefficients),
+        "noise_guess": np.log(noise) + (mode.noise.own_log_sigma - np.log(design.noise_floor + noise)) / free,
+        "noise_information": SCALE_INFORMATION * mode.noise.freedom * free**2,
     }, start
 
 

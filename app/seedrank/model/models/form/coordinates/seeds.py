@@ -10,8 +10,8 @@ from seedrank.model.models.form.coordinates.approximation import (
     SCALE_INFORMATION,
     Estimate,
     NormalPosterior,
-    spread_precision,
 )
+from seedrank.model.models.form.coordinates.estimation import spread_precision
 from seedrank.model.models.form.design import Design
 from seedrank.model.models.form.priors import MODE_FORFEIT_SD, MODE_NOISE_SD
 
@@ -22,7 +22,7 @@ def seed_data(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     expected = posterior.to_seeds @ mode.baseline
     first, precision = design.baselines.before_modes, posterior.baseline_precision
     share = design.data["mode_share"]
-    noise_information = mode.freedom.sum() * SCALE_INFORMATION * (np.diag(share) - np.outer(share, share))
+    noise_information = mode.noise.freedom.sum() * SCALE_INFORMATION * (np.diag(share) - np.outer(share, share))
     return {
         **sparse_data("finishers", posterior.finishers),
         "baseline_count": first,
