@@ -212,4 +212,5 @@ def _further_draws(diagnostics: Diagnostics, so_far: int) -> int:
     hopeless = diagnostics.geometry_failures and not 1 < divergence < 1.6
     if hopeless or not (shortfall < 5 and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
         return 0
-    return 2 * math.ceil(so_far * min(1.15 * shortfall - 1, 2) / 2)
+    # The worst of many values was unlucky as well as slow, so it needs less than its shortfall suggests.
+    return 2 * math.ceil(so_far * (1.1 * shortfall**0.6 - 1) / 2)

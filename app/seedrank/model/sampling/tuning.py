@@ -16,8 +16,8 @@ PILOT_TREE_DEPTH = 4
 _TIME = 1.9
 # Writing, reading and gating a draw costs as much as several gradients, so only every other transition is kept.
 _THIN = 2
-# A variance counts as differing from 1 at so many standard errors, where a pilot's draws are worth 1 in 2.5.
-_STANDARD_ERRORS, _DRAWS_PER_EFFECTIVE_DRAW = 2, 2.5
+# This is what a pilot's draws are worth to a variance.
+_DRAWS_PER_EFFECTIVE_DRAW = 2.5
 # The halves of a settled pilot differ by about a third of an sd.
 _DRIFT_IN_SDS = 1.1
 # Scalars move up to so many times as fast, which keeps them under half an orbit, and may add this share to the error.
@@ -51,9 +51,11 @@ def inverse_metric(variances: Mapping[str, Floats], conditional: Mapping[str, fl
 
 def variances(draws: Floats, *, raw: bool) -> Floats:
     """Return the variances of chains x draws x columns. Those of raw values stay at 1 unless they clearly differ."""
-    chains, length, _ = draws.shape
+    chains, length, columns = draws.shape
     log_variance = np.log(np.maximum(draws.var(axis=(0, 1), dtype=float), 1e-4 if raw else 1e-10))
-    chance = raw * _STANDARD_ERRORS * np.sqrt(2 * _DRAWS_PER_EFFECTIVE_DRAW / (chains * length))
+    # The gates judge the worst value, so this many standard errors is the most that chance gives any of them.
+    standard_errors = max(2, np.sqrt(2 * np.log(columns + 1)))
+    chance = raw * standard_errors * np.sqrt(2 * _DRAWS_PER_EFFECTIVE_DRAW / (chains * length))
     return np.asarray(np.exp(log_variance * np.maximum(1 - chance**2 / np.maximum(log_variance**2, 1e-12), 0)))
 
 
