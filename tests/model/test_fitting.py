@@ -179,7 +179,7 @@ def test_a_league_without_modes_samples_no_parameter_of_modes():
 
 
 def test_without_a_finish_there_is_a_plain_reason():
-    with pytest.raises(TooLittleDataError, match="nobody has finished"):
+    with pytest.raises(TooLittleDataError, match="Nobody has finished"):
         fitted(HIERARCHICAL, [counted_race(0, {"a": None})])
 
 

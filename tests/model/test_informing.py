@@ -118,7 +118,7 @@ def test_the_case_studys_models_keep_to_counted_races_and_are_compared_on_those(
 
 
 def test_races_that_only_inform_are_nothing_to_fit():
-    with pytest.raises(TooLittleDataError, match="no race counts"):
+    with pytest.raises(TooLittleDataError, match="No race counts"):
         fitted(FORM, OTHERS)
 
 

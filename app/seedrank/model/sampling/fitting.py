@@ -61,12 +61,17 @@ def seen_by(model: Model, races: Sequence[ModelRace]) -> list[ModelRace]:
     return [race for race in races if model.learns_from_others or race.role != "informs"]
 
 
+def require_a_finish(races: Sequence[ModelRace], league: str = "this league") -> None:
+    """Raise TooLittleDataError unless one of the league's own races has a finish."""
+    if not (own := [race for race in races if race.role != "informs"]):
+        raise TooLittleDataError(f"No race counts in {league} yet. `seedrank leagues` shows why.")
+    if not any(entry.seconds for race in own for entry in race.entries):
+        raise TooLittleDataError(f"Nobody has finished a counted race of {league}, so there are no times to fit.")
+
+
 def fit(model: Model, races: Sequence[ModelRace], options: FitOptions) -> Posterior:
     """Fit a model to races, and store nothing. The fit has failed its gates if `diagnostics.failures` says so."""
-    own = [race for race in races if race.role != "informs"]
-    if not any(entry.seconds for race in own for entry in race.entries):
-        cause = "nobody has finished a counted race" if own else "no race counts"
-        raise TooLittleDataError(f"There is nothing to fit yet: {cause}.")
+    require_a_finish(races)
     fitter = _Fitter(model, Dataset.of(seen_by(model, races)), options)
     try:
         chains = fitter.pilot()
@@ -213,4 +218,4 @@ def _further_draws(diagnostics: Diagnostics, so_far: int) -> int:
     if hopeless or not (shortfall < 5 and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
         return 0
     # The worst of many values was unlucky as well as slow, so it needs less than its shortfall suggests.
-    return 2 * math.ceil(so_far * (1.1 * shortfall**0.6 - 1) / 2)
+    return 2 * math.ceil(so_far * (1.1 * float(shortfall) ** 0.6 - 1) / 2)

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from seedrank.core import text
 from seedrank.core.clock import now
 from seedrank.core.digests import digest
-from seedrank.core.errors import FitError, SeedrankError, TooLittleDataError, describe
+from seedrank.core.errors import FitError, SeedrankError, describe
 from seedrank.core.processes import stopping
 from seedrank.core.processes.isolation import run_isolated
 from seedrank.core.processes.programs import executable
@@ -34,7 +34,7 @@ from seedrank.leagues.league import League
 from seedrank.leagues.queries import leagues
 from seedrank.model.fingerprint import code_of
 from seedrank.model.models import model_named
-from seedrank.model.sampling.fitting import FitOptions, seen_by
+from seedrank.model.sampling.fitting import FitOptions, require_a_finish, seen_by
 from seedrank.ratings.jobs.sampling import Findings, fit_and_summarise
 from seedrank.ratings.queries import evaluations, publishing
 
@@ -142,10 +142,7 @@ def publish(context: Context, league: str, fit_id: int, model: str, findings: Fi
 def races_to_fit(connection: Connection, league: League, known: dict[str, League]) -> Sequence[ModelRace]:
     """Return the races to fit, or raise TooLittleDataError if none of the league's own has a finish."""
     races = compute_selection(connection, league, known).fitted
-    if not (own := [race for race in races if race.role != "informs"]):
-        raise TooLittleDataError(f"No race counts in {league.name} yet. `seedrank leagues` shows why.")
-    if not any(entry.seconds for race in own for entry in race.entries):
-        raise TooLittleDataError(f"Nobody has finished a counted race of {league.name}, so there are no times to fit.")
+    require_a_finish(races, league.name)
     return races
 
 
