@@ -1,6 +1,6 @@
 """The figures of docs/reference/forecasts.md, and the worth of each part of `form`.
 
-python -m benchmarks.forecasts gates | backtest | peers | modes | others | every-race | ablations [--files NAME...]
+python -m benchmarks.forecasts gates | backtest | peers | modes | others | ablations [--files NAME...]
 """
 
 import argparse
@@ -119,11 +119,6 @@ def with_informing_races(names):
         report(f"{name}, with the others", backtest(races, [with_options(FORM)]))
 
 
-def every_race(names):
-    for name in names:
-        report(name, backtest(timed_races(name), [with_options(FORM)], updates=None))
-
-
 def ablations(names, parts):
     files = [timed_races(name) for name in names]
     site = [values(backtest(races, []).scores)[SITE_RATING, "pair_log_loss"] for races in files]
@@ -147,7 +142,6 @@ if __name__ == "__main__":
         "peers": with_peers,
         "modes": with_modes,
         "others": with_informing_races,
-        "every-race": every_race,
         "ablations": ablations,
     }
     parser = argparse.ArgumentParser(description="Forecast benchmarks on the timed files.")
