@@ -26,7 +26,9 @@ def command_group(summary: str, listing: type[WholeDescriptions] = WholeDescript
 
 app = command_group("Rates randomizer racers from their finish times. Try `seedrank demo`.", ByAudience)
 
-LeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", help="Default: main, or default_league.")]
+LeagueOption = Annotated[
+    str | None, typer.Option("--league", metavar="NAME", help="Default: default_league, main or the first.")
+]
 EveryLeagueOption = Annotated[str | None, typer.Option("--league", metavar="NAME", help="Default: every league.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV that is safe to open in a spreadsheet.")]

@@ -144,9 +144,9 @@ def print_race(race: Row) -> None:
         else f"It does not count in {race['league']}{', but informs skills' * race['informs']}. {race['reason']}"
     )
     if race["difficulty"] is not None:
-        mean, low, high = (text.time_added(race[f"difficulty{end}"]) for end in ("", "_q05", "_q95"))
-        typical = text.duration(race["typical_seconds"])
-        say(f"Its seed takes {mean} time against the average seed ({low} to {high}): {typical} for an average racer.")
+        low, high = text.time_added(race["difficulty_q05"]), text.time_added(race["difficulty_q95"])
+        pace, typical = text.pace(-race["difficulty"]), text.duration(race["typical_seconds"])
+        say(f"Its seed takes {pace} ({low} to {high}): {typical} for an average racer.")
     elif race["included"]:
         say("It is waiting for the next fit.")
     say()
