@@ -3,13 +3,30 @@
 import json
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 
 import httpx
 
 from seedrank.core.clock import now
-from seedrank.core.records import Entry, Race
+from seedrank.core.records import Entry, Race, Racer
+from seedrank.service.demo.community import Community
 from seedrank.service.demo.pages import chat_message, room_json
+
+EVERY_ROOM = "[leagues.main]\nskill = []\nprogression = []\n"
+
+
+def community_of(counted):
+    """The races as rooms of the site, with the last one yesterday and with no seeds."""
+    shift = now() - timedelta(days=1) - counted[-1].started_at
+    ids = {entry.racer_id for race in counted for entry in race.entries} - {None}
+    racers = {each: Racer(f"r{n}", each, "1234") for n, each in enumerate(sorted(ids))}
+    races = []
+    for number, race in enumerate(counted):
+        start = race.started_at + shift
+        entries = tuple(replace(e, racer_id=e.racer_id and racers[e.racer_id].id) for e in race.entries)
+        races.append(Race(f"smr/race-{number}", start, entries, "smr", start + timedelta(hours=3), "Map Rando"))
+    return Community(list(racers.values()), races, [], {})
 
 
 class LiveRoom:

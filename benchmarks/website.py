@@ -7,8 +7,6 @@ import random
 import re
 import threading
 import time
-from dataclasses import replace
-from datetime import timedelta
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
@@ -16,11 +14,8 @@ import uvloop
 
 from benchmarks.datasets import real_size
 from benchmarks.measuring import report
-from benchmarks.rooms import LiveRoom, serving_website
+from benchmarks.rooms import EVERY_ROOM, LiveRoom, community_of, serving_website
 from benchmarks.speed.installs import scratch_install
-from seedrank.core.clock import now
-from seedrank.core.records import Race, Racer
-from seedrank.service.demo.community import Community
 from seedrank.service.demo.server import SimulatedSites, serving
 
 LEADERBOARD = "/api/v1/leagues/main/leaderboard"
@@ -45,20 +40,6 @@ class Outside(SimulatedSites):
 
     def answer(self, target):
         return {"id": "1"} if target.startswith("/api/webhooks/") else super().answer(target)
-
-
-def community():
-    """With its last race yesterday, and with no seeds."""
-    counted = real_size()
-    shift = now() - timedelta(days=1) - counted[-1].started_at
-    ids = {entry.racer_id for race in counted for entry in race.entries} - {None}
-    racers = {each: Racer(f"r{n}", each, "1234") for n, each in enumerate(sorted(ids))}
-    races = []
-    for number, race in enumerate(counted):
-        start = race.started_at + shift
-        entries = tuple(replace(e, racer_id=e.racer_id and racers[e.racer_id].id) for e in race.entries)
-        races.append(Race(f"smr/race-{number}", start, entries, "smr", start + timedelta(hours=3), "Map Rando"))
-    return Community(list(racers.values()), races, [], {})
 
 
 async def ask(streams, path, visitor):
@@ -126,9 +107,9 @@ def measure(install, outside, client, seconds):
 
 
 def main(seconds):
-    outside = Outside(community())
+    outside = Outside(community_of(real_size()))
     with scratch_install() as install, serving(outside.reply) as url:
-        (install.home / "seedrank.toml").write_text("[leagues.main]\nskill = []\nprogression = []")
+        (install.home / "seedrank.toml").write_text(EVERY_ROOM)
         install.point_at(url)
         install.run("sync", "--full")
         install.run("refit")

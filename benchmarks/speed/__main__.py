@@ -5,12 +5,12 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks.datasets import RECIPES, TIMED
-from benchmarks.speed import importing, loading, refits, samplers
+from benchmarks.speed import importing, interfaces, loading, refits, samplers
 
 PARTS = {
     "samplers": samplers.beside_nutpie,
-    "commands": refits.on_192_races,
-    "real-size": refits.at_real_size,
+    "small": interfaces.on_192_races,
+    "real-size": interfaces.at_real_size,
     "ten-times": refits.at_ten_times,
     "modes": refits.with_modes,
     "first-run": refits.first_run,
@@ -24,6 +24,7 @@ parser.add_argument("--repeats", type=int, default=5)
 parser.add_argument("--slow-repeats", type=int, default=5, help="of whatever takes minutes a run")
 parser.add_argument("--files", nargs="+", choices=TIMED, default=TIMED)
 parser.add_argument("--peer-draws", type=int, default=1000, help="in each of its chains, at first")
+parser.add_argument("--peer-most-draws", type=int, default=10_000)
 parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=RECIPES)
 arguments = parser.parse_args()
 for part in arguments.parts or PARTS:

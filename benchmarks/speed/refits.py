@@ -4,9 +4,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.datasets import in_modes, real_size, timed_races
+from benchmarks.datasets import in_modes, real_size
 from benchmarks.measuring import report
-from benchmarks.speed import reads
 from benchmarks.speed.installs import figures, scratch_install
 
 # No league of this seed was used for tuning.
@@ -33,37 +32,11 @@ def refit(install, subject, *options):
     return cost
 
 
-def refits(install, subject, races, repeats):
-    """Their median CPU seconds."""
-    install.load(races)
-    return statistics.median(refit(install, subject, "--force").cpu_seconds for _ in range(repeats))
-
-
-def judge(install, subject):
-    for command in (["check"], ["report", "--out", "site"], ["compare"], ["backtest"]):
-        report(f"{subject}, {command[0]}", **figures(install.run(*command)))
-
-
-def on_192_races(options):
-    races = timed_races("case_study")
-    with scratch_install() as install:
-        refits(install, "192 races", races, options.repeats)
-        judge(install, "192 races")
-
-
-def at_real_size(options):
-    races = real_size()
-    with scratch_install() as install:
-        refits(install, "real size", races, 1)
-        judge(install, "real size")
-        reads.add_past_fits(install)
-        reads.time_views(install, options.repeats)
-        reads.time_commands(install, options.repeats)
-
-
 def _cost_of(subject, races, repeats):
+    """The median CPU seconds of their refit."""
     with scratch_install() as install:
-        return refits(install, subject, races, repeats)
+        install.load(races)
+        return statistics.median(refit(install, subject, "--force").cpu_seconds for _ in range(repeats))
 
 
 def at_ten_times(options):

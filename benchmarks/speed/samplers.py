@@ -38,8 +38,9 @@ def beside_nutpie(options):
         races = timed_races(name)
         program = nutpie.compile_pymc_model(form_in_pymc(Dataset.of(races)))
         draws, peer_ess = options.peer_draws, 0
-        # A small ESS is a rough estimate, so the peer runs again with more draws until it has enough.
-        while peer_ess < _ENOUGH_ESS:
+        # A small ESS is a rough estimate, so the peer runs again with more draws until it has enough,
+        # unless that would take more than it is allowed.
+        while peer_ess < _ENOUGH_ESS and draws <= options.peer_most_draws:
             with measured() as theirs:
                 trace = nutpie.sample(
                     program,

@@ -1,4 +1,4 @@
-"""Views and reading commands, on an install that has a fit."""
+"""Every view, on an install that has a fit."""
 
 import statistics
 import time
@@ -36,14 +36,14 @@ def time_views(install, repeats):
     milliseconds = {}
     with psycopg.connect(install.server.url()) as connection:
         for view, columns in install.rows(VIEWS):
-            filters = {"league": "league = 'bench'", "racer": f"racer_id = '{racer}'"}
+            filters = {"league": "league = 'main'", "racer": f"racer_id = '{racer}'"}
             for scope, column in (("league", "league"), ("racer", "racer_id")):
                 if column in columns or (scope == "league" and "racer_id" not in columns):
                     where = " AND ".join(filters[s] for s, c in (("league", "league"), (scope, column)) if c in columns)
                     statement = f"{EXPLAIN} SELECT * FROM dashboard.{view} WHERE {where or 'true'}"
                     milliseconds[f"{view} by {scope}"] = 1000 * median_seconds(connection, statement, repeats)
         for scope, rest in HISTORY_SCOPES.items():
-            statement = f"{EXPLAIN} SELECT * FROM dashboard.skill_history WHERE league = 'bench' {rest}"
+            statement = f"{EXPLAIN} SELECT * FROM dashboard.skill_history WHERE league = 'main' {rest}"
             milliseconds[f"skill_history, {scope}"] = 1000 * median_seconds(connection, statement, repeats)
     for view in sorted(milliseconds, key=milliseconds.get, reverse=True):
         report(view, milliseconds=milliseconds[view])
@@ -56,18 +56,3 @@ def median_seconds(connection, statement, repeats):
         return time.perf_counter() - started
 
     return statistics.median(once() for _ in range(repeats))
-
-
-def time_commands(install, repeats):
-    """Whole processes, start-up included."""
-    field = [racer for (racer,) in install.rows("SELECT racer_id FROM dashboard.leaderboard LIMIT 150")]
-    commands = {
-        "--help": ["--help"],
-        "leaderboard": ["leaderboard"],
-        "status": ["status"],
-        "racer": ["racer", field[0]],
-    }
-    commands |= {f"predict for {size}": ["predict", *field[:size]] for size in (2, 13, 150)}
-    commands["live odds for 13"] = ["predict", *field[:13], "--finished", f"{field[0]}=0:55:00"]
-    for name, arguments in commands.items():
-        report(name, cpu_seconds=statistics.median(install.run(*arguments).cpu_seconds for _ in range(repeats)))
