@@ -18,7 +18,7 @@ from seedrank.model.models.form import FORM
 from seedrank.model.sampling.fitting import FitOptions, fit
 from seedrank.model.sampling.sampler import CHAINS
 
-_ENOUGH_ESS = 200
+_ENOUGH_ESS, _ESS_WITH_A_STUCK_CHAIN = 200, 20
 
 
 def _joined(variables):
@@ -29,32 +29,44 @@ def smallest_ess(draws):
     return float(array_stats.ess(draws, method="bulk", chain_axis=0, draw_axis=1).min())
 
 
-def beside_nutpie(options):
+def _peer_run(races, options):
+    """Its cost, and its draws of each parameter that both programs have.
+
+    A small ESS is a rough estimate, so the peer runs again until it has enough. Only its last run is counted.
+    """
     import nutpie
 
     from benchmarks.speed.peer import form_in_pymc
 
+    program, draws = nutpie.compile_pymc_model(form_in_pymc(Dataset.of(races))), options.peer_draws
+    for seed in range(options.peer_seed, options.peer_seed + options.peer_runs):
+        with measured() as cost:
+            trace = nutpie.sample(
+                program,
+                chains=CHAINS,
+                cores=usable_cores(),
+                draws=draws,
+                seed=seed,
+                progress_bar=False,
+                save_warmup=False,
+            )
+        variables = {each: trace.posterior[each].values for each in FORM.parameters if each in trace.posterior}
+        ess = smallest_ess(_joined(variables.values()))
+        report("nutpie", draws=draws, cpu_seconds=cost.cpu_seconds, ess=ess)
+        if ess >= _ENOUGH_ESS:
+            break
+        # A chain that is stuck needs another start, and not more draws.
+        if ess > _ESS_WITH_A_STUCK_CHAIN:
+            draws = round(draws * 1.3 * _ENOUGH_ESS / ess)
+    return cost, variables
+
+
+def beside_nutpie(options):
     for name in options.files:
         races = timed_races(name)
-        program = nutpie.compile_pymc_model(form_in_pymc(Dataset.of(races)))
-        draws, peer_ess = options.peer_draws, 0
-        # A small ESS is a rough estimate, so the peer runs again with more draws until it has enough,
-        # unless that would take more than it is allowed.
-        while peer_ess < _ENOUGH_ESS and draws <= options.peer_most_draws:
-            with measured() as theirs:
-                trace = nutpie.sample(
-                    program,
-                    chains=CHAINS,
-                    cores=usable_cores(),
-                    draws=draws,
-                    seed=1,
-                    progress_bar=False,
-                    save_warmup=False,
-                )
-            shared = [each for each in FORM.parameters if each in trace.posterior]
-            peer = _joined(trace.posterior[each].values for each in shared)
-            peer_ess = smallest_ess(peer)
-            draws = round(draws * 1.3 * _ENOUGH_ESS / peer_ess)
+        theirs, shared = _peer_run(races, options)
+        peer = _joined(shared.values())
+        peer_ess = smallest_ess(peer)
         rates = []
         for rng_seed in range(1, options.repeats + 1):
             with measured() as cost:
