@@ -1,9 +1,11 @@
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import pytest
 
 from seedrank.model.dataset import Dataset
+from seedrank.model.forecasting.finishes import Finishes
 from seedrank.model.forecasting.forecast import forecast
 from seedrank.model.forecasting.live import Progress, live_odds
 from seedrank.model.forecasting.matches import Matches
@@ -63,6 +65,15 @@ def test_matches_at_once_are_what_each_pairs_own_forecast_gives():
             [own.seconds_at(0.05)[0], own.seconds_at(0.5)[0], own.line_seconds[0]], rel=0.015
         )
     assert line[0, 3] > 1.05 * line[0, 1]
+
+
+@pytest.mark.parametrize(("wild_draws", "factor"), [(1, 1e9), (200, 30)])
+def test_draws_with_a_wild_scale_leave_the_quantiles_right(wild_draws, factor):
+    outcomes = forecast(DRIFTING, DRAWS, lineup_of(["r0", "r8"])).outcomes
+    scale = outcomes.times.scale * np.where(np.arange(DRAWS.count) < wild_draws, factor, 1)[:, None]
+    finishes = Finishes(replace(outcomes, times=replace(outcomes.times, scale=scale)))
+    for share in (0.05, 0.5, 0.95):
+        assert finishes.share_by(np.log(finishes.seconds_at(share))) == pytest.approx(share, abs=0.001)
 
 
 def test_there_is_no_line_where_a_forfeit_is_likelier():

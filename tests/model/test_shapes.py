@@ -15,3 +15,4 @@ def test_leagues_of_any_shape_publish():
         ]
         assert sure in ([], [0]), shape
         assert all(0 < row["typical_seconds"] < np.inf for row in findings.tables["profiles"]), shape
+        assert all(0 < row["spread"] < 3 for row in findings.tables["profiles"]), shape

@@ -51,12 +51,13 @@ class Finishes:
     def seconds_at(self, share: Floats | float) -> Floats:
         """Return a quantile of each racer's time, given that they finish."""
         times = self.outcomes.times
-        reach = 6 * times.scale.max(axis=0).astype(float)
+        # A young league can have a draw with a wild scale, which would make the bracket too wide to bisect.
+        reach = 6 * np.median(times.scale, axis=0).astype(float)
         low, high = times.location.min(axis=0) - reach, times.location.max(axis=0) + reach
         at_low, at_high = self.share_by(low), self.share_by(high)
-        while (short := (at_high < share) & (high - low < 20)).any():
-            high = np.where(short, 2 * high - low, high)
-            at_high = self.share_by(high)
+        while (short := ((at_low > share) | (at_high < share)) & (high - low < 20)).any():
+            low, high = np.where(short, [(3 * low - high) / 2, (3 * high - low) / 2], [low, high])
+            at_low, at_high = self.share_by(low), self.share_by(high)
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             at_middle = self.share_by(middle)

@@ -33,7 +33,7 @@ class Matches:
         # Draws in which a racer concedes more readily are also those in which they are slower (Stein's lemma).
         slow = times.location - times.location.mean(axis=1, keepdims=True)
         together = (concedes - concedes.mean(axis=0)).T @ slow / len(slow)
-        variance = slow.var(axis=0) + (times.scale**2).mean(axis=0)
+        variance = slow.var(axis=0) + np.median(times.scale, axis=0) ** 2
         density = np.exp(-(ndtri(outrun) ** 2) / 2) / np.sqrt(2 * np.pi * (variance[:, None] + variance))
         conceded = (concedes * stays).T @ stays / len(stays) * outrun
         conceded += both_stay * density * (together.diagonal()[:, None] - together)

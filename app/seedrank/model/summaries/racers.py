@@ -63,7 +63,7 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
     by_seed = {kind: _in_the_usual_field(posterior, kept, share) for kind, share in SEED_QUANTILES.items()}
     times = by_seed["typical"].outcomes.times
     middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
-    spread = np.broadcast_to(middle.mean(axis=0) / 2, len(everyone))
+    spread = np.broadcast_to(np.median(middle, axis=0) / 2, len(everyone))
     # A typical time is skill in other units, so that the two can never disagree about who is ahead.
     skill = posterior.published["skill"].mean(axis=0, dtype=float)
     typical = average_seconds(posterior, kept, eligibility, [None], [0.5])[0, 0] * np.exp(-skill)
