@@ -25,7 +25,9 @@ from seedrank.model.sampling.sampler import CHAINS, Chains, Run, Sampler
 _PILOT_WARMUP, _PILOT_DRAWS, _MOST_PILOTS, _SETTLED_ACCEPTANCE = 12, 24, 6, 0.7
 FIRST_DRAWS, _TARGET_ACCEPTANCE = 300, 0.84
 _ADAPTED_WARMUP = 400
-_MOST_DRAWS_PER_CHAIN = 6000
+_MOST_DRAWS_PER_CHAIN, _NEAR_MISS = 6000, 5
+# These take 240 MB.
+_MOST_VALUES = 6e7
 _DRAWS_KEPT_OF_A_MISS = 200
 _NUDGE = 1e-3
 
@@ -150,12 +152,17 @@ class _Fitter:
                 each.thinned(_DRAWS_KEPT_OF_A_MISS) for each in (self.latest.draws, self.latest.published)
             )
             self.latest = replace(self.latest, draws=draws, published=published)
-            if not (more := _further_draws(diagnostics, chains.draws_per_chain)):
+            if not (more := _further_draws(diagnostics, chains.draws_per_chain, self._most_shortfall(chains))):
                 return chains
             run = replace(self._going_on(chains, more), steps=run.steps, thin=run.thin)
             if diagnostics.geometry_failures:
                 run = replace(run, step_size=run.step_size / 2, steps=run.steps and 2 * run.steps)
             chains = chains.followed_by(self._sample(run))
+
+    def _most_shortfall(self, chains: Chains) -> float:
+        """Return the widest miss that more draws may close. Once no other kind of try is left, memory alone sets it."""
+        values = sum(each.size for each in chains.variables.values())
+        return max(_NEAR_MISS, _MOST_VALUES / values if self.kind is Kind.ADAPTED else 0)
 
     def _conditional_variances(self, raw: Mapping[str, Floats]) -> dict[str, float]:
         """Return one over the log density's curvature along each scalar, by finite differences of gradients."""
@@ -209,13 +216,13 @@ class _Fitter:
         return Posterior(model, self.dataset, draws, published, diagnostics, suspects, self.inputs.untimed)
 
 
-def _further_draws(diagnostics: Diagnostics, so_far: int) -> int:
+def _further_draws(diagnostics: Diagnostics, so_far: int, most_shortfall: float) -> int:
     """Return how many more draws per chain should pass the gates, or 0 where that takes another kind of try."""
     smallest_ess = np.min([diagnostics.min_ess_bulk, diagnostics.min_ess_tail])
     divergence = (diagnostics.divergences + 1) / (MAX_DIVERGENT_SHARE * diagnostics.draws)
     shortfall = np.max([MIN_ESS / smallest_ess, (diagnostics.max_rhat - 1) / (MAX_RHAT - 1), divergence])
     hopeless = diagnostics.geometry_failures and not 1 < divergence < 1.6
-    if hopeless or not (shortfall < 5 and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
+    if hopeless or not (shortfall < most_shortfall and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
         return 0
     # The worst of many values was unlucky as well as slow, so it needs less than its shortfall suggests.
     return 2 * math.ceil(so_far * (1.1 * float(shortfall) ** 0.6 - 1) / 2)
