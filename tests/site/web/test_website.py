@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.rooms import LiveRoom
 from seedrank.core import text
 from seedrank.public import records as schemas
-from seedrank.public.addresses import key, mode_page, racer_page
+from seedrank.public.addresses import event_page, key, mode_page, racer_page
 from seedrank.site.web import refusals
 from seedrank.site.web.reads import TRUSTED_SECONDS
 from tests.processes import eventually, running
@@ -357,6 +357,13 @@ def test_a_racer_who_is_hidden_is_gone_from_the_very_next_reply(web, followed_si
     finally:
         install.run("correct", "undo", install.value("SELECT max(id) FROM store.corrections"))
     assert all(name in web.once(path).text for path in own)
+
+
+def test_a_typed_result_reaches_the_events_page_without_waiting_for_a_refit(web, install, season):
+    page = f"/leagues/main/{event_page('Spring Cup')}"
+    seeds = install.values("SELECT racer_id FROM dashboard.event_entrants WHERE event = 'Spring Cup' ORDER BY seed")
+    install.run("event", "result", "Spring Cup", seeds[0], seeds[3], "--score", "2-1")
+    eventually(lambda: "<b>2</b>" in web.get(page).text)
 
 
 def test_pages_say_when_the_site_is_down_and_recover(web, followed_sites):

@@ -26,6 +26,8 @@ from seedrank.site.jobs import keep_current
 
 _DEMO_INTERVAL_SECONDS = 2.0
 _SECONDS_AFTER_A_FAILURE = 10.0
+# A backfill changes the races all the time, so the report rests this many times as long as it took to write.
+_REST = 10
 
 
 @contextmanager
@@ -56,7 +58,7 @@ class Broadcast:
         self._follower = Follower(context, lambda: wake("odds"), on_end)
         self._odds = LiveOdds(context, self._follower)
         self._reported: Checksums | None = None
-        self._report_due = 0.0
+        self._report_due = self._rested_at = 0.0
         self._asked_withheld: str | None = None
         self._served: tuple[str, ...] | None = None
         self._health: Health | None = None
@@ -104,19 +106,18 @@ class Broadcast:
             self._wake("odds")
 
     def catch_up_report(self) -> None:
-        """Rewrite the report at once for a new fit or a withheld name. Other changes wait, as a backfill has many."""
+        """Rewrite the report at once for a new fit or a withheld name, and after a rest for any other change."""
         with self._context.database.snapshot() as connection:
             checksums = read_checksums(connection)
-        was = self._reported
-        if (
-            not was
-            or (checksums.withheld, checksums.fits) != (was.withheld, was.fits)
-            or time.monotonic() > self._report_due
-        ):
+        was, began = self._reported, time.monotonic()
+        urgent = not was or (checksums.withheld, checksums.fits) != (was.withheld, was.fits)
+        if urgent or began > self._report_due or (checksums != was and began > self._rested_at):
             interval = self._context.settings.refit_interval_seconds
-            self._reported, self._report_due = checksums, time.monotonic() + min(interval, _SECONDS_AFTER_A_FAILURE)
+            self._reported = checksums
+            self._rested_at = self._report_due = began + min(interval, _SECONDS_AFTER_A_FAILURE)
             keep_current(self._context, self._leagues(), wait=True)
-            self._report_due = time.monotonic() + interval
+            ended = time.monotonic()
+            self._rested_at, self._report_due = ended + _REST * (ended - began), ended + interval
 
     def close(self) -> None:
         self._opened.close()
