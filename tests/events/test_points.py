@@ -70,6 +70,16 @@ def test_par_is_the_mean_of_the_fastest_five_and_scores_keep_within_their_limits
     assert [row["name"] for row in empty.json("points", "--top", "7")] == list(SEVEN)
 
 
+def test_a_time_that_is_too_fast_to_count_is_named_until_it_is_ruled_on(empty):
+    rule('kind = "par"')
+    doubt = "Ann's 0:01:04 in q1 does not count."
+    assert doubt in empty.call("import", sheet({"q1": SEVEN | {"Ann": 64}}), "--league", "cup").err
+    assert doubt in empty.call("points").err
+    assert doubt not in empty.call("import", sheet({"q2": SEVEN}), "--league", "cup").err
+    empty.run("correct", "exclude", "--race", "q1", "--racer", "Ann", "--league", "cup", "--reason", "timer")
+    assert "does not count" not in empty.call("points").err
+
+
 def test_every_number_is_a_setting_and_an_edit_needs_no_other_command(empty):
     load(empty, q1=SEVEN)
     assert "Add [leagues.cup.points] to seedrank.toml" in empty.call("points").message

@@ -52,7 +52,7 @@ def import_(
     from seedrank.imports.files.results.columns import named_columns
     from seedrank.imports.files.results.layouts import Hints
     from seedrank.imports.jobs.importing import import_results
-    from seedrank.leagues.jobs.doubts import configured_doubts
+    from seedrank.leagues.jobs.doubts import configured_doubts, too_fast_doubts
 
     if add and replace:
         raise InputError("Give --add or --replace, not both.")
@@ -71,23 +71,25 @@ def import_(
             force=force,
             dry_run=dry_run,
         )
-    for doubt in () if dry_run else configured_doubts(context, done.league):
-        warn(doubt)
+    if not dry_run:
+        stored = {*done.added, *done.replaced}
+        for doubt in (*configured_doubts(context, done.league), *too_fast_doubts(context, done.league, stored)):
+            warn(doubt)
     if as_json:
         return print_json(asdict(done) | {"dry_run": dry_run})
     say(*_summary(done, None if dry_run else _NAMES_LISTED))
-    replaced = set(done.replaced)
+    replaced, program = set(done.replaced), "seedrank --demo" if context.demo else "seedrank"
     for each in done.differences:
         for line in _changes(each, with_new=dry_run or each.race in replaced):
             say(f"  {text.short_race(each.race)}: {line}")
     for name, others in done.lookalikes.items():
         merge = shlex.join(["--racer", name, "--into", others[0], "--league", done.league])
         say(f"{name} is a new racer. Did you mean {' or '.join(others)}?")
-        say(f"  If so, correct the file, or run: seedrank correct merge {merge} --reason spelling")
+        say(f"  If so, correct the file, or run: {program} correct merge {merge} --reason spelling")
     for old, name in (done.renamed_races | done.renamed_racers).items():
         say(f"{text.short_race(old)} is now {text.short_race(name)}.")
     for number in done.hidden:
-        say(f"A new name may be a hidden racer's, and is hidden too. If it is not: seedrank correct undo {number}")
+        say(f"A new name may be a hidden racer's, and is hidden too. If it is not: {program} correct undo {number}")
     for doubt in done.forced:
         say(f"Accepted: {doubt}.")
     for until, count in sorted(Counter(done.held_until.values()).items()):
@@ -95,7 +97,7 @@ def import_(
     if dry_run:
         say("This was a dry run: nothing has changed.")
     elif done.added or done.replaced:
-        say(f"Next: seedrank refit --league {shlex.quote(done.league)}")
+        say(f"Next: {program} refit --league {shlex.quote(done.league)}")
     return None
 
 

@@ -153,6 +153,13 @@ def view_rows(connection: Connection, view: str, order: str, league: str | None 
     return query(connection, f"SELECT * FROM {view} {of_league} ORDER BY {order}", league=league)
 
 
+def imported_too_fast(connection: Connection, league: str) -> list[Row]:
+    statement = """
+        SELECT race, name, status, seconds, reason FROM dashboard.league_results
+        WHERE league = :league AND reason_code = 'too_fast' AND race LIKE 'import/%' ORDER BY started_at DESC, name"""
+    return query(connection, statement, league=league)
+
+
 def shown_fit(connection: Connection, fit_id: int) -> Row | None:
     return first_row(connection, "SELECT * FROM dashboard.fits WHERE fit_id = :id", id=fit_id)
 

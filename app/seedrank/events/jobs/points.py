@@ -10,7 +10,7 @@ from seedrank.core.progress import log
 from seedrank.events.queries import points
 from seedrank.events.queries.points import Coverage, Part, Standing
 from seedrank.leagues.context import Context
-from seedrank.leagues.jobs.doubts import configured_doubts
+from seedrank.leagues.jobs.doubts import configured_doubts, too_fast_doubts
 from seedrank.leagues.jobs.lookup import directory
 from seedrank.leagues.league import League
 from seedrank.leagues.points import Points
@@ -79,7 +79,7 @@ def prepare_seeding(context: Context, league: str | None) -> None:
 def _warnings(context: Context, league: str | None) -> list[str]:
     with context.reading(league) as (connection, stored):
         is_edited = _configured(context, connection, stored) != stored
-    return [_EDITED] * is_edited + configured_doubts(context, stored.name)
+    return [_EDITED] * is_edited + configured_doubts(context, stored.name) + too_fast_doubts(context, stored.name)
 
 
 def _rule(league: League) -> Points:

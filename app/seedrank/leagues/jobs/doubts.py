@@ -1,14 +1,15 @@
-"""Finds the races, goals and racers that a league's configuration names, but its stored races do not bear out.
+"""Finds likely typing mistakes in a league: names that its races do not bear out, and imported times that are left out.
 
-None of them is an error, since a room may be named before it is raced, and a racer may register before their first.
+None is an error. A room may be named before it is raced, and real files have timers that were stopped by accident.
 """
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from sqlalchemy import Connection
 
+from seedrank.core import text
 from seedrank.core.digests import name_digest
 from seedrank.core.records import fold
 from seedrank.db.queries import races, reads
@@ -18,7 +19,7 @@ from seedrank.leagues.league import League
 from seedrank.leagues.queries import picks, reveals
 from seedrank.leagues.rules import is_of_goal, names_of
 
-_MOST_LISTED = 20
+_MOST_LISTED, _MOST_TIMES_LISTED = 20, 5
 
 
 def configured_doubts(context: Context, only: str | None = None) -> list[str]:
@@ -34,6 +35,20 @@ def configured_doubts(context: Context, only: str | None = None) -> list[str]:
         )
         listed = list(islice(found, _MOST_LISTED))
         return [*listed, "More names than these are in doubt."] if next(found, None) else listed
+
+
+def too_fast_doubts(context: Context, league: str, among: Container[str] | None = None) -> list[str]:
+    """Return a sentence on each of the latest imported finishes that are too fast to count, in some races or all."""
+    with context.database.public_snapshot() as connection:
+        rows = [row for row in reads.imported_too_fast(connection, league) if among is None or row["race"] in among]
+    listed = [
+        f"{row['name'] or 'Someone'}'s {text.result(row)} in {text.short_race(row['race'])} does not count. "
+        f"{row['reason']}"
+        for row in rows[:_MOST_TIMES_LISTED]
+    ]
+    if unlisted := len(rows) - len(listed):
+        listed.append(f"The view league_results has {text.counted(unlisted, 'more time')} like these.")
+    return listed
 
 
 def _of_races(connection: Connection, league: League) -> Iterator[str]:
