@@ -194,7 +194,8 @@ def test_after_an_outage_the_latest_races_are_posted_in_order_within_the_rate_li
 def test_the_thirty_first_request_of_a_minute_waits(channel, monkeypatch):
     waits = []
     channel.bucket_size = 100
-    monkeypatch.setattr(discord.stopping.requested, "wait", waits.append)
+    # Other threads wait on the real event, such as the one that compiles the programs.
+    monkeypatch.setattr(discord, "stopping", SimpleNamespace(requested=SimpleNamespace(wait=waits.append)))
     for _ in range(31):
         discord.Webhook(channel.url).post("Hello")
     assert not any(waits[:30]) and 30 < waits[30] <= 60
