@@ -102,6 +102,15 @@ def test_a_near_miss_costs_a_little_more_sampling(monkeypatch):
     assert usual.draws < longer.draws < 1.8 * usual.draws
 
 
+def test_a_wide_miss_is_drawn_through_on_the_last_kind_of_try_alone(monkeypatch):
+    monkeypatch.setattr(fitting, "FIRST_DRAWS", 20)
+    failures = {}
+    for kind in (Kind.SMALLER_STEPS, Kind.ADAPTED):
+        monkeypatch.setattr(fitting, "TRIES", [(kind, 0.9)])
+        failures[kind] = fitted(HIERARCHICAL, FEW_RACES).diagnostics.failures
+    assert failures[Kind.SMALLER_STEPS] and not failures[Kind.ADAPTED]
+
+
 def test_steps_that_are_too_long_give_way_to_smaller_ones(monkeypatch):
     monkeypatch.setattr(tuning, "with_short_trajectories", lambda run: replace(run, step_size=1.2, steps=2))
     assert not fitted(HIERARCHICAL, simulated_races(20)).diagnostics.failures

@@ -225,4 +225,4 @@ def _further_draws(diagnostics: Diagnostics, so_far: int, most_shortfall: float)
     if hopeless or not (shortfall < most_shortfall and shortfall * so_far < _MOST_DRAWS_PER_CHAIN):
         return 0
     # The worst of many values was unlucky as well as slow, so it needs less than its shortfall suggests.
-    return 2 * math.ceil(so_far * (1.1 * float(shortfall) ** 0.6 - 1) / 2)
+    return 2 * math.ceil(so_far * (1.1 * math.pow(shortfall, 0.6) - 1) / 2)
