@@ -34,7 +34,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.11"
           cache: pip
       # Postgres, CmdStan and compiled models. Anyone can read a cache, so no data goes in it.
       - uses: actions/cache@v5

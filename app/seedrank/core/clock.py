@@ -57,7 +57,8 @@ def parse_duration(text: str) -> float:
 
     `1:04` raises TwoWayTimeError.
     """
-    text = " ".join(text.lower().split())
+    typed = " ".join(text.split())
+    text = typed.lower()
     if re.fullmatch(r"\d{1,9}(\.\d+)?(e[+-]?0?\d)?", text):
         return float(text)
     if short := _TWO_PARTS.fullmatch(text):
@@ -72,7 +73,7 @@ def parse_duration(text: str) -> float:
     if _ISO_8601.fullmatch(text):
         with suppress(ValueError):
             return _iso_reader()(text.upper()).total_seconds()
-    raise InputError(f"{text[:40]!r} is not a time: write it as 1:04:09 or in seconds")
+    raise InputError(f"{typed[:40]!r} is not a time: write it as 1:04:09 or in seconds")
 
 
 @cache
