@@ -50,7 +50,8 @@ def assert_one_cycle_was_lost(install, before, reason):
 
 def test_a_hung_sampler_is_killed(fitted):
     before = fitted.rows(BOARD)
-    with running("refit", fit_deadline_seconds=2) as refit:
+    # On a busy machine, the deadline must still leave time for a chain to start.
+    with running("refit", fit_deadline_seconds=8) as refit:
         refit.freeze_sampler()
         assert refit.process.wait(60) == 1
     eventually(lambda: not refit.descendants(), 5)
