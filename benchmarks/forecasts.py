@@ -1,6 +1,6 @@
 """The figures of docs/reference/forecasts.md, and the worth of each part of `form`.
 
-python -m benchmarks.forecasts gates | backtest | peers | modes | others | ablations [--files NAME...]
+python -m benchmarks.forecasts gates | backtest | modes | others | ablations [--files NAME...]
 """
 
 import argparse
@@ -13,9 +13,8 @@ from benchmarks.datasets import AWKWARD, TIMED, one_mode_counted, timed_races, w
 from seedrank.core.processes.programs import executable
 from seedrank.core.settings import load_settings
 from seedrank.model.models.form import FORM, form_without
-from seedrank.model.models.hierarchical import HIERARCHICAL
 from seedrank.model.sampling.fitting import FitOptions, fit
-from seedrank.ratings.evaluation.backtest import backtest, blocks
+from seedrank.ratings.evaluation.backtest import backtest
 from seedrank.ratings.evaluation.baselines import SITE_RATING
 from seedrank.ratings.evaluation.race_scores import METRICS
 
@@ -95,14 +94,6 @@ def six_updates(names):
     table(["form's", *names, "Geometric mean"], [[f"pair_log_loss over {SITE_RATING}", *ratios, gmean(ratios)]])
 
 
-def with_peers(names):
-    from benchmarks.through_time import through_time
-
-    for name in names:
-        races = timed_races(name)
-        report(name, backtest(races, [with_options(HIERARCHICAL)], further_baselines=[through_time(blocks(races))]))
-
-
 def with_modes(names):
     for name in sorted({"alttpr", "ff4fe"} & set(names)):
         report(name, backtest(timed_races(name, with_modes=True), [with_options(FORM)]))
@@ -139,7 +130,6 @@ if __name__ == "__main__":
     commands = {
         "gates": gates,
         "backtest": six_updates,
-        "peers": with_peers,
         "modes": with_modes,
         "others": with_informing_races,
         "ablations": ablations,
