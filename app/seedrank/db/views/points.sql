@@ -39,18 +39,12 @@ FROM (
   WINDOW field AS (PARTITION BY league, race)
 ) with_par;
 
--- One row per counted entry of a league that has `points`: that race's part. Hidden and deleted racers have no name
--- and no total, but keep their places and help to set par.
-CREATE VIEW dashboard.race_points AS
-SELECT league, race, started_at, racer_id, name, status, seconds,
-  place, -- Place among the counted finishes. Equal times share the better one. Null unless the status is `done`.
-  par_seconds, -- The race's par, in seconds. Null for the kind `places`, with no finisher, or while `score` is.
-  score, -- The points for this race. For the kind `adjusted`, null until a fit has seen the race.
-  score IS NOT NULL AND racer_id IS NOT NULL AND dropped IS NULL
-    AS counted, -- Whether it is in the racer's total. Of equal scores, the earlier is taken for the better.
-  dropped, -- The setting that keeps it out of the total: `first`, `drop_best` or `best`. Otherwise null.
+-- Each scored entry, and whether it is in its racer's total. It keeps the rule's columns, so that the totals need no join
+-- and can use the order that the rows are already in.
+CREATE VIEW store.judged_entries AS
+SELECT *, score IS NOT NULL AND racer_id IS NOT NULL AND dropped IS NULL AS counted,
   racer_id IS NOT NULL AND (NOT has_entrants OR (league, racer_id) IN (SELECT league, racer_id FROM store.registered_racers))
-    AS registered -- Whether the racer is among the `entrants`. With no such list, everyone who is shown is.
+    AS registered
 FROM (
   SELECT *,
     CASE WHEN racer_id IS NULL THEN NULL
@@ -64,6 +58,18 @@ FROM (
   ) in_turn
   WINDOW by_score AS (PARTITION BY league, racer_id ORDER BY is_extra, score DESC NULLS LAST, started_at, file_order, race)
 ) judged;
+
+-- One row per counted entry of a league that has `points`: that race's part. Hidden and deleted racers have no name
+-- and no total, but keep their places and help to set par.
+CREATE VIEW dashboard.race_points AS
+SELECT league, race, started_at, racer_id, name, status, seconds,
+  place, -- Place among the counted finishes. Equal times share the better one. Null unless the status is `done`.
+  par_seconds, -- The race's par, in seconds. Null for the kind `places`, with no finisher, or while `score` is.
+  score, -- The points for this race. For the kind `adjusted`, null until a fit has seen the race.
+  counted, -- Whether it is in the racer's total. Of equal scores, the earlier is taken for the better.
+  dropped, -- The setting that keeps it out of the total: `first`, `drop_best` or `best`. Otherwise null.
+  registered -- Whether the racer is among the `entrants`. With no such list, everyone who is shown is.
+FROM store.judged_entries;
 
 -- One row per league that has `points`, and registered racer with at least its `min_races` scores. `race_points` shows
 -- the working.
@@ -83,12 +89,12 @@ SELECT league,
     AS position -- The row's number in the table. Equal points go by name, so no fit reorders them.
 FROM (
   SELECT league, racer_id, min(name) AS name,
-    round(coalesce(CASE total WHEN 'sum' THEN sum(score) FILTER (WHERE counted)
-                              ELSE avg(score) FILTER (WHERE counted) END, 0)::numeric, 9)::float8 AS points,
+    round(coalesce(CASE min(total) WHEN 'sum' THEN sum(score) FILTER (WHERE counted)
+                                   ELSE avg(score) FILTER (WHERE counted) END, 0)::numeric, 9)::float8 AS points,
     count(*)::integer AS race_count, (count(*) FILTER (WHERE counted))::integer AS counted_race_count,
     (count(*) - count(seconds))::integer AS forfeit_count,
     array_agg(race ORDER BY started_at, file_order, race) AS races,
     array_agg(score ORDER BY started_at, file_order, race) AS scores
-  FROM dashboard.race_points JOIN store.points_rules USING (league) JOIN store.file_orders USING (race)
-  WHERE registered AND score IS NOT NULL GROUP BY league, racer_id, total, min_races HAVING count(*) >= min_races
+  FROM store.judged_entries
+  WHERE registered AND score IS NOT NULL GROUP BY league, racer_id HAVING count(*) >= min(min_races)
 ) totals;

@@ -165,13 +165,15 @@ WHERE race IN (SELECT name FROM store.public_races);
 CREATE VIEW published.file_orders AS
 SELECT race, file_order FROM store.file_orders WHERE race IN (SELECT name FROM store.public_races);
 
+-- IS TRUE keeps the planner from joining the public races anew for each racer, so they are hashed once.
 CREATE VIEW published.points AS
 SELECT league, rank, v.name, points, r.public_id AS racer_id, race_count, counted_race_count, forfeit_count, position,
-  ARRAY(SELECT race FROM unnest(races) WITH ORDINALITY own (race, turn)
-        WHERE race IN (SELECT name FROM store.public_races) ORDER BY turn) AS races,
-  ARRAY(SELECT score FROM unnest(races, scores) WITH ORDINALITY own (race, score, turn)
-        WHERE race IN (SELECT name FROM store.public_races) ORDER BY turn) AS scores
-FROM dashboard.points v JOIN store.shown_racers r ON r.id = racer_id;
+  coalesce(shown.races, '{}') AS races, coalesce(shown.scores, '{}') AS scores
+FROM dashboard.points v JOIN store.shown_racers r ON r.id = racer_id
+CROSS JOIN LATERAL (
+  SELECT array_agg(race ORDER BY turn) AS races, array_agg(score ORDER BY turn) AS scores
+  FROM unnest(v.races, v.scores) WITH ORDINALITY own (race, score, turn)
+  WHERE (race IN (SELECT name FROM store.public_races)) IS TRUE) shown;
 
 CREATE VIEW published.diagnostics AS
 SELECT league, fit_id, model, is_current, diagnostic, value, gate, passed, explanation FROM dashboard.diagnostics;
