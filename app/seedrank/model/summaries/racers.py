@@ -1,6 +1,9 @@
 """Summarises each racer and each pair."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -58,22 +61,13 @@ def skill_estimates(draws: Floats) -> list[Skill]:
 
 def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> list[ProfileRow]:
     dataset = posterior.dataset
-    everyone = np.arange(len(dataset.racers))
     usual = _in_the_usual_field(posterior, kept)
     by_seed = {kind: _in_the_usual_field(posterior, kept, share) for kind, share in SEED_QUANTILES.items()}
-    times = by_seed["typical"].outcomes.times
-    middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
-    spread = np.broadcast_to(np.median(middle, axis=0) / 2, len(everyone))
     # A typical time is skill in other units, so that the two can never disagree about who is ahead.
     skill = posterior.published["skill"].mean(axis=0, dtype=float)
     typical = average_seconds(posterior, kept, eligibility, [None], [0.5])[0, 0] * np.exp(-skill)
-    line = usual.line_seconds(usual.p_finish.mean(axis=0))
-    forfeits = np.bincount(dataset.racer[dataset.counted & ~dataset.finished], minlength=len(everyone))
+    forfeits = np.bincount(dataset.racer[dataset.counted & ~dataset.finished], minlength=len(dataset.racers))
     component, last_raced = components(dataset)[0], _last_raced(dataset)
-
-    def p_forfeit(predicted: Finishes, racer: int) -> float | None:
-        return None if predicted.p_forfeit is None else float(predicted.p_forfeit[racer])
-
     return [
         ProfileRow(
             racer_id=dataset.racers[n],
@@ -82,12 +76,12 @@ def profile_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) ->
             component=int(component[n]),
             last_raced_at=datetime.fromtimestamp(last_raced[n], UTC),
             typical_seconds=float(typical[n]),
-            line_seconds=float(line[n]),
-            spread=float(spread[n]),
-            p_forfeit=p_forfeit(usual, n),
-            p_forfeit_easy=p_forfeit(by_seed["easy"], n),
-            p_forfeit_typical=p_forfeit(by_seed["typical"], n),
-            p_forfeit_hard=p_forfeit(by_seed["hard"], n),
+            line_seconds=usual.line_seconds[n],
+            spread=by_seed["typical"].spread[n],
+            p_forfeit=usual.p_forfeit[n],
+            p_forfeit_easy=by_seed["easy"].p_forfeit[n],
+            p_forfeit_typical=by_seed["typical"].p_forfeit[n],
+            p_forfeit_hard=by_seed["hard"].p_forfeit[n],
             **trend,
         )
         for n, trend in enumerate(trends(posterior))
@@ -101,7 +95,8 @@ def curve_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> l
     dates = np.unique(np.linspace(dataset.race_at[0], dataset.now, _CURVE_POINTS))
     debut = dataset.race_at[dataset.race[np.unique(dataset.racer, return_index=True)[1]]]
     # The curve must end where the leaderboard stands.
-    skills = [*_skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates[:-1], eligibility), posterior.published["skill"]]
+    earlier = _skills_at(posterior, kept.thinned(_CURVE_DRAWS), dates[:-1], eligibility)
+    skills = chain(earlier, [posterior.published["skill"]])
     return [
         CurveRow(racer_id=dataset.racers[n], at=datetime.fromtimestamp(max(at, debut[n]), UTC), **skill)
         for at, next_at, draws in zip(dates, [*dates[1:], np.inf], skills, strict=True)
@@ -151,26 +146,42 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
     ]
 
 
-def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float | None = None) -> Finishes:
+@dataclass(frozen=True)
+class _Prospects:
+    """These have a value per racer. The draws behind them would take most of a large fit's memory."""
+
+    # It is costly, and so left empty for a seed of known difficulty.
+    line_seconds: list[float]
+    spread: list[float]
+    p_forfeit: list[float | None]
+
+
+def _in_the_usual_field(posterior: Posterior, kept: Draws, seed_quantile: float | None = None) -> _Prospects:
     """Race every racer against rivals who are drawn from the league's recent entries."""
     dataset, rng = posterior.dataset, np.random.default_rng(0)
     recent = dataset.usual_races[-_USUAL_RACES:]
     size = round(np.median(np.bincount(dataset.race)[recent]))
     outcomes = on_a_new_seed(posterior, kept, np.arange(len(dataset.racers)), size, seed_quantile)
     rivals = rng.choice(dataset.racer[np.isin(dataset.race, recent)], (kept.count, size - 1))
-    times = np.take_along_axis(outcomes.sample(rng), rivals, axis=1)
-    return Finishes(outcomes, times.min(axis=1, keepdims=True, initial=np.inf))
+    to_beat = np.take_along_axis(outcomes.sample(rng), rivals, axis=1).min(axis=1, keepdims=True, initial=np.inf)
+    finishes, times, count = Finishes(outcomes, to_beat), outcomes.times, len(dataset.racers)
+    middle = times.scale * (times.noise.quantile(0.9) - times.noise.quantile(0.1))
+    return _Prospects(
+        line_seconds=finishes.line_seconds(finishes.p_finish.mean(axis=0)).tolist() if seed_quantile is None else [],
+        spread=np.broadcast_to(np.median(middle, axis=0) / 2, count).tolist(),
+        p_forfeit=[None] * count if finishes.p_forfeit is None else finishes.p_forfeit.tolist(),
+    )
 
 
-def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: Eligibility) -> list[Floats]:
-    """Return the skills at some dates, all from today's average, so that a community that improves shows it."""
+def _skills_at(posterior: Posterior, draws: Draws, dates: Floats, eligibility: Eligibility) -> Iterator[Floats]:
+    """Yield the skills at some dates, all from today's average, so that a community that improves shows it."""
 
     def skills(at: float) -> Floats:
         return posterior.model.skills(draws, at, np.random.default_rng(0))
 
     reference = reference_racers(posterior.dataset, eligibility)
     zero = skills(posterior.dataset.now)[:, reference].mean(axis=1, keepdims=True)
-    return [(skills(float(at)) - zero).astype(np.float32) for at in dates]
+    return ((skills(float(at)) - zero).astype(np.float32) for at in dates)
 
 
 def _active_since(dataset: Dataset, eligibility: Eligibility) -> float:

@@ -37,18 +37,20 @@ class _Replicates:
 
     def __init__(self, model: Model, draws: Draws, dataset: Dataset) -> None:
         rng, self.dataset = np.random.default_rng(0), dataset
-        log_seconds, medians, forfeits = [], [], []
+        real, forfeits, filled = np.log(dataset.seconds[dataset.finished]), [], 0
+        # These are the largest arrays of a large fit, so they are filled and changed in place.
+        times, expected = (np.empty((rows, len(real)), np.float32) for rows in (draws.count + 1, draws.count))
+        times[0], simulated = real, times[1:]
         for entries, outcomes in fitted_entries(model, draws, dataset):
             finished, finishes = dataset.finished[entries], rerun(outcomes, dataset.race[entries], rng)
-            log_seconds.append(finishes.sample(rng)[:, finished].astype(np.float32))
-            medians.append(outcomes.times.median[:, finished].astype(np.float32))
+            columns = slice(filled, filled := filled + int(finished.sum()))
+            # A vague prior can give times that no float holds.
+            simulated[:, columns] = np.clip(finishes.sample(rng)[:, finished], 0, 20)
+            expected[:, columns] = outcomes.times.median[:, finished]
             if outcomes.p_quit is not None:
                 forfeits.append(np.isinf(outcomes.results(dataset.race[entries], rng)))
-        # A vague prior can give times that no float holds.
-        simulated, real = np.clip(np.hstack(log_seconds), 0, 20), np.log(dataset.seconds[dataset.finished])
-        self.seconds = np.exp(np.vstack([real, simulated], dtype=np.float32))
-        expected = np.hstack(medians)
         self.residual_skewness = [_skewness(real - row for row in expected), _skewness(map(sub, simulated, expected))]
+        self.seconds = np.exp(times, out=times)
         self.forfeits: Flags | None = np.vstack([~dataset.finished, np.hstack(forfeits)]) if forfeits else None
 
     def of_league(self) -> list[CheckRow]:
@@ -79,8 +81,9 @@ class _Replicates:
         return [row for row in self._of_groups("racer_id", names, dataset.racer[dataset.finished]) if row["racer_id"]]
 
     def _of_groups(self, column: str, names: Sequence[str | None], group: Ints) -> list[CheckRow]:
-        edges, scaled = _time_edges(self.seconds[0], _GROUP_BINS), self.seconds / float(np.median(self.seconds[0]))
-        (present, total), squares = _totals(scaled, group), _totals(scaled**2, group)[1]
+        edges, usual = _time_edges(self.seconds[0], _GROUP_BINS), float(np.median(self.seconds[0]))
+        present, total = _totals((row / usual for row in self.seconds), group)
+        squares = _totals(((row / usual) ** 2 for row in self.seconds), group)[1]
         size = np.bincount(group)[present]
         several = size > 1
         dispersion = ((size * squares / total**2 - 1) * size)[:, several] / (size[several] - 1)
@@ -153,7 +156,7 @@ def _histograms(values: Floats, edges: Floats, group: Ints | None = None) -> Flo
     return counts.reshape(len(values), -1, bins)
 
 
-def _totals(values: Floats | Flags, group: Ints) -> tuple[Ints, Floats]:
+def _totals(values: Iterable[Floats | Flags], group: Ints) -> tuple[Ints, Floats]:
     """Return the groups that occur, and draws x their sums."""
     present, number = np.unique(group, return_inverse=True)
     return present, np.array([np.bincount(number, row) for row in values])

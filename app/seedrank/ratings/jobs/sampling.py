@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, wait
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
@@ -72,6 +72,8 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
     profile_rows = threads.submit(racers.profile_rows, posterior, kept, eligibility)
     curve_rows = threads.submit(racers.curve_rows, posterior, kept, eligibility)
     mode_rows = modes.mode_rows(posterior, kept, eligibility)
+    # Packing takes much memory and little time, so it waits for the others.
+    wait([check_rows, parameter_rows, entry_rows, pair_rows, profile_rows, curve_rows])
     for_forecasts = pack(kept, split_seeds=True)
     skill = pack(posterior.published.only(["skill"]).thinned(KEPT_DRAWS), split_seeds=False)
     return FitTables(
