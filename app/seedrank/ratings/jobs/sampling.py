@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Executor, wait
+from concurrent.futures import Executor, Future, wait
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from seedrank.core.clock import format_result
 from seedrank.core.fit_rows import DrawsRow, EntryFitRow, FitTables, SeedDrawsRow, SuspectRow
@@ -73,7 +74,8 @@ def _tables(posterior: Posterior, options: FitOptions, threads: Executor) -> Fit
     curve_rows = threads.submit(racers.curve_rows, posterior, kept, eligibility)
     mode_rows = modes.mode_rows(posterior, kept, eligibility)
     # Packing takes much memory and little time, so it waits for the others.
-    wait([check_rows, parameter_rows, entry_rows, pair_rows, profile_rows, curve_rows])
+    others: list[Future[Any]] = [check_rows, parameter_rows, entry_rows, pair_rows, profile_rows, curve_rows]
+    wait(others)
     for_forecasts = pack(kept, split_seeds=True)
     skill = pack(posterior.published.only(["skill"]).thinned(KEPT_DRAWS), split_seeds=False)
     return FitTables(
