@@ -6,7 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 # Tests start many processes, and each would otherwise compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 # Many tests wait for a service or a browser, so three workers keep two cores busy.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: demo test quick lint lock generated
 

@@ -1,5 +1,6 @@
 """One Postgres for the session. Each test gets a clone of an empty database, or of one that holds a shared fit."""
 
+import gc
 import itertools
 import json
 import os
@@ -53,17 +54,29 @@ hypothesis_settings.load_profile("seeded")
 # Nothing listens there, so a test that forgets its site fails instead of reaching a live one.
 NOWHERE = "http://127.0.0.1:9"
 LONGEST = ("site", "service", "model")
+# The tests in each of these folders share costly fixtures, so one worker takes them all. Elsewhere it takes a file.
+SHARING = ("report", "web")
 COMMUNITY = simulate(START, race_count=120, racer_count=36)
+
+
+def group(item):
+    folder = item.path.parent.name
+    return folder if folder in SHARING else f"{folder}.{item.path.stem}"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
         if not (item.get_closest_marker("slow") or {"cluster", "browser"} & set(item.fixturenames)):
             item.add_marker("quick")
-    # Files without a fit run while the programs compile. The longest come next, so that the workers end together.
-    fitting = {item.path for item in items if item.get_closest_marker("slow") or "fitted_template" in item.fixturenames}
-    items.sort(key=lambda item: (item.path in fitting, [folder not in item.path.parts for folder in LONGEST]))
+    # Groups without a fit run while the programs compile. The longest come next, so that the workers end together.
+    fitting = {
+        group(item) for item in items if item.get_closest_marker("slow") or "fitted_template" in item.fixturenames
+    }
+    items.sort(key=lambda item: (group(item) in fitting, [folder not in item.path.parts for folder in LONGEST]))
+    # What has been imported and collected stays to the end, so the garbage collector need not keep looking at it.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -181,7 +194,9 @@ def cluster(_isolated_environment):
     home = open_folder()
     server = EmbeddedPostgres(home, load_settings().cache)
     cluster = Cluster(server.url())
-    cluster.execute("ALTER SYSTEM SET fsync = off")
+    # No database here need survive a crash, or lives long enough to need vacuuming.
+    for setting in ("fsync", "full_page_writes", "synchronous_commit", "autovacuum"):
+        cluster.execute(f"ALTER SYSTEM SET {setting} = off")
     cluster.execute("SELECT pg_reload_conf()")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEEDRANK_HOME", str(home / "unused"))

@@ -15,10 +15,13 @@ QUICK_MODEL = '[leagues.main]\nmodel = "inverse-gamma"\n'
 
 def eventually(condition, patience_seconds=120):
     deadline = time.monotonic() + patience_seconds
-    while not (value := condition()):
+    while True:
+        asked_at = time.monotonic()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
+        # A costly question is asked less often, so that it leaves the cores to whatever it waits for.
+        time.sleep(min(0.02 + 10 * (time.monotonic() - asked_at), 0.3))
 
 
 class Running:
@@ -74,4 +77,4 @@ def running(*arguments, preexec_fn=None, **environment):
 
 
 def serving(**environment):
-    return running("serve", **{"sync_interval_seconds": 0.3, "refit_interval_seconds": 0.3, **environment})
+    return running("serve", **{"sync_interval_seconds": 1, "refit_interval_seconds": 1, **environment})

@@ -54,7 +54,7 @@ def test_two_services_on_one_database_do_each_job_once(fitted, sites):
     with serving(sync_interval_seconds=600) as first, serving(sync_interval_seconds=600) as second:
         sites.add_race("next", {"demo0001": 4000, "demo0002": 4400})
         eventually(lambda: first.events("serving") and second.events("serving") and len(fitted.values(PUBLISHED)) == 2)
-        time.sleep(1)
+        time.sleep(3)
     assert fitted.value("SELECT count(*) FROM dashboard.fits") == 2
     fitted.rows("UPDATE store.crawls SET last_attempt_at = now() - interval '1 hour'")
     sites.requests.clear()
