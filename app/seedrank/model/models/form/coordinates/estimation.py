@@ -20,6 +20,8 @@ from seedrank.model.models.form.priors import MODE_LUCK_SD, RACER_DRIFT_SD, SPRE
 
 # Reweighting stops once scalars move by less than their posterior sd does in any but the largest leagues.
 _MOST_ROUNDS, _SETTLED = 30, 0.02
+# This is about where the logistic's tail overtakes the normal's, in sds.
+_TAIL = 2.5
 
 
 def estimate(regression: Regression) -> Estimate:
@@ -52,7 +54,7 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
     ends = np.cumsum(list(regression.sizes.values()))
     for name, members in list(zip(regression.sizes, np.split(np.arange(len(known)), ends[:-1]), strict=True))[1:]:
         scalars[name] = _spread((effects[members] ** 2).sum(), known[members].sum(), priors[name])
-    scalars["drift"], *drifts = _drifts(posterior, effects)
+    scalars["drift"], *drifts = _drifts(posterior, effects, last.noise.sigma)
     modes = slice(design.baselines.before_modes, None)
     known = 1 - posterior.baseline_covariance.diagonal()[modes] / last.scalars["mode_spread"] ** 2
     scalars["mode_spread"] = _spread((baseline[modes] ** 2).sum(), known.sum(), priors["mode_spread"])
@@ -98,13 +100,18 @@ def _noise(
     return scalars, NoiseEstimate(Residuals(z, variance, skew), of_racers, own, freedom)
 
 
-def _drifts(posterior: NormalPosterior, effects: Floats) -> tuple[float, Floats, Floats]:
+def _drifts(posterior: NormalPosterior, effects: Floats, sigma: Floats) -> tuple[float, Floats, Floats]:
     """Return the likeliest drift, and each racer's log factor on it with its precision, by integrating over a grid."""
     design, information = posterior.regression.design, posterior.racers.blocks[0].information[:, None]
     prior, pull = design.priors.scalars["drift"], (posterior.racers.to_pull @ effects)[: len(information), None]
     grid = prior.mean + np.linspace(-5, 5, 61)
-    variance = np.exp(2 * grid)
-    of_steps = (pull**2 / (information + 1 / variance) - np.log1p(information * variance)) / 2
+    widening = 1 + information * np.exp(2 * grid)
+    z = np.abs(pull) / np.sqrt(np.maximum(information, 1e-9) * widening)
+    # A step that few finishes tell may be an outlier instead, which under normal tails would prove a huge drift.
+    # So this is Huber's loss, which pulls no harder than those finishes can together.
+    finishes = np.maximum(information * sigma[design.careers.step_racer, None] ** 2, 1)
+    slope = np.minimum(z, _TAIL * np.sqrt(finishes))
+    of_steps = -slope * (z - slope / 2) - np.log(widening) / 2
     of_racers = np.column_stack(
         [sums(design.careers.step_racer, each, len(design.dataset.racers)) for each in of_steps.T]
     )
