@@ -55,7 +55,8 @@ class Install:
                     racer = entry.racer_id or f"{race.name}/{n}"
                     result = [racer, entry.status, entry.seconds]
                     writer.writerow([race.name, race.started_at, *result, race.version, race.mode])
-        return self.run("import", "races.csv", "--league", "bench")
+        # Among 25,000 simulated races, two on one day can have the same results by chance.
+        return self.run("import", "races.csv", "--league", "bench", "--force")
 
     def rows(self, statement, *parameters):
         with psycopg.connect(self.server.url(), autocommit=True) as connection:
