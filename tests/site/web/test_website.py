@@ -3,6 +3,7 @@
 import http.client
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote, urljoin, urlsplit
@@ -364,6 +365,16 @@ def test_a_typed_result_reaches_the_events_page_without_waiting_for_a_refit(web,
     seeds = install.values("SELECT racer_id FROM dashboard.event_entrants WHERE event = 'Spring Cup' ORDER BY seed")
     install.run("event", "result", "Spring Cup", seeds[0], seeds[3], "--score", "2-1")
     eventually(lambda: "<b>2</b>" in web.get(page).text)
+
+
+def test_the_api_waits_for_the_next_reading_of_a_room_whose_last_is_old(web, followed_sites):
+    LiveRoom(followed_sites, "seldom", FIELD)
+    web.once("/api/v1/live/smr/seldom")
+    answering = threading.Event()
+    followed_sites.interfere = lambda request: not answering.wait(30)
+    eventually(lambda: web.json("/frames/smr/seldom")["stale"])
+    threading.Timer(0.5, answering.set).start()
+    assert web.get("/api/v1/live/smr/seldom").status_code == 200
 
 
 def test_pages_say_when_the_site_is_down_and_recover(web, followed_sites):

@@ -227,9 +227,7 @@ async def open_rooms(request: Request) -> Response:
 async def room(request: Request, category: RoomPart, slug: RoomPart) -> Response:
     """Forecast a room with no delay, as `seedrank predict --room --json` does. Stale odds are refused."""
     reads = reads_of(request)
-    watched = await odds.watch(reads, category, slug)
-    if watched.is_stale(now()):
-        raise RefusedError(503, f"{watched.room.name} cannot be read at present, so its odds are out of date.")
+    watched = await odds.watch_fresh(reads, category, slug)
     if not (forecast := watched.odds.forecast):
         raise RefusedError(409, str(watched.odds.frames[-1].refusal))
     key, job = ("room", watched.odds.revision), partial(Reply.of_rows, schemas.RoomForecast, forecast)

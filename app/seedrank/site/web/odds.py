@@ -97,6 +97,22 @@ async def watch(reads: Reads, category: str, slug: str, at: datetime | None = No
     )
 
 
+async def watch_fresh(reads: Reads, category: str, slug: str) -> Watched:
+    """Watch a room, and wait for its next reading if the last is stale, as that of a room nobody watched may be."""
+    watched = await watch(reads, category, slug)
+    if not watched.is_stale(now()):
+        return watched
+    last, refusal = watched.room, f"{watched.room.name} cannot be read at present, so its odds are out of date."
+
+    def is_read_again(service: ServiceState) -> bool:
+        if service.reachable.get(category.lower()) is False:
+            raise RefusedError(503, refusal)
+        return last.name not in service.rooms or service.rooms[last.name].checked_at not in (None, last.checked_at)
+
+    await reads.service_state(is_read_again, _WAIT_SECONDS, refusal)
+    return await watch(reads, category, slug)
+
+
 async def _with_rosters(reads: Reads, withheld: str, seconds: float) -> ServiceState:
     def is_ready(service: ServiceState) -> bool:
         reads.link.wants_rosters, reachable = True, service.reachable.values()
