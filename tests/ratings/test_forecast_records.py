@@ -60,14 +60,16 @@ def test_a_backtest_is_printed_and_stored_and_publishes_nothing(fitted):
 def test_a_races_effect_is_about_what_leaving_it_out_would_do(fitted):
     """It is on the skill of that day, which for their latest race is the leaderboard's."""
     [entry] = fitted.rows(
-        """SELECT r.*, b.skill FROM dashboard.league_results r JOIN dashboard.leaderboard b USING (racer_id)
+        """SELECT r.* FROM dashboard.league_results r JOIN dashboard.leaderboard b USING (racer_id)
            WHERE b.race_count > 8 AND r.started_at = b.last_raced_at ORDER BY abs(skill_effect) DESC LIMIT 1"""
     )
+    # The lead over the others is compared, since a racer who drops out of the active field moves the scale's zero.
+    lead = f"""SELECT avg(skill) FILTER (WHERE own) - avg(skill) FILTER (WHERE NOT own)
+               FROM (SELECT skill, racer_id = '{entry["racer_id"]}' AS own FROM dashboard.leaderboard) board"""
+    before = fitted.value(lead)
     fitted.run("correct", "exclude", "--race", entry["race"], "--racer", entry["racer_id"], "--reason", "to see")
     fitted.run("refit")
-    assert entry["skill"] - fitted.json("racer", entry["racer_id"])["skill"] == pytest.approx(
-        entry["skill_effect"], rel=0.5
-    )
+    assert before - fitted.value(lead) == pytest.approx(entry["skill_effect"], rel=0.5)
 
 
 def test_a_newcomers_only_race_moves_them_from_where_any_newcomer_starts(fitted, sites):
