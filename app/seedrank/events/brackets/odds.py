@@ -62,8 +62,9 @@ def bracket_odds(rounds: Sequence[Round], played: Played, games: Sequence[Floats
         # A reset is played only where the first racer has lost the grand final.
         there = np.array([lost[0], won[1]] if may_reset else [one.chances, other.chances])
         weight, settled = (1 - chance, won[0]) if may_reset else (np.ones(len(draw)), 0)
-        cells = (draw * entrants + one.simulated) * entrants + other.simulated
-        chance = series_chance([game.take(cells) for game in games[: series.best_of]], series.score)
+        # A flat index would copy the whole array for every match, unless it happened to be contiguous.
+        cells = draw, one.simulated, other.simulated
+        chance = series_chance([game[cells] for game in games[: series.best_of]], series.score)
         sides = zip((one, other), (chance, 1 - chance), strict=True)
         rates = np.array([_rates(holder.simulated, own, weight, rate) for holder, own in sides])
         won = _balanced(there, rates)
