@@ -10,7 +10,6 @@ from benchmarks.datasets import real_size
 from benchmarks.measuring import measured, report
 from seedrank.core.settings import load_settings
 from seedrank.imports.jobs import importing
-from seedrank.leagues.league import BUILT_IN
 from seedrank.ratings.jobs import refit
 from seedrank.service.jobs import administering
 from seedrank.service.wiring import context_for
@@ -50,8 +49,10 @@ def compare(context, repeats):
         with measured() as writing:
             written = reporting.report(context, out)
         report("report", **vars(writing), pages=written.page_count)
+    with context.reading(LEAGUE) as (_, league):
+        served = [league]
     with measured() as checking:
-        reporting.keep_current(context, [BUILT_IN])
+        reporting.keep_current(context, served)
     report("finding that it is current", **vars(checking))
     pages = {"first page": written.index, "heaviest page": max(out.rglob("*.html"), key=weight)}
     for name, page in pages.items():
