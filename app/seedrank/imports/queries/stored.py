@@ -58,11 +58,11 @@ def keep_order(connection: Connection, league: str, names: Sequence[str]) -> boo
 
     New races follow the stored ones. Stored ones share out the places that they had, so correcting one moves nothing.
     """
-    own, positions = races.c.imported_into == league, {name: at for at, name in enumerate(names)}
-    starts = select(races.c.started_at).where(own, is_any(races.c.name, names))
-    alike = select(races.c.started_at, races.c.name, races.c.file_order).where(own, races.c.started_at.in_(starts))
+    positions = {name: at for at, name in enumerate(names)}
+    # The planner takes a new league for empty, so a join to find just the file's starts would compare every pair.
+    own = select(races.c.started_at, races.c.name, races.c.file_order).filter_by(imported_into=league)
     by_start, changes = defaultdict[datetime, dict[str, int | None]](dict), dict[str, int]()
-    for start, name, order in connection.execute(alike):
+    for start, name, order in connection.execute(own):
         by_start[start][name] = order
     for stored in by_start.values():
         given = sorted(stored.keys() & positions.keys(), key=positions.__getitem__)
