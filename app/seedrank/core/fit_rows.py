@@ -1,5 +1,6 @@
 """Types the rows that a fit publishes. `model` and `ratings` make them, and `db` has a table for each."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TypedDict
 
@@ -44,19 +45,19 @@ class ProfileRow(Trend):
 
 
 class PairRow(TypedDict):
-    """Each list runs over opponents, by slot."""
+    """Each sequence runs over opponents, by slot."""
 
     racer_id: str
     slot: int
     component: int
-    p_more_skilled: list[float]
-    p_beats: list[float]
-    p_both_forfeit: list[float] | None
-    p_forfeit: list[float] | None
-    typical_seconds: list[float]
-    line_seconds: list[float]
-    seconds_q05: list[float]
-    seconds_q95: list[float]
+    p_more_skilled: Sequence[float]
+    p_beats: Sequence[float]
+    p_both_forfeit: Sequence[float] | None
+    p_forfeit: Sequence[float] | None
+    typical_seconds: Sequence[float]
+    line_seconds: Sequence[float]
+    seconds_q05: Sequence[float]
+    seconds_q95: Sequence[float]
     wins: list[int]
     losses: list[int]
 

@@ -1,5 +1,6 @@
 """Reads and writes many rows at once, and gives rows new keys."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
@@ -44,7 +45,7 @@ def copy_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, 
 
 def _copyable(value: Any) -> Any:
     # The lists here hold numbers, which psycopg would inspect and escape one by one.
-    if type(value) is list:
+    if type(value) in (list, array):
         return "{" + ("%.17g," * len(value) % tuple(value))[:-1] + "}"
     return value if value == value else None
 

@@ -1,6 +1,7 @@
 """Summarises each racer and each pair."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
@@ -131,19 +132,24 @@ def pair_rows(posterior: Posterior, kept: Draws, eligibility: Eligibility) -> li
             racer_id=dataset.racers[racer],
             slot=n + 1,
             component=int(component[racer]),
-            p_more_skilled=more_skilled[n].tolist(),
-            p_beats=match.p_beats[n].tolist(),
-            p_both_forfeit=None if match.p_forfeit is None else match.p_both_forfeit[n].tolist(),
-            p_forfeit=None if match.p_forfeit is None else matches.p_forfeit[n].tolist(),
-            typical_seconds=typical[n].tolist(),
-            line_seconds=line[n].tolist(),
-            seconds_q05=low[n].tolist(),
-            seconds_q95=high[n].tolist(),
+            p_more_skilled=_compact(more_skilled[n]),
+            p_beats=_compact(match.p_beats[n]),
+            p_both_forfeit=None if match.p_forfeit is None else _compact(match.p_both_forfeit[n]),
+            p_forfeit=None if match.p_forfeit is None else _compact(matches.p_forfeit[n]),
+            typical_seconds=_compact(typical[n]),
+            line_seconds=_compact(line[n]),
+            seconds_q05=_compact(low[n]),
+            seconds_q95=_compact(high[n]),
             wins=wins[n].tolist(),
             losses=wins[:, n].tolist(),
         )
         for n, racer in enumerate(chosen)
     ]
+
+
+def _compact(values: Floats) -> Sequence[float]:
+    # A large league has millions of these figures, and lists would take four times the memory.
+    return array("d", values.astype(float).tobytes())
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from seedrank.model.summaries.entries import fitted_entries, rerun
 
 REPLICATES = 200
 _LEAGUE_BINS, _GROUP_BINS = 24, 10
+# The histograms of so many races or racers take 16 MB.
+_GROUPS_PER_BLOCK = 2000
 
 
 def checks(model: Model, draws: Draws, dataset: Dataset, priors: Priors) -> list[CheckRow]:
@@ -87,11 +89,16 @@ class _Replicates:
         size = np.bincount(group)[present]
         several = size > 1
         dispersion = ((size * squares / total**2 - 1) * size)[:, several] / (size[several] - 1)
-        everyone, varied = ({column: [names[each] for each in chosen]} for chosen in (present, present[several]))
-        return [
-            *_against_first("finish_times", _histograms(self.seconds, edges, group), edges, **everyone),
-            *_against_first("dispersion", dispersion[:, :, None], None, **varied),
-        ]
+
+        def named(groups: Ints) -> dict[str, list[str | None]]:
+            return {column: [names[each] for each in groups]}
+
+        rows = []
+        for block in np.split(present, range(_GROUPS_PER_BLOCK, len(present), _GROUPS_PER_BLOCK)):
+            inside = np.isin(group, block)
+            counts = _histograms(self.seconds[:, inside], edges, group[inside])
+            rows += _against_first("finish_times", counts, edges, **named(block))
+        return rows + _against_first("dispersion", dispersion[:, :, None], None, **named(present[several]))
 
 
 def _population(model: Model, draws: Draws, dataset: Dataset) -> list[CheckRow]:
@@ -120,13 +127,14 @@ def _rows(
     real, nobody = observed.mean(axis=0).tolist(), [None] * simulated.shape[1]
     q05, q25, q50, q75, q95 = quantiles(simulated, [0.05, 0.25, 0.5, 0.75, 0.95]).tolist()
     p_higher = (((simulated > observed).mean(axis=0) + (simulated >= observed).mean(axis=0)) / 2).tolist()
+    shared_edges = None if edges is None else edges.tolist()
     return [
         CheckRow(
             kind="retrodictive",
             statistic=statistic,
             race=subjects.get("race", nobody)[n],
             racer_id=subjects.get("racer_id", nobody)[n],
-            edges=None if edges is None else edges.tolist(),
+            edges=shared_edges,
             observed=real[n],
             q05=q05[n],
             q25=q25[n],
