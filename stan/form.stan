@@ -5,6 +5,7 @@ functions {
   #include functions/skew_logistic.stan
   #include form/terms/functions.stan
   #include functions/conditional.stan
+  #include functions/bend.stan
 }
 data {
   #include form/terms/data.stan

@@ -9,7 +9,7 @@ from benchmarks.measuring import report
 from benchmarks.speed.installs import figures, scratch_install
 
 # No league of this seed was used for tuning.
-_FRESH_SEED = 12
+_FRESH_SEED = 13
 LATEST_FIT = """SELECT sampler_wall_seconds, sampler_cpu_seconds, min_ess_bulk, draws
                 FROM dashboard.fits WHERE is_current"""
 

@@ -12,7 +12,7 @@ matrix[shift_count, shift_count + 2] shift_by_shared;
 matrix[shift_count, step_count] shift_by_step;
 matrix[shift_count, racer_count] shift_by_learning, shift_by_talent;
 matrix[shift_count, offset_count] shift_by_offset;
-vector[racer_count] drift_pull, drift_information;
+vector[racer_count] drift_pull, drift_information, drift_bend;
 vector[step_count] step_information, learning_by_step, talent_by_step;
 vector[racer_count] learning_information, learning_within, talent_information, talent_by_learning;
 array[racer_count + 1] int racer_steps;

@@ -9,7 +9,8 @@
 
   vector[step_count] step_pull = pull[1 : step_count];
   vector[racer_count] factor_pull = drift_pull - scaled(log(drift), drift_information);
-  racer_drift = pooled_jacobian(z_drift, factor_pull, drift_information, racer_drift_sd, 1);
+  vector[racer_count] bent = bend_jacobian(z_drift, drift_bend);
+  racer_drift = pooled_jacobian(bent, factor_pull, drift_information, racer_drift_sd, 1);
   vector[racer_count] step_pooling = square(relative_noise / drift) * exp(-2 * racer_drift);
   vector[step_count] step_precision = step_information + step_pooling[step_racer];
   vector[step_count] rotated = conditional_jacobian(z_step, step_pull, step_precision, relative_noise);

@@ -65,6 +65,15 @@ class NoiseEstimate:
 
 
 @dataclass(frozen=True)
+class Drifts:
+    """Per racer: the log of their factor on the drift, the precision that their times give it, and its skewness."""
+
+    log_factor: Floats
+    information: Floats
+    skewness: Floats
+
+
+@dataclass(frozen=True)
 class Estimate:
     """`scalars` holds those that least squares can tell."""
 
@@ -74,9 +83,7 @@ class Estimate:
     luck: Floats
     log_spread: Floats  # per era, then per mode
     noise: NoiseEstimate
-    # Per racer: the log of their factor on the drift, and the precision with which their times tell it.
-    racer_drift: Floats
-    drift_information: Floats
+    drifts: Drifts
 
 
 class NormalPosterior:
@@ -111,7 +118,7 @@ class NormalPosterior:
         self._cell_weight = self.finishers.sum(axis=0)
         self._information = np.bincount(regression.finish_cell, weight * self.unspent, shape[1])
         self._spreads = [np.full(size, last.scalars[name]) for name, size in regression.sizes.items()]
-        self._spreads[0] *= np.exp(last.racer_drift)[design.careers.step_racer]
+        self._spreads[0] *= np.exp(last.drifts.log_factor)[design.careers.step_racer]
         self.prior_sd = np.concatenate([[priors.scalars[name].sd for name in TRENDS], *self._spreads])
         self._terms_t, self._finishers_t = Sparse(regression.terms.T), Sparse(self.finishers.T)
 

@@ -8,6 +8,7 @@ from seedrank.model.models.form.coordinates.approximation import (
     BLOCKS,
     SCALE_INFORMATION,
     TRENDS,
+    Drifts,
     Estimate,
     NoiseEstimate,
     NormalPosterior,
@@ -31,7 +32,7 @@ def estimate(regression: Regression) -> Estimate:
     luck, baseline, coefficients = map(np.zeros, [*design.baselines.design.shape, regression.terms.shape[1]])
     racers, finishes = np.zeros(len(design.dataset.racers)), np.zeros(len(design.timed))
     noise = NoiseEstimate(Residuals(finishes, finishes + 1), racers + scalars["noise"], racers, racers)
-    last = Estimate(scalars, coefficients, baseline, luck, _prior_log_spread(design), noise, racers, racers)
+    last = Estimate(scalars, coefficients, baseline, luck, _prior_log_spread(design), noise, Drifts(*[racers] * 3))
     for done in range(_MOST_ROUNDS):
         before, last = last.scalars, _improved(regression, last)
         changes = [last.scalars[name] / before[name] - 1 for name in ("noise", "talent_spread")]
@@ -54,14 +55,14 @@ def _improved(regression: Regression, last: Estimate) -> Estimate:
     ends = np.cumsum(list(regression.sizes.values()))
     for name, members in list(zip(regression.sizes, np.split(np.arange(len(known)), ends[:-1]), strict=True))[1:]:
         scalars[name] = _spread((effects[members] ** 2).sum(), known[members].sum(), priors[name])
-    scalars["drift"], *drifts = _drifts(posterior, effects, last.noise.sigma)
+    scalars["drift"], drifts = _drifts(posterior, effects, last.noise.sigma)
     modes = slice(design.baselines.before_modes, None)
     known = 1 - posterior.baseline_covariance.diagonal()[modes] / last.scalars["mode_spread"] ** 2
     scalars["mode_spread"] = _spread((baseline[modes] ** 2).sum(), known.sum(), priors["mode_spread"])
     luck_weight = huber(luck / np.exp(design.baselines.spreads @ last.log_spread))
     log_spread = _log_spreads(design, luck_weight * luck**2, posterior.luck_freedom)
     of_noise, noise = _noise(posterior, last, coefficients, difficulty)
-    return Estimate(scalars | of_noise, coefficients, baseline, luck, log_spread, noise, *drifts)
+    return Estimate(scalars | of_noise, coefficients, baseline, luck, log_spread, noise, drifts)
 
 
 def _noise(
@@ -100,8 +101,8 @@ def _noise(
     return scalars, NoiseEstimate(Residuals(z, variance, skew), of_racers, own, freedom)
 
 
-def _drifts(posterior: NormalPosterior, effects: Floats, sigma: Floats) -> tuple[float, Floats, Floats]:
-    """Return the likeliest drift, and each racer's log factor on it with its precision, by integrating over a grid."""
+def _drifts(posterior: NormalPosterior, effects: Floats, sigma: Floats) -> tuple[float, Drifts]:
+    """Return the likeliest drift, and each racer's factor on it, by integrating over a grid."""
     design, information = posterior.regression.design, posterior.racers.blocks[0].information[:, None]
     prior, pull = design.priors.scalars["drift"], (posterior.racers.to_pull @ effects)[: len(information), None]
     grid = prior.mean + np.linspace(-5, 5, 61)
@@ -118,9 +119,13 @@ def _drifts(posterior: NormalPosterior, effects: Floats, sigma: Floats) -> tuple
     likelihood, kernel = softmax(of_racers, axis=1), np.exp(-(((grid[:, None] - grid) / RACER_DRIFT_SD) ** 2) / 2)
     best = (np.log(likelihood @ kernel).sum(axis=0) - ((grid - prior.mean) / prior.sd) ** 2 / 2).argmax()
     weights, factor = likelihood * kernel[best], grid - grid[best]
-    mean, square = (weights @ each / weights.sum(axis=1) for each in (factor, factor**2))
+    weights /= weights.sum(axis=1, keepdims=True)
+    mean = weights @ factor
+    variance, third = ((weights * (factor - mean[:, None]) ** power).sum(axis=1) for power in (2, 3))
     # The grid cannot show an sd much under its spacing, so a tenth is the least.
-    return float(np.exp(grid[best])), mean, np.maximum(1 / (square - mean**2 + 0.01) - RACER_DRIFT_SD**-2, 0)
+    variance += 0.01
+    information = np.maximum(1 / variance - RACER_DRIFT_SD**-2, 0)
+    return float(np.exp(grid[best])), Drifts(mean, information, third / variance**1.5)
 
 
 def spread_precision(design: Design, information: Floats) -> Floats:

@@ -21,11 +21,13 @@ _WIDE = 1.6
 _MOST_SHIFTS, _SUBSPACE_ROUNDS = 24, 8
 # The slope of a rate's information is taken between the estimated noise and a third of it.
 _GAIN = 9
+# A slight bend k gives a standard normal z the skewness 3 k E[(1 + z^2)^-1.5]. A bend of 1 would flatten one side.
+_SKEWNESS_PER_BEND, _MOST_BEND = 1.7, 0.6
 
 
 def skill_data(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
     """Lay out effects = mode + response @ (trends - their mode) + shifts' directions @ z_shift + root @ z."""
-    racers, trends = posterior.racers, len(TRENDS)
+    racers, trends, drifts = posterior.racers, len(TRENDS), mode.drifts
     steps, *with_modes, rates, talents = racers.blocks
     nothing: Any = Sparse((0, 0))
     offsets = with_modes[0] if with_modes else Block(nothing, nothing, np.empty(0), np.empty(0))
@@ -58,9 +60,10 @@ def skill_data(posterior: NormalPosterior, mode: Estimate) -> dict[str, Any]:
         "shift_by_learning": by_learning,
         "shift_by_talent": by_talent,
         "shift_by_offset": by_offset,
-        "drift_information": mode.drift_information,
-        "drift_pull": (mode.drift_information + RACER_DRIFT_SD**-2) * mode.racer_drift
-        + mode.drift_information * np.log(mode.scalars["drift"]),
+        "drift_information": drifts.information,
+        "drift_pull": (drifts.information + RACER_DRIFT_SD**-2) * drifts.log_factor
+        + drifts.information * np.log(mode.scalars["drift"]),
+        "drift_bend": np.clip(drifts.skewness / _SKEWNESS_PER_BEND, -_MOST_BEND, _MOST_BEND),
         "step_information": steps.information,
         **sparse_data("rotation", steps.rotation),
         "learning_information": rates.information,
