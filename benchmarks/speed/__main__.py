@@ -13,7 +13,6 @@ PARTS = {
     "real-size": interfaces.at_real_size,
     "ten-times": refits.at_ten_times,
     "modes": refits.with_modes,
-    "first-run": refits.first_run,
     "loading": loading.sync_and_import,
     "imports": importing.large_files,
 }

@@ -70,12 +70,11 @@ def figures(cost):
 
 
 @contextmanager
-def scratch_install(empty_cache=None):
-    """With its database made, unless it is to start from an empty cache."""
-    install = Install(Path(tempfile.mkdtemp(prefix="seedrank-benchmark-")), empty_cache or load_settings().cache)
+def scratch_install():
+    """With its database made."""
+    install = Install(Path(tempfile.mkdtemp(prefix="seedrank-benchmark-")), load_settings().cache)
     try:
-        if not empty_cache:
-            install.run("db", "upgrade")
+        install.run("db", "upgrade")
         yield install
     finally:
         EmbeddedPostgres(install.home, install.server.cache, "demo").stop()

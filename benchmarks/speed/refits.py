@@ -1,12 +1,10 @@
 """Whole commands with the default model."""
 
 import statistics
-import tempfile
-from pathlib import Path
 
 from benchmarks.datasets import in_modes, real_size
 from benchmarks.measuring import report
-from benchmarks.speed.installs import figures, scratch_install
+from benchmarks.speed.installs import scratch_install
 
 # No league of this seed was used for tuning.
 _FRESH_SEED = 13
@@ -52,10 +50,3 @@ def with_modes(options):
     for count in (2, 3, 30):
         cost = _cost_of(f"{count} modes", in_modes(races, count), options.repeats)
         report(f"{count} modes", times_the_cpu_of_none=cost / usual)
-
-
-def first_run(options):
-    """`demo` with no Postgres, CmdStan or compiled program yet, and then again."""
-    with tempfile.TemporaryDirectory() as cache, scratch_install(Path(cache)) as install:
-        for subject in ("first demo", "second demo"):
-            report(subject, **figures(install.run("demo")))
