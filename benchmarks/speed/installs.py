@@ -77,6 +77,5 @@ def scratch_install():
         install.run("db", "upgrade")
         yield install
     finally:
-        EmbeddedPostgres(install.home, install.server.cache, "demo").stop()
         install.server.stop()
         shutil.rmtree(install.home)
