@@ -81,7 +81,9 @@ def assert_same_posterior(one, other):
     for name in ("skill", "difficulty"):
         sd = other.published[name].std(axis=0)
         assert (abs(one.published[name].mean(axis=0) - other.published[name].mean(axis=0)) < 0.25 * sd).all()
-        assert one.published[name].std(axis=0) == pytest.approx(sd, rel=0.25)
+        # An idle racer's skill has such heavy tails that one draw can move its sd by a quarter.
+        width, expected = (np.ptp(quantiles(each.published[name], [0.05, 0.95]), axis=0) for each in (one, other))
+        assert width == pytest.approx(expected, rel=0.25)
 
 
 @pytest.mark.parametrize("kind", [Kind.SMALLER_STEPS, Kind.ADAPTED])
